@@ -1,0 +1,1 @@
+//! Knowledge of test tools: detecting them, reading their output and noticing weakened tests.

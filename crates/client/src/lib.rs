@@ -1,0 +1,1 @@
+//! Client for cadred: generated gRPC stubs and connecting.

@@ -1,0 +1,1 @@
+//! Step types, the agent loop, context fitting and tools.

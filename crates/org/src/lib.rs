@@ -1,0 +1,1 @@
+//! Org, checks and config files: parsing, validation and JSON Schema.

@@ -1,0 +1,1 @@
+//! Model providers: presets, dialects, HTTP, error classes and keys.

@@ -1,0 +1,1 @@
+//! Rate-limit buckets, reset clocks, choice of model and forecasts.

@@ -1,0 +1,1 @@
+//! Git for runs: worktrees, commits, merges and diffs.

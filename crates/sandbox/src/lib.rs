@@ -1,0 +1,1 @@
+//! Runs a command in a sandbox, in a container or bare.

@@ -1,0 +1,1 @@
+//! The durable store: tables, versioned records and group commit.

@@ -1,0 +1,1 @@
+//! Files confined to a folder: reading, searching, exact edits and the repo map.
