@@ -1,0 +1,212 @@
+//! `config.yaml`: providers, their models, and the daemon's settings.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Tier;
+use crate::words::words;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Config {
+    pub providers: Vec<ProviderConfig>,
+    pub settings: Settings,
+}
+
+impl Config {
+    pub fn provider(&self, id: &str) -> Option<&ProviderConfig> {
+        self.providers.iter().find(|provider| provider.id == id)
+    }
+}
+
+/// A provider as the owner wrote it. `None` is a key that the file leaves unset.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct ProviderConfig {
+    pub id: String,
+    pub preset: String,
+    pub label: Option<String>,
+    /// `{x}` in it is filled from `params`.
+    pub base_url: String,
+    /// The key's name in the keychain and in `CADRE_KEY_<KEY_REF>`.
+    pub key_ref: Option<String>,
+    /// Another variable that may hold the key.
+    pub env: Option<String>,
+    /// A command that prints the key.
+    pub key_command: Option<Vec<String>>,
+    /// A server of the owner's own: it needs no key and trains on nothing.
+    pub local: bool,
+    pub enabled: bool,
+    pub params: BTreeMap<String, String>,
+    /// The share of each daily limit that is left unspent, from 0 to 90.
+    pub reserve_pct: u8,
+    /// `UTC`, `rolling` or an IANA zone.
+    pub day_reset: Option<String>,
+    pub trains_on_free_data: Option<Trains>,
+    /// Added to every request body.
+    pub request_params: Option<serde_json::Map<String, serde_json::Value>>,
+    pub account: Option<AccountLimits>,
+    pub models: Vec<ModelConfig>,
+}
+
+impl ProviderConfig {
+    /// A provider with every optional key unset or at its default.
+    pub fn new(id: impl Into<String>, base_url: impl Into<String>) -> Self {
+        Self {
+            id: id.into(),
+            preset: "custom".to_owned(),
+            label: None,
+            base_url: base_url.into(),
+            key_ref: None,
+            env: None,
+            key_command: None,
+            local: false,
+            enabled: true,
+            params: BTreeMap::new(),
+            reserve_pct: 10,
+            day_reset: None,
+            trains_on_free_data: None,
+            request_params: None,
+            account: None,
+            models: Vec::new(),
+        }
+    }
+}
+
+words! {
+    /// Whether a provider trains on what its free tier is sent.
+    pub Trains {
+        Yes = "yes",
+        No = "no",
+        Unknown = "unknown",
+    }
+}
+
+/// Limits that all the models of one account share.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct AccountLimits {
+    pub rpm: Option<u64>,
+    pub rpd: Option<u64>,
+    pub tpm: Option<u64>,
+    pub tpd: Option<u64>,
+    pub requests_per_month: Option<u64>,
+    pub in_flight: Option<u64>,
+}
+
+/// A model as the owner wrote it. A limit that is `None` is no limit.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct ModelConfig {
+    pub name: String,
+    /// Unset means fast.
+    pub tier: Option<Tier>,
+    /// Unset means guessed from the name.
+    pub family: Option<String>,
+    /// Unset means native.
+    pub protocol: Option<Protocol>,
+    /// The lowest is tried first. Unset means 100.
+    pub priority: Option<i32>,
+    pub enabled: bool,
+    pub rpm: Option<u64>,
+    pub rpd: Option<u64>,
+    pub tpm: Option<u64>,
+    pub tpd: Option<u64>,
+    pub context_window: Option<u64>,
+    /// Where the limits came from.
+    pub source: Option<String>,
+}
+
+impl ModelConfig {
+    /// An enabled model with every other key unset.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            tier: None,
+            family: None,
+            protocol: None,
+            priority: None,
+            enabled: true,
+            rpm: None,
+            rpd: None,
+            tpm: None,
+            tpd: None,
+            context_window: None,
+            source: None,
+        }
+    }
+}
+
+words! {
+    /// How a model calls tools.
+    pub Protocol {
+        Native = "native",
+        /// As JSON in the text of its reply.
+        Json = "json",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Settings {
+    pub max_wait: Duration,
+    pub max_total_wait: Duration,
+    /// Unset leaves the number of calls in flight to the quota.
+    pub max_concurrency: Option<usize>,
+    pub port: u16,
+    pub notify: NotifySettings,
+    pub sandbox: SandboxSettings,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            max_wait: Duration::from_secs(90),
+            max_total_wait: Duration::from_secs(900),
+            max_concurrency: None,
+            port: 8765,
+            notify: NotifySettings::default(),
+            sandbox: SandboxSettings::default(),
+        }
+    }
+}
+
+/// How the owner hears that a run has ended or needs them.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct NotifySettings {
+    pub desktop: bool,
+    pub command: Option<Vec<String>>,
+    pub webhook: Option<String>,
+}
+
+impl Default for NotifySettings {
+    fn default() -> Self {
+        Self { desktop: true, command: None, webhook: None }
+    }
+}
+
+/// What the owner opens to checks, beyond the worktree and the toolchains.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SandboxSettings {
+    pub mode: SandboxMode,
+    /// Absolute, or starting with `~`, which is not expanded here.
+    pub read: Vec<PathBuf>,
+    /// Absolute, or starting with `~`, which is not expanded here.
+    pub write: Vec<PathBuf>,
+    pub network: bool,
+    /// Names of further variables that checks see.
+    pub env: Vec<String>,
+}
+
+impl Default for SandboxSettings {
+    fn default() -> Self {
+        Self { mode: SandboxMode::Auto, read: Vec::new(), write: Vec::new(), network: false, env: Vec::new() }
+    }
+}
+
+words! {
+    pub SandboxMode {
+        Auto = "auto",
+        Bubblewrap = "bubblewrap",
+        Landlock = "landlock",
+        Off = "off",
+    }
+}
