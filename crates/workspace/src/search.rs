@@ -1,0 +1,89 @@
+use globset::{Glob, GlobSet, GlobSetBuilder};
+use regex::{Regex, RegexBuilder};
+
+use crate::encoding::clip;
+use crate::walk::walk;
+use crate::{FileError, Files};
+
+const HIT_CHARS: usize = 200;
+const NOTE: &str = "[There are more matches. Narrow the pattern, or give a glob.]";
+
+impl Files {
+    /// The lines that match, as `path:line: text`. A pattern that is no valid regular expression,
+    /// or finds nothing as one, is taken literally.
+    pub fn search(
+        &self,
+        pattern: &str,
+        glob: Option<&str>,
+        max_chars: usize,
+    ) -> Result<String, FileError> {
+        let compile = |source: &str| RegexBuilder::new(source).size_limit(4 << 20).build().ok();
+        let mut readings: Vec<Regex> =
+            [pattern, &regex::escape(pattern)].into_iter().filter_map(compile).collect();
+        readings.dedup_by(|a, b| a.as_str() == b.as_str());
+        if pattern.is_empty() || readings.is_empty() {
+            return Err(FileError::BadPattern);
+        }
+        let mut paths = walk(&self.dir, "");
+        if let Some(glob) = glob.map(str::trim).filter(|glob| !matches!(*glob, "" | "." | "./")) {
+            let wanted =
+                glob_set(glob).map_err(|_| FileError::BadGlob { glob: glob.to_owned() })?;
+            paths.retain(|path| wanted.is_match(path));
+            if paths.is_empty() {
+                return Ok(format!("No file matches the glob {glob:?}. Search again without it."));
+            }
+        }
+        // A link's target is searched under its own name, if it may be read at all.
+        paths.retain(|path| self.dir.symlink_metadata(path).is_ok_and(|found| found.is_file()));
+        let mut results = readings.iter().map(|regex| self.hits(regex, &paths, max_chars));
+        Ok(results.find(|hits| !hits.is_empty()).unwrap_or_else(|| {
+            "No matches. Try a shorter pattern, or start it with (?i) to ignore case.".to_owned()
+        }))
+    }
+
+    fn hits(&self, regex: &Regex, paths: &[String], max_chars: usize) -> String {
+        let mut room = max_chars.saturating_sub(NOTE.len());
+        let mut hits = Vec::new();
+        'files: for path in paths {
+            let Ok(Some(text)) = self.load(path) else {
+                continue;
+            };
+            for (line, number) in text.content.lines().zip(1_usize..) {
+                let Some(found) = regex.find(line) else {
+                    continue;
+                };
+                let hit = format!("{path}:{number}: {}", around(line, found.start()));
+                let Some(left) = room.checked_sub(hit.chars().count() + 1) else {
+                    hits.push(NOTE.to_owned());
+                    break 'files;
+                };
+                room = left;
+                hits.push(hit);
+            }
+        }
+        hits.join("\n")
+    }
+}
+
+/// A glob matches at any depth, and the name of a folder matches everything in it.
+fn glob_set(glob: &str) -> Result<GlobSet, globset::Error> {
+    let glob = glob.replace('\\', "/");
+    let glob = glob.trim_start_matches("./").trim_matches('/');
+    GlobSetBuilder::new()
+        .add(Glob::new(&format!("**/{glob}"))?)
+        .add(Glob::new(&format!("**/{glob}/**"))?)
+        .build()
+}
+
+/// The line, or in a long one the part around `offset`.
+fn around(line: &str, offset: usize) -> String {
+    let start = if line.len() > HIT_CHARS {
+        line.floor_char_boundary(offset.saturating_sub(HIT_CHARS / 3))
+    } else {
+        0
+    };
+    let rest = line[start..].trim();
+    let shown = clip(rest, HIT_CHARS);
+    let mark = |cut: bool| if cut { "…" } else { "" };
+    format!("{}{shown}{}", mark(start > 0), mark(shown.len() < rest.len()))
+}
