@@ -1,7 +1,29 @@
 //! Rate-limit buckets, reset clocks, choice of model and forecasts.
 //!
+//! A caller moves the [`Book`] to the present, asks it for a model's [`Room`] and [`Readiness`],
+//! reserves a call, stores the changed [`Entry`] values, sends the call and settles it.
 //! Nothing here does I/O or reads a clock: time is an argument.
 
+mod book;
+mod choice;
+mod clock;
+mod cost;
+mod forecast;
+mod ledger;
 mod limit;
+mod meter;
+mod readiness;
+mod room;
+mod setback;
+mod view;
 
+pub use book::{Book, Profile, Reservation};
+pub use choice::Wishes;
+pub use clock::Moment;
+pub use cost::{Cost, Demand};
+pub use forecast::{Access, Fit, Forecast, Job, Outlook, Scenario, Work};
+pub use ledger::Entry;
 pub use limit::{Lesson, Limit, ModelKey, Origin, Refill, Room, Scarce, Scope, Tier, Unit, Window};
+pub use readiness::{Holdup, Readiness, Wait};
+pub use setback::Setback;
+pub use view::{BlockView, BucketView, Standing};

@@ -1,0 +1,241 @@
+//! The quota book: every call is reserved in it before it is sent, and settled after.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::clock::{Millis, Moment, millis};
+use crate::ledger::{Entry, Ledger, TRANSIT};
+use crate::{Cost, Demand, Lesson, Limit, ModelKey, Readiness, Refill, Scope, Tier, Window};
+
+/// What configuration and presets say of a model.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub key: ModelKey,
+    pub family: String,
+    pub tier: Tier,
+    /// Lower is chosen first.
+    pub priority: i64,
+    /// Its own and its account's.
+    pub limits: Vec<Limit>,
+    pub context_window: Option<u64>,
+    /// The share of each daily cap that is left unspent.
+    pub reserve_pct: u8,
+    /// How the provider refills a minute's limit that we only learn of later.
+    pub minute_refill: Refill,
+    /// Likewise for a day's or a month's.
+    pub day_refill: Refill,
+}
+
+impl Profile {
+    pub(crate) fn refill(&self, window: Window) -> Refill {
+        if window == Window::Minute { &self.minute_refill } else { &self.day_refill }.clone()
+    }
+}
+
+/// Where a model's ledger and its account's are.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pages {
+    pub model: usize,
+    pub account: usize,
+}
+
+impl Pages {
+    pub(crate) fn both(self) -> [usize; 2] {
+        [self.model, self.account]
+    }
+
+    pub(crate) fn of(self, scope: Scope) -> usize {
+        if scope == Scope::Model { self.model } else { self.account }
+    }
+}
+
+/// Quota held for one call, until it is settled or released.
+#[derive(Debug)]
+#[must_use = "it holds quota until it is settled or released"]
+pub struct Reservation {
+    pages: Pages,
+    cost: Cost,
+    made: Duration,
+}
+
+impl Reservation {
+    /// The most that the call is expected to cost.
+    pub fn cost(&self) -> Cost {
+        self.cost
+    }
+}
+
+/// The limits and use of every model and account.
+#[derive(Clone, Debug)]
+pub struct Book {
+    pub(crate) moment: Moment,
+    /// Only ever appended to, so that `Pages` stay valid and a provider that is switched off and
+    /// on again has not forgotten its day.
+    pub(crate) ledgers: Vec<Ledger>,
+    pub(crate) models: BTreeMap<ModelKey, (Profile, Pages)>,
+}
+
+impl Book {
+    /// Opens a book from the latest of each entry that `take_changes` gave out.
+    pub fn open(profiles: Vec<Profile>, saved: Vec<Entry>, moment: Moment) -> Self {
+        let mut ledgers: Vec<Ledger> = saved.into_iter().map(Ledger::new).collect();
+        for ledger in &mut ledgers {
+            let downtime = moment.wall.as_millisecond() - ledger.entry.saved_at;
+            if downtime < 0 {
+                ledger.follow_jump(downtime);
+            }
+        }
+        let mut book = Self { moment, ledgers, models: BTreeMap::new() };
+        book.configure(profiles);
+        book
+    }
+
+    /// Replaces the models. What was spent and learned stays, as do calls in flight.
+    pub fn configure(&mut self, profiles: Vec<Profile>) {
+        self.models.clear();
+        for profile in profiles {
+            let ModelKey { provider, model } = &profile.key;
+            let pages = Pages {
+                model: self.page(provider, Some(model)),
+                account: self.page(provider, None),
+            };
+            self.models.insert(profile.key.clone(), (profile, pages));
+        }
+        (0..self.ledgers.len()).for_each(|page| self.set_limits(page));
+    }
+
+    /// Moves the book to `moment`, the time at which every other method then acts.
+    pub fn advance(&mut self, moment: Moment) {
+        let jump = moment.jump_since(self.moment);
+        self.moment = moment;
+        let now = self.millis();
+        for ledger in &mut self.ledgers {
+            if jump != 0 {
+                ledger.follow_jump(jump);
+            }
+            ledger.age(now);
+        }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.moment.wall
+    }
+
+    /// Holds the prompt and all of `max_tokens`, if the call may be sent now.
+    pub fn reserve(&mut self, model: &ModelKey, demand: Demand) -> Option<Reservation> {
+        let pages = self.pages(model)?;
+        let cost = self.ledgers[pages.model].entry.calibration.cost(demand);
+        if self.readiness_at_cost(model, cost) != Readiness::Now {
+            return None;
+        }
+        for page in pages.both() {
+            let ledger = self.edit(page);
+            ledger.open = ledger.open.combine(cost, u64::saturating_add);
+        }
+        Some(Reservation { pages, cost, made: self.moment.monotonic })
+    }
+
+    /// Gives everything back, for a call that never reached the provider.
+    pub fn release(&mut self, reservation: Reservation) {
+        self.settle(reservation, Cost::default(), &[]);
+    }
+
+    /// Replaces a reservation with what the call really cost, and takes in what its reply taught.
+    pub fn settle(&mut self, reservation: Reservation, cost: Cost, lessons: &[Lesson]) {
+        let Reservation { pages, cost: reserved, made } = reservation;
+        let now = self.millis();
+        let arrived = now - (millis(self.moment.monotonic.saturating_sub(made)) - TRANSIT).max(0);
+
+        // Limits come first, so that a new bucket is charged for this call; what remains comes
+        // last, because the provider's figure already includes it.
+        lessons.iter().for_each(|lesson| self.learn_bound(pages, *lesson));
+        for page in pages.both() {
+            let ledger = self.edit(page);
+            ledger.open = ledger.open.combine(reserved, u64::saturating_sub);
+            ledger.charge(cost, arrived, now);
+        }
+        for lesson in lessons {
+            if let Lesson::Remaining { scope, unit, window, amount } = *lesson {
+                self.edit(pages.of(scope)).learn_remaining(unit, window, amount, now);
+            }
+        }
+    }
+
+    /// Takes in a limit that was worked out rather than read from a reply.
+    pub fn learn(&mut self, model: &ModelKey, lesson: Lesson) {
+        if let Some(pages) = self.pages(model) {
+            self.learn_bound(pages, lesson);
+        }
+    }
+
+    /// Notes that the model counted `reported` tokens in a prompt of `raw` ones.
+    pub fn calibrate(&mut self, model: &ModelKey, raw: u64, reported: u64) {
+        if let Some(pages) = self.pages(model) {
+            self.edit(pages.model).entry.calibration.observe(raw, reported);
+        }
+    }
+
+    /// The entries that have changed since the last call. Store them before sending a request.
+    pub fn take_changes(&mut self) -> Vec<Entry> {
+        let now = self.millis();
+        let changed = self.ledgers.iter_mut().filter(|ledger| ledger.changed);
+        changed
+            .map(|ledger| {
+                ledger.changed = false;
+                ledger.to_entry(now)
+            })
+            .collect()
+    }
+
+    fn learn_bound(&mut self, pages: Pages, lesson: Lesson) {
+        match lesson {
+            Lesson::Limit { scope, unit, window, amount } => {
+                if self.edit(pages.of(scope)).learn_limit(unit, window, amount) {
+                    self.set_limits(pages.of(scope));
+                }
+            }
+            Lesson::ContextWindow(tokens @ 1..) => {
+                self.edit(pages.model).entry.context_window = Some(tokens);
+            }
+            Lesson::OutputCeiling(tokens @ 1..) => {
+                self.edit(pages.model).entry.output_ceiling = Some(tokens);
+            }
+            Lesson::Remaining { .. } | Lesson::ContextWindow(0) | Lesson::OutputCeiling(0) => {}
+        }
+    }
+
+    pub(crate) fn set_limits(&mut self, page: usize) {
+        let now = self.millis();
+        let users = self.models.values().filter(|(_, pages)| pages.both().contains(&page));
+        let profiles: Vec<&Profile> = users.map(|(profile, _)| profile).collect();
+        self.ledgers[page].set_limits(&profiles);
+        self.ledgers[page].age(now);
+    }
+
+    pub(crate) fn page(&mut self, provider: &str, model: Option<&str>) -> usize {
+        let known = self.ledgers.iter().position(|Ledger { entry, .. }| {
+            entry.provider == provider && entry.model.as_deref() == model
+        });
+        known.unwrap_or_else(|| {
+            let (provider, model) = (provider.to_owned(), model.map(str::to_owned));
+            self.ledgers.push(Ledger::new(Entry { provider, model, ..Entry::default() }));
+            self.ledgers.len() - 1
+        })
+    }
+
+    pub(crate) fn pages(&self, model: &ModelKey) -> Option<Pages> {
+        self.models.get(model).map(|(_, pages)| *pages)
+    }
+
+    pub(crate) fn edit(&mut self, page: usize) -> &mut Ledger {
+        let ledger = &mut self.ledgers[page];
+        ledger.changed = true;
+        ledger
+    }
+
+    pub(crate) fn millis(&self) -> Millis {
+        self.moment.wall.as_millisecond()
+    }
+}

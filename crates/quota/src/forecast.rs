@@ -1,0 +1,240 @@
+//! Will a job fit? It is played, call by call, against a copy of the book.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use crate::clock::{duration, millis, timestamp};
+use crate::room::least;
+use crate::{Book, Cost, Demand, ModelKey, Readiness, Unit, Wishes};
+
+/// A job that waits for quota no longer than this, in all, fits now.
+const NO_REAL_WAIT: Duration = Duration::from_secs(120);
+/// A longer job is played this far, and the rest taken to go at the same pace.
+const MOST_CALLS_PLAYED: u64 = 2000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    pub calls: u64,
+    /// Input and output, as providers count them.
+    pub tokens: u64,
+}
+
+/// The estimated size of a job.
+#[derive(Clone, Copy, Debug)]
+pub struct Job {
+    pub median: Work,
+    pub p90: Work,
+    /// The smallest request with which the job can be done.
+    pub smallest: Demand,
+    /// How long a call and the tools that follow it take, quota aside.
+    pub time_per_call: Duration,
+}
+
+/// The models that a run may use, and which of them it would rather.
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub models: Vec<ModelKey>,
+    pub wishes: Wishes,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Forecast {
+    /// With the reason.
+    CannotRun(String),
+    CanRun(Outlook),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outlook {
+    /// Judged on the p90 job.
+    pub fit: Fit,
+    /// The end of the median job if no other run competed.
+    pub earliest: Timestamp,
+    /// The end of the median job.
+    pub expected: Timestamp,
+    /// The end of the p90 job.
+    pub latest: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fit {
+    Now,
+    Today,
+    /// Calendar days, today included.
+    Days(u32),
+}
+
+impl Forecast {
+    /// `cannot_run`, `fits_now`, `fits_today` or `needs_days`.
+    pub fn verdict(&self) -> &'static str {
+        match self {
+            Self::CannotRun(_) => "cannot_run",
+            Self::CanRun(Outlook { fit: Fit::Now, .. }) => "fits_now",
+            Self::CanRun(Outlook { fit: Fit::Today, .. }) => "fits_today",
+            Self::CanRun(Outlook { fit: Fit::Days(_), .. }) => "needs_days",
+        }
+    }
+}
+
+/// A job, and the world that it would run in.
+#[derive(Clone, Copy, Debug)]
+pub struct Scenario<'a> {
+    pub job: Job,
+    pub access: &'a Access,
+    /// What other live and parked runs still need.
+    pub others: &'a [(Access, Work)],
+    /// The longest that a call waits for a better model.
+    pub patience: Duration,
+    /// The user's, for what "today" means.
+    pub zone: &'a TimeZone,
+}
+
+impl Book {
+    pub fn forecast(&self, scenario: &Scenario<'_>) -> Forecast {
+        let Scenario { job, others, zone, .. } = *scenario;
+        let (Some(alone), Some(median), Some(p90)) = (
+            Play::run(self, scenario, job.median, &[]),
+            Play::run(self, scenario, job.median, others),
+            Play::run(self, scenario, job.p90, others),
+        ) else {
+            return Forecast::CannotRun(self.obstacles(scenario));
+        };
+        let latest = p90.end.max(median.end);
+        let [today, last_day] = [self.now(), latest].map(|time| zone.to_datetime(time).date());
+        let nights = u32::try_from(last_day.duration_since(today).as_hours() / 24).unwrap_or(0);
+        let fit = if p90.waited <= NO_REAL_WAIT {
+            Fit::Now
+        } else if nights > 0 && (p90.parked || nights > 1) {
+            Fit::Days(nights + 1)
+        } else {
+            Fit::Today
+        };
+        let earliest = alone.end.min(median.end);
+        Forecast::CanRun(Outlook { fit, earliest, expected: median.end, latest })
+    }
+
+    fn obstacles(&self, scenario: &Scenario<'_>) -> String {
+        let obstacles = scenario.access.models.iter().map(|model| match self.block(model) {
+            Some(block) if block.until.is_none() => {
+                format!("{model} is blocked: {}", block.message)
+            }
+            _ => {
+                format!("{model} cannot take a request of {} tokens", scenario.job.smallest.total())
+            }
+        });
+        obstacles.reduce(|all, next| all + "; " + &next).unwrap_or_else(|| "no model".to_owned())
+    }
+}
+
+struct Ending {
+    end: Timestamp,
+    waited: Duration,
+    /// Whether a day's allowance ran out on the way.
+    parked: bool,
+}
+
+/// A model's terms for the next call.
+struct Opening<'a> {
+    model: &'a ModelKey,
+    cost: Cost,
+    wait: Duration,
+    daily: bool,
+}
+
+struct Play<'a> {
+    book: Book,
+    scenario: &'a Scenario<'a>,
+}
+
+impl<'a> Play<'a> {
+    /// Runs take turns, as they do in the real queue. `None` if no model can serve the job.
+    fn run(
+        book: &Book,
+        scenario: &'a Scenario<'a>,
+        work: Work,
+        others: &'a [(Access, Work)],
+    ) -> Option<Ending> {
+        let mut play = Self { book: book.clone(), scenario };
+        let start = book.millis();
+        for ledger in &mut play.book.ledgers {
+            let open = std::mem::take(&mut ledger.open);
+            ledger.charge(open, start, start);
+        }
+
+        let played = work.calls.clamp(1, MOST_CALLS_PLAYED);
+        let mut parked = false;
+        for turn in 0..played {
+            let rivals = others.iter().filter(|(_, work)| work.calls > turn);
+            for (access, work) in rivals {
+                // A rival delays us only by taking a model that we could have had.
+                let ours = |opening: &Opening| scenario.access.models.contains(opening.model);
+                if let Some(opening) = play.best_opening(access, *work).filter(ours) {
+                    let next = play.best_opening(scenario.access, scenario.job.median)?;
+                    if opening.wait <= next.wait.max(scenario.patience) {
+                        parked |= play.call(&opening);
+                    }
+                }
+            }
+            let opening = play.best_opening(scenario.access, work)?;
+            parked |= play.call(&opening);
+            play.pass(scenario.job.time_per_call);
+        }
+
+        let took = duration(play.book.millis() - start);
+        let working = scenario.job.time_per_call.saturating_mul(played.try_into().ok()?);
+        let whole = took.as_millis() * u128::from(work.calls.max(1)) / u128::from(played);
+        let whole = Duration::from_millis(whole.try_into().unwrap_or(u64::MAX));
+        let waited = took.saturating_sub(working);
+        Some(Ending { end: timestamp(start + millis(whole)), waited, parked })
+    }
+
+    fn best_opening(&self, access: &'a Access, work: Work) -> Option<Opening<'a>> {
+        let mut openings: Vec<_> =
+            access.models.iter().filter_map(|model| self.opening(model, work)).collect();
+        let soonest = openings.iter().map(|opening| opening.wait).min()?;
+        openings.retain(|opening| opening.wait <= soonest.max(self.scenario.patience));
+        let offers: Vec<_> = openings.iter().map(|opening| (opening.model, opening.wait)).collect();
+        Some(openings.swap_remove(self.book.choose(&access.wishes, &offers)?))
+    }
+
+    /// An average call, trimmed to the model's room as a real one would be. It is admitted with
+    /// room for a whole reply, and charged for a usual one.
+    fn opening(&self, model: &'a ModelKey, work: Work) -> Option<Opening<'a>> {
+        let (book, smallest) = (&self.book, self.scenario.job.smallest);
+        let room = book.room(model);
+        let max_tokens = smallest.max_tokens.min(room.output.unwrap_or(u64::MAX));
+        if !room.holds(Demand { max_tokens, ..smallest }) {
+            return None;
+        }
+        let average = work.tokens / work.calls.max(1);
+        let output = (average / 10).min(max_tokens);
+        let quota = book.smallest(model, &[Unit::Tokens, Unit::InputTokens]);
+        let largest = least([book.bounds(model).tokens, quota]).unwrap_or(u64::MAX);
+        let input = (average - output).min(largest.saturating_sub(max_tokens));
+
+        let (wait, daily) = match book.readiness_at_cost(model, Cost::call(input, max_tokens)) {
+            Readiness::Now => (Duration::ZERO, false),
+            Readiness::Wait(wait) => {
+                (duration(wait.until?.as_millisecond() - book.millis()), wait.cause.is_daily())
+            }
+            Readiness::TooLarge | Readiness::Barred => return None,
+        };
+        Some(Opening { model, cost: Cost::call(input, output), wait, daily })
+    }
+
+    /// Returns whether the call had to wait for a daily allowance.
+    fn call(&mut self, opening: &Opening<'_>) -> bool {
+        self.pass(opening.wait);
+        let now = self.book.millis();
+        for page in self.book.pages(opening.model).into_iter().flat_map(|pages| pages.both()) {
+            self.book.ledgers[page].charge(opening.cost, now, now);
+        }
+        opening.daily
+    }
+
+    fn pass(&mut self, span: Duration) {
+        self.book.advance(self.book.moment.after(span));
+    }
+}

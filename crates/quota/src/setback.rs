@@ -1,0 +1,141 @@
+//! Blocks: after a refusal, nothing is sent to a model or account for a while, or for good.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::clock::{HOUR, MARGIN, MINUTE, Millis, SECOND, millis, timestamp};
+use crate::{Book, ModelKey, Refill, Scope, Window};
+
+/// A refusal that holds for other requests too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setback {
+    MinuteLimit,
+    Overloaded,
+    Unreachable,
+    DayLimit,
+    NoCredit,
+    BadKey,
+    ModelGone,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Block {
+    pub cause: Setback,
+    pub until: Option<Millis>,
+    pub message: String,
+}
+
+impl Block {
+    pub(crate) fn follow_jump(&mut self, jump: Millis) {
+        if jump < 0 || self.cause == Setback::MinuteLimit {
+            self.until = self.until.map(|until| until + jump);
+        }
+    }
+}
+
+impl Book {
+    /// Blocks the model or its account, and returns when that ends, if it ends by itself.
+    /// `retry_after` is the provider's advice, and `message` its words.
+    pub fn set_back(
+        &mut self,
+        model: &ModelKey,
+        scope: Scope,
+        cause: Setback,
+        retry_after: Option<Duration>,
+        message: &str,
+    ) -> Option<Timestamp> {
+        let now = self.millis();
+        let Some(pages) = self.pages(model) else { return Some(self.now()) };
+        let advised = retry_after.map(|span| millis(span) + MARGIN / 4);
+
+        // Calls that were in flight together fail together, and count as one strike.
+        let entry = &mut self.edit(pages.of(scope)).entry;
+        entry.strikes = entry.strikes.saturating_add(entry.block.is_none().into());
+        let growth = 3i64.pow(entry.strikes.clamp(1, 10) - 1);
+        let back_off = |first: Millis, longest: Millis| match advised {
+            Some(advised) => Some(now + advised.max((growth * SECOND / 4).min(longest))),
+            None => Some(now + (growth * first).min(longest)),
+        };
+        let until = match cause {
+            Setback::MinuteLimit => back_off(5 * SECOND, 15 * MINUTE),
+            Setback::Overloaded => back_off(2 * SECOND, 15 * MINUTE),
+            Setback::Unreachable => back_off(SECOND, 5 * MINUTE),
+            Setback::DayLimit => Some(self.end_of_day_limit(model, advised)),
+            Setback::NoCredit => {
+                advised.map(|span| now + span).or_else(|| self.end_of_month(model))
+            }
+            Setback::BadKey | Setback::ModelGone => None,
+        };
+
+        let block = &mut self.ledgers[pages.of(scope)].entry.block;
+        let end = |until: Option<Millis>| until.unwrap_or(Millis::MAX);
+        if block.as_ref().is_none_or(|old| end(old.until) <= end(until)) {
+            *block = Some(Block { cause, until, message: message.to_owned() });
+        }
+        block.as_ref()?.until.map(timestamp)
+    }
+
+    /// Notes that the model answered, so the next back-off starts short again.
+    pub fn answered(&mut self, model: &ModelKey) {
+        for page in self.pages(model).into_iter().flat_map(|pages| pages.both()) {
+            self.edit(page).entry.strikes = 0;
+        }
+    }
+
+    /// Gives a provider another chance, because its user asks: lifts its blocks, and forgets the
+    /// sizes that its models refused.
+    pub fn pardon(&mut self, provider: &str) {
+        for ledger in self.ledgers.iter_mut().filter(|ledger| ledger.entry.provider == provider) {
+            let entry = &mut ledger.entry;
+            entry.block.take_if(|block| block.cause != Setback::MinuteLimit);
+            (entry.strikes, entry.context_window, entry.output_ceiling) = (0, None, None);
+            ledger.changed = true;
+        }
+    }
+
+    /// Notes a digest of the provider's key and configuration. When it differs from the last,
+    /// what was learned no longer holds; what was spent still does. Returns whether it differed.
+    pub fn identify(&mut self, provider: &str, identity: &str) -> bool {
+        let account = self.page(provider, None);
+        if self.ledgers[account].entry.identity.as_deref() == Some(identity) {
+            return false;
+        }
+        if self.edit(account).entry.identity.replace(identity.to_owned()).is_none() {
+            return false;
+        }
+        self.pardon(provider);
+        for page in 0..self.ledgers.len() {
+            if self.ledgers[page].entry.provider == provider {
+                self.ledgers[page].entry.learned.clear();
+                self.set_limits(page);
+            }
+        }
+        true
+    }
+
+    fn end_of_day_limit(&self, model: &ModelKey, advised: Option<Millis>) -> Millis {
+        /// A provider's day may turn this much later than its clock says.
+        const LATE_RESET: Millis = 10 * MINUTE;
+        let now = self.millis();
+        let refill = self.models.get(model).map(|(profile, _)| &profile.day_refill);
+        match (refill, advised) {
+            // Gemini advises a retry in seconds even when its day is spent.
+            (Some(Refill::Midnight(zone)), None | Some(..HOUR)) => {
+                match Window::Day.next_start(now - LATE_RESET, zone) {
+                    midnight if midnight > now => midnight + MARGIN,
+                    midnight => midnight + LATE_RESET + MARGIN,
+                }
+            }
+            _ => now + advised.unwrap_or(HOUR),
+        }
+    }
+
+    /// Credit comes back by itself only where there is a monthly allowance.
+    fn end_of_month(&self, model: &ModelKey) -> Option<Millis> {
+        let mut buckets = self.metered(model).map(|(bucket, _)| bucket);
+        Some(buckets.find(|bucket| bucket.limit.window == Window::Month)?.expiry(self.millis()))
+    }
+}

@@ -1,0 +1,83 @@
+//! The book as it is shown to people.
+
+use jiff::Timestamp;
+
+use crate::clock::timestamp;
+use crate::ledger::Ledger;
+use crate::{Book, Limit, ModelKey, Setback};
+
+/// The state of one model, or of one provider's account.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Standing {
+    pub provider: String,
+    /// Absent for an account.
+    pub model: Option<String>,
+    pub buckets: Vec<BucketView>,
+    pub block: Option<BlockView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BucketView {
+    /// As it is in force, lessons included.
+    pub limit: Limit,
+    /// The limit less the owner's reserve.
+    pub usable: u64,
+    /// Includes what calls in flight hold.
+    pub used: u64,
+    /// When all that is spent will have come back. Absent if nothing is spent.
+    pub full_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BlockView {
+    pub cause: Setback,
+    /// Absent if it lasts until someone steps in.
+    pub until: Option<Timestamp>,
+    /// The provider's words.
+    pub message: String,
+}
+
+impl Book {
+    /// Every configured account, each followed by its models.
+    pub fn standings(&self) -> Vec<Standing> {
+        let mut pages = Vec::new();
+        for (_, model) in self.models.values() {
+            if !pages.contains(&model.account) {
+                pages.push(model.account);
+            }
+            pages.push(model.model);
+        }
+        pages.into_iter().map(|page| self.ledgers[page].standing()).collect()
+    }
+
+    /// Whichever block on the model or its account lasts longer.
+    pub fn block(&self, model: &ModelKey) -> Option<BlockView> {
+        let blocks = self.pages(model)?.both().map(|page| self.ledgers[page].block());
+        blocks.into_iter().flatten().max_by_key(|block| block.until.unwrap_or(Timestamp::MAX))
+    }
+}
+
+impl Ledger {
+    fn standing(&self) -> Standing {
+        let buckets = self.metered().map(|(bucket, meter)| BucketView {
+            limit: bucket.limit.clone(),
+            usable: bucket.usable,
+            used: meter.used().saturating_add(self.open.of(bucket.limit.unit)),
+            full_at: meter.returns(bucket, meter.used()).map(timestamp),
+        });
+        Standing {
+            provider: self.entry.provider.clone(),
+            model: self.entry.model.clone(),
+            buckets: buckets.collect(),
+            block: self.block(),
+        }
+    }
+
+    fn block(&self) -> Option<BlockView> {
+        self.entry.block.as_ref().map(|block| BlockView {
+            cause: block.cause,
+            until: block.until.map(timestamp),
+            message: block.message.clone(),
+        })
+    }
+}
