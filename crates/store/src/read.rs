@@ -1,0 +1,205 @@
+use jiff::civil::Date;
+use redb::{ReadTransaction, ReadableTable, WriteTransaction};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::records::*;
+use crate::table::{self, Scan, Table, key, numbered};
+use crate::{Error, Result};
+
+/// Queries, on a snapshot or inside a write.
+#[derive(Clone, Copy)]
+pub struct Reader<'a>(Source<'a>);
+
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Snapshot(&'a ReadTransaction),
+    Write(&'a WriteTransaction),
+}
+
+impl Reader<'_> {
+    pub fn run(self, id: &str) -> Result<Run> {
+        self.require(&table::RUNS, "run", id)
+    }
+
+    pub fn request(self, run: &str) -> Result<RunRequest> {
+        self.require(&table::REQUESTS, "run", run)
+    }
+
+    /// The latest runs, newest first.
+    pub fn runs(self, limit: usize) -> Result<Vec<Run>> {
+        let ids = self.values(&table::RUN_ORDER, Scan::all().last(limit))?;
+        ids.iter().map(|id| self.run(id)).collect()
+    }
+
+    /// The runs that have not ended, oldest first.
+    pub fn open_runs(self) -> Result<Vec<Run>> {
+        self.keys(&table::OPEN_RUNS, Scan::all())?.iter().map(|id| self.run(id)).collect()
+    }
+
+    /// The ids that `fragment` may mean: a whole id, any part of one, or `last`.
+    pub fn run_ids_matching(self, fragment: &str) -> Result<Vec<String>> {
+        if fragment == "last" {
+            return self.values(&table::RUN_ORDER, Scan::all().last(1));
+        }
+        if self.get(&table::RUNS, fragment)?.is_some() {
+            return Ok(vec![fragment.to_owned()]);
+        }
+        let mut ids = self.keys(&table::RUNS, Scan::all())?;
+        ids.retain(|id| id.contains(fragment));
+        Ok(ids)
+    }
+
+    /// Up to `limit` of a run's events, starting after number `after`.
+    pub fn events(self, run: &str, after: u64, limit: usize) -> Result<Vec<Event>> {
+        let from = numbered(run, after.saturating_add(1));
+        self.values(&table::EVENTS, Scan::under(run).from(from).first(limit))
+    }
+
+    /// The number of a run's latest event, or 0.
+    pub fn last_event_number(self, run: &str) -> Result<u64> {
+        self.last_number(&table::EVENTS, run)
+    }
+
+    /// What the step at `path` produced, if it has finished.
+    pub fn step<T: DeserializeOwned>(self, run: &str, path: &str) -> Result<Option<T>> {
+        let stored = self.get(&table::STEPS, &key(&[run, path]))?;
+        stored
+            .map(serde_json::from_value)
+            .transpose()
+            .map_err(|error| Error::Unreadable { table: "steps", cause: error.to_string() })
+    }
+
+    /// The conversation of the agent at `path`.
+    pub fn turns(self, run: &str, path: &str) -> Result<Vec<Turn>> {
+        self.values(&table::TURNS, Scan::under(&key(&[run, path])))
+    }
+
+    /// A run's latest notes, oldest first.
+    pub fn notes(self, run: &str, limit: usize) -> Result<Vec<Note>> {
+        let mut notes = self.values(&table::NOTES, Scan::under(run).last(limit))?;
+        notes.reverse();
+        Ok(notes)
+    }
+
+    pub fn report(self, run: &str) -> Result<Option<Report>> {
+        self.get(&table::REPORTS, run)
+    }
+
+    pub fn approval(self, id: &str) -> Result<Approval> {
+        self.require(&table::APPROVALS, "approval", id)
+    }
+
+    /// The approvals that still need an answer, oldest first.
+    pub fn open_approvals(self) -> Result<Vec<Approval>> {
+        let ids = self.keys(&table::OPEN_APPROVALS, Scan::all())?;
+        let mut open = ids.iter().map(|id| self.approval(id)).collect::<Result<Vec<_>>>()?;
+        open.sort_by_key(|approval| approval.asked_at);
+        Ok(open)
+    }
+
+    /// Every approval, answered or not, oldest first.
+    pub fn approvals(self) -> Result<Vec<Approval>> {
+        let mut all = self.values(&table::APPROVALS, Scan::all())?;
+        all.sort_by_key(|approval| approval.asked_at);
+        Ok(all)
+    }
+
+    /// Every entry of the quota book, with its key.
+    pub fn quota(self) -> Result<Vec<(String, Value)>> {
+        let table = &table::QUOTA;
+        self.scan(table, Scan::all(), |key, bytes| Ok((key.to_owned(), table.decode(bytes)?)))
+    }
+
+    /// The usage ledger from the UTC day `since` on.
+    pub fn usage(self, since: Date) -> Result<Vec<DayUsage>> {
+        self.values(&table::USAGE, Scan::all().from(since.to_string()))
+    }
+
+    /// What the latest finished runs of `org` cost.
+    pub fn samples(self, org: &str, limit: usize) -> Result<Vec<Sample>> {
+        self.values(&table::SAMPLES, Scan::under(org).last(limit))
+    }
+
+    pub fn schedule(self, id: &str) -> Result<Schedule> {
+        self.require(&table::SCHEDULES, "schedule", id)
+    }
+
+    pub fn schedules(self) -> Result<Vec<Schedule>> {
+        self.values(&table::SCHEDULES, Scan::all())
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn snapshot(txn: &'a ReadTransaction) -> Self {
+        Self(Source::Snapshot(txn))
+    }
+
+    pub(crate) fn within(txn: &'a WriteTransaction) -> Self {
+        Self(Source::Write(txn))
+    }
+
+    pub(crate) fn get<T>(self, table: &Table<T>, key: &str) -> Result<Option<T>>
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        let decode = |bytes: redb::AccessGuard<'_, &[u8]>| table.decode(bytes.value());
+        match self.0 {
+            Source::Snapshot(txn) => txn.open_table(table.raw())?.get(key)?.map(decode),
+            Source::Write(txn) => txn.open_table(table.raw())?.get(key)?.map(decode),
+        }
+        .transpose()
+    }
+
+    /// The number of the last entry in the list at `parent`, or 0.
+    pub(crate) fn last_number<T>(self, table: &Table<T>, parent: &str) -> Result<u64> {
+        let last = self.keys(table, Scan::under(parent).last(1))?.pop();
+        Ok(last.and_then(|key| key.rsplit('\0').next()?.parse().ok()).unwrap_or(0))
+    }
+
+    fn require<T>(self, table: &Table<T>, what: &'static str, id: &str) -> Result<T>
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        self.get(table, id)?.ok_or_else(|| Error::Missing { what, id: id.to_owned() })
+    }
+
+    fn keys<T>(self, table: &Table<T>, scan: Scan) -> Result<Vec<String>> {
+        self.scan(table, scan, |key, _| Ok(key.to_owned()))
+    }
+
+    fn values<T>(self, table: &Table<T>, scan: Scan) -> Result<Vec<T>>
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        self.scan(table, scan, |_, bytes| table.decode(bytes))
+    }
+
+    fn scan<T, U>(
+        self,
+        table: &Table<T>,
+        scan: Scan,
+        take: impl Fn(&str, &[u8]) -> Result<U>,
+    ) -> Result<Vec<U>> {
+        match self.0 {
+            Source::Snapshot(txn) => visit(&txn.open_table(table.raw())?, &scan, &take),
+            Source::Write(txn) => visit(&txn.open_table(table.raw())?, &scan, &take),
+        }
+    }
+}
+
+fn visit<U>(
+    table: &impl ReadableTable<&'static str, &'static [u8]>,
+    scan: &Scan,
+    take: &dyn Fn(&str, &[u8]) -> Result<U>,
+) -> Result<Vec<U>> {
+    let mut range = table.range(scan.from.as_str()..scan.before.as_str())?;
+    std::iter::from_fn(|| if scan.backwards { range.next_back() } else { range.next() })
+        .take(scan.limit)
+        .map(|entry| {
+            let (key, bytes) = entry?;
+            take(key.value(), bytes.value())
+        })
+        .collect()
+}

@@ -1,0 +1,40 @@
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Origin;
+
+/// Something that a run asks of a person.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub id: String,
+    pub run: String,
+    pub origin: Origin,
+    pub kind: ApprovalKind,
+    pub prompt: String,
+    pub state: ApprovalState,
+    pub answer: String,
+    pub asked_at: Timestamp,
+    pub answered_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalKind {
+    /// An `approval` step, or a plan under `--plan`.
+    Gate,
+    /// Leave to run checks.
+    Exec,
+    /// An agent's `ask_human`.
+    Question,
+    /// A fact that a retrospective wants remembered.
+    Memory,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalState {
+    Pending,
+    Approved,
+    Rejected,
+    Cancelled,
+}

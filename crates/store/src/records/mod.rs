@@ -1,0 +1,17 @@
+//! The stored shapes. Every later release must read them: see [`crate::table`] before changing one.
+
+mod approval;
+mod event;
+mod report;
+mod request;
+mod run;
+mod turn;
+mod usage;
+
+pub use approval::*;
+pub use event::*;
+pub use report::*;
+pub use request::*;
+pub use run::*;
+pub use turn::*;
+pub use usage::*;

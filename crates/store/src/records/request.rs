@@ -1,0 +1,60 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+/// What someone asked for. It never changes once the run exists.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunRequest {
+    /// Where the org came from, for messages: a file or a template's name.
+    pub org_origin: String,
+    /// The org file's text, so that editing the file does not change a run under way.
+    pub org_source: String,
+    pub goal: String,
+    /// A folder in the repository to work on. Without one the run gets a fresh workspace.
+    pub project: Option<PathBuf>,
+    /// The revision to start from, when not `HEAD`.
+    pub base: Option<String>,
+    pub allow_dirty: bool,
+    pub exec: Exec,
+    /// The owner chose to run checks with no sandbox.
+    pub no_sandbox: bool,
+    /// The goal needs existing tests changed, so their base versions do not judge the work.
+    pub allow_test_changes: bool,
+    /// Gates and questions answer themselves. Execution still needs `exec` or a person.
+    pub auto_approve: bool,
+    /// A manager's plan waits for a person.
+    pub approve_plan: bool,
+    pub demo: bool,
+    pub private: bool,
+    /// The caller's variables that checks may see; a service has none of its own.
+    pub env: BTreeMap<String, String>,
+}
+
+/// Which checks may run without asking.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exec {
+    #[default]
+    Ask,
+    ContainerOnly,
+    Allowed,
+}
+
+/// A run that starts by the clock.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Schedule {
+    pub id: String,
+    /// Five-field cron.
+    pub cron: String,
+    /// The IANA zone that `cron` is read in.
+    pub zone: String,
+    pub org: String,
+    pub request: RunRequest,
+    pub next_at: Timestamp,
+    pub last_run: Option<String>,
+    /// Why the latest firing started no run.
+    pub last_error: Option<String>,
+}

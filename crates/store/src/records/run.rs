@@ -1,0 +1,172 @@
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::{EventKind, Tally};
+
+/// Where a run stands.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    pub id: String,
+    pub org: String,
+    pub goal: String,
+    pub demo: bool,
+    pub project: Option<ProjectRef>,
+    pub status: Status,
+    /// Set while the status is `parked` or `waiting`.
+    pub wait: Option<Wait>,
+    /// Why it ended other than `succeeded`.
+    pub error: Option<String>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+    pub usage: Vec<AgentUsage>,
+    /// Tokens used on the latest UTC day with a call.
+    pub day_tokens: Option<(Date, u64)>,
+    /// Time spent working, on the monotonic clock: no waits, sleep or downtime.
+    pub worked_ms: u64,
+    pub allowance: Allowance,
+    /// What the owner has said to the team while it worked.
+    pub messages: Vec<String>,
+    /// The owner asked it to park before its next call.
+    pub pause_requested: bool,
+    /// Further passes through the workflow on the same branch, after the first.
+    pub follow_ups: Vec<String>,
+    /// The work that the forecast expected, for other runs' forecasts.
+    pub expected: Tally,
+    /// Bytes of source and text in the project at the start.
+    pub project_bytes: u64,
+}
+
+impl Run {
+    pub fn totals(&self) -> Tally {
+        self.usage.iter().fold(Tally::default(), |sum, line| sum + line.tally)
+    }
+
+    /// Moves to a status that needs no wait or reason.
+    pub fn set_status(&mut self, status: Status) {
+        self.status = status;
+        self.wait = None;
+        self.error = None;
+    }
+
+    pub(crate) fn status_event(&self) -> EventKind {
+        EventKind::Status {
+            status: self.status,
+            wait: self.wait.clone(),
+            error: self.error.clone(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    #[default]
+    Queued,
+    Running,
+    /// For a person.
+    Waiting,
+    /// For quota, a key, the network, or the owner who paused it.
+    Parked,
+    /// The daemon was stopped; its next start carries on.
+    Interrupted,
+    Cancelling,
+    Succeeded,
+    /// The work is there, but checks or reviewers did not accept it.
+    Unapproved,
+    /// A person refused at a gate.
+    Rejected,
+    /// Out of budget.
+    Stopped,
+    Failed,
+    Cancelled,
+}
+
+impl Status {
+    /// Nothing more happens unless the owner asks for it.
+    pub fn has_ended(self) -> bool {
+        use Status::*;
+        matches!(self, Succeeded | Unapproved | Rejected | Stopped | Failed | Cancelled)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Running => "running",
+            Self::Waiting => "waiting",
+            Self::Parked => "parked",
+            Self::Interrupted => "interrupted",
+            Self::Cancelling => "cancelling",
+            Self::Succeeded => "succeeded",
+            Self::Unapproved => "unapproved",
+            Self::Rejected => "rejected",
+            Self::Stopped => "stopped",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Wait {
+    pub reason: WaitReason,
+    /// When to try again. Without it, only a person or a new key ends the wait.
+    pub until: Option<Timestamp>,
+    pub detail: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WaitReason {
+    MinuteQuota,
+    DailyQuota,
+    /// The org's own `max_tokens_per_day`.
+    DailyBudget,
+    Busy,
+    Network,
+    Key,
+    Person,
+    Paused,
+}
+
+/// The repository that a run works on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProjectRef {
+    pub root: PathBuf,
+    /// The folder within it that agents see; empty for the whole repository.
+    pub subfolder: String,
+    /// The commit that the branch starts from.
+    pub base: String,
+    pub branch: String,
+}
+
+/// What the owner has granted beyond the org's budget.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Allowance {
+    pub calls: u64,
+    pub tokens: u64,
+    pub working_ms: u64,
+    /// `max_days` counts from here, when that is later than the run's start.
+    pub days_from: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AgentUsage {
+    pub agent: String,
+    pub provider: String,
+    pub model: String,
+    pub family: String,
+    pub tally: Tally,
+}
+
+/// Something an agent wants its teammates to know.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub agent: String,
+    pub text: String,
+}

@@ -1,0 +1,112 @@
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// One entry in an agent's conversation, in no provider's dialect. Turns are only ever appended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Turn {
+    /// Always first.
+    Task {
+        text: String,
+        background: Vec<Background>,
+    },
+    Reply(Reply),
+    /// The next unanswered call is about to change a file. The digest tells recovery whether it did.
+    Intent {
+        path: String,
+        digest: String,
+        summary: String,
+    },
+    /// Answers the next unanswered call of the latest reply.
+    Result {
+        text: String,
+        about: About,
+    },
+    /// Something said to the model between replies.
+    Prompt {
+        text: String,
+        purpose: Purpose,
+    },
+}
+
+/// Material that comes with a task, and may be cut to fit a small window.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Background {
+    pub title: String,
+    pub text: String,
+    pub about: About,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reply {
+    pub provider: String,
+    pub model: String,
+    pub family: String,
+    pub text: String,
+    pub reasoning: String,
+    pub calls: Vec<Call>,
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Call {
+    pub id: String,
+    pub tool: String,
+    pub arguments: Map<String, Value>,
+    /// Opaque; some providers need it back.
+    pub signature: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flaw {
+    CutOff,
+    Garbled(String),
+}
+
+/// What a piece of text shows, which decides when it goes stale.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum About {
+    File {
+        path: String,
+        first_line: usize,
+        last_line: usize,
+    },
+    /// A listing or a search.
+    Lookup,
+    Change {
+        path: String,
+    },
+    Check {
+        name: String,
+        passed: bool,
+        failures: Vec<String>,
+    },
+    Refusal,
+    RepoMap,
+    Memory,
+    /// Never stale.
+    Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    /// A message from the owner.
+    Owner,
+    /// The last reply was cut off, garbled or empty.
+    Retry,
+    /// The answer was not the JSON asked for.
+    Repair,
+    /// A file that the task names was not written.
+    Reminder,
+    /// The model is repeating itself or keeps failing.
+    Nudge,
+    /// It still is, so another model takes over.
+    Handover,
+    /// No more tools: answer now.
+    Close,
+}

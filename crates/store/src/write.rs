@@ -1,0 +1,179 @@
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use redb::WriteTransaction;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::records::*;
+use crate::table::{self, Raw, Table, key, numbered};
+use crate::{Error, Reader, Result};
+
+/// One caller's share of a write transaction.
+pub struct Txn<'a> {
+    txn: &'a WriteTransaction,
+    /// Callers share a commit, so one that fails is taken back by hand.
+    undo: Vec<(Raw, String, Option<Vec<u8>>)>,
+    changed_runs: BTreeSet<String>,
+}
+
+impl Txn<'_> {
+    /// Queries that see this transaction's own writes.
+    pub fn read(&self) -> Reader<'_> {
+        Reader::within(self.txn)
+    }
+
+    pub fn create_run(&mut self, run: &Run, request: &RunRequest) -> Result<()> {
+        self.put(&table::REQUESTS, &run.id, request)?;
+        self.append(&table::RUN_ORDER, "", |_| run.id.clone())?;
+        self.put(&table::OPEN_RUNS, &run.id, &())?;
+        self.put(&table::RUNS, &run.id, run)?;
+        self.add_event(&run.id, Origin::default(), run.status_event())
+    }
+
+    /// Changes a run's record. A new status or wait is logged as an event, so that the two never
+    /// disagree.
+    pub fn update_run<T>(&mut self, id: &str, change: impl FnOnce(&mut Run) -> T) -> Result<T> {
+        let mut run = self.read().run(id)?;
+        let before = run.status_event();
+        let result = change(&mut run);
+        let after = run.status_event();
+        run.updated_at = Timestamp::now();
+        if after != before {
+            if run.status.has_ended() {
+                run.ended_at = Some(run.updated_at);
+                self.remove(&table::OPEN_RUNS, id)?;
+            } else {
+                run.ended_at = None;
+                self.put(&table::OPEN_RUNS, id, &())?;
+            }
+            self.add_event(id, Origin::default(), after)?;
+        }
+        self.put(&table::RUNS, id, &run)?;
+        self.changed_runs.insert(id.to_owned());
+        Ok(result)
+    }
+
+    pub fn add_event(&mut self, run: &str, origin: Origin, kind: EventKind) -> Result<()> {
+        self.changed_runs.insert(run.to_owned());
+        self.append(&table::EVENTS, run, |seq| Event { seq, at: Timestamp::now(), origin, kind })
+    }
+
+    /// Records that the step at `path` has finished with `output`.
+    pub fn put_step(&mut self, run: &str, path: &str, output: &impl Serialize) -> Result<()> {
+        let output = serde_json::to_value(output)
+            .map_err(|error| Error::Unreadable { table: "steps", cause: error.to_string() })?;
+        self.put(&table::STEPS, &key(&[run, path]), &output)
+    }
+
+    pub fn add_turn(&mut self, run: &str, path: &str, turn: Turn) -> Result<()> {
+        self.append(&table::TURNS, &key(&[run, path]), |_| turn)
+    }
+
+    pub fn add_note(&mut self, run: &str, note: Note) -> Result<()> {
+        self.append(&table::NOTES, run, |_| note)
+    }
+
+    pub fn put_report(&mut self, run: &str, report: &Report) -> Result<()> {
+        self.put(&table::REPORTS, run, report)
+    }
+
+    /// Stores a new or answered approval, and logs it as an event of its run.
+    pub fn put_approval(&mut self, approval: &Approval) -> Result<()> {
+        match approval.state {
+            ApprovalState::Pending => self.put(&table::OPEN_APPROVALS, &approval.id, &())?,
+            _ => self.remove(&table::OPEN_APPROVALS, &approval.id)?,
+        }
+        self.put(&table::APPROVALS, &approval.id, approval)?;
+        let event = EventKind::Approval(approval.clone());
+        self.add_event(&approval.run, approval.origin.clone(), event)
+    }
+
+    pub fn put_quota(&mut self, key: &str, entry: &Value) -> Result<()> {
+        self.put(&table::QUOTA, key, entry)
+    }
+
+    pub fn remove_quota(&mut self, key: &str) -> Result<()> {
+        self.remove(&table::QUOTA, key)
+    }
+
+    /// Adds to the ledger's line for a UTC day and a model.
+    pub fn add_usage(&mut self, day: Date, provider: &str, model: &str, used: Tally) -> Result<()> {
+        let key = key(&[&day.to_string(), provider, model]);
+        let before = self.read().get(&table::USAGE, &key)?.map(|line| line.tally);
+        let tally = before.unwrap_or_default() + used;
+        let line = DayUsage { day, provider: provider.to_owned(), model: model.to_owned(), tally };
+        self.put(&table::USAGE, &key, &line)
+    }
+
+    pub fn put_sample(&mut self, org: &str, run: &str, sample: &Sample) -> Result<()> {
+        self.put(&table::SAMPLES, &key(&[org, run]), sample)
+    }
+
+    pub fn put_schedule(&mut self, schedule: &Schedule) -> Result<()> {
+        self.put(&table::SCHEDULES, &schedule.id, schedule)
+    }
+
+    pub fn remove_schedule(&mut self, id: &str) -> Result<()> {
+        self.remove(&table::SCHEDULES, id)
+    }
+}
+
+impl<'a> Txn<'a> {
+    pub(crate) fn new(txn: &'a WriteTransaction) -> Self {
+        Self { txn, undo: Vec::new(), changed_runs: BTreeSet::new() }
+    }
+
+    pub(crate) fn into_changed_runs(self) -> BTreeSet<String> {
+        self.changed_runs
+    }
+
+    pub(crate) fn roll_back(self) -> Result<()> {
+        for (table, key, before) in self.undo.iter().rev() {
+            replace(self.txn, *table, key, before.as_deref())?;
+        }
+        Ok(())
+    }
+
+    fn put<T>(&mut self, table: &Table<T>, key: &str, record: &T) -> Result<()>
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        self.set(table.raw(), key, Some(&table.encode(record)?))
+    }
+
+    fn remove<T>(&mut self, table: &Table<T>, key: &str) -> Result<()> {
+        self.set(table.raw(), key, None)
+    }
+
+    fn append<T>(&mut self, table: &Table<T>, list: &str, make: impl FnOnce(u64) -> T) -> Result<()>
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        let number = self.read().last_number(table, list)? + 1;
+        self.put(table, &numbered(list, number), &make(number))
+    }
+
+    fn set(&mut self, table: Raw, key: &str, bytes: Option<&[u8]>) -> Result<()> {
+        let before = replace(self.txn, table, key, bytes)?;
+        self.undo.push((table, key.to_owned(), before));
+        Ok(())
+    }
+}
+
+/// Sets or removes a value, and returns the one that was there.
+fn replace(
+    txn: &WriteTransaction,
+    table: Raw,
+    key: &str,
+    bytes: Option<&[u8]>,
+) -> Result<Option<Vec<u8>>> {
+    let mut table = txn.open_table(table)?;
+    let before = match bytes {
+        Some(bytes) => table.insert(key, bytes)?,
+        None => table.remove(key)?,
+    };
+    Ok(before.map(|bytes| bytes.value().to_vec()))
+}
