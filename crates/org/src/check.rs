@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_yaml::{Mapping, Value};
 
 use crate::words::words;
+use crate::yaml;
 
 /// An element of a command that stands for the Python interpreter.
 pub const PYTHON_PLACEHOLDER: &str = "{python}";
@@ -34,6 +36,26 @@ impl Check {
             runner: Runner::Subprocess,
         }
     }
+
+    fn to_value(&self) -> Value {
+        let mut keys = vec![("name", self.name.as_str().into())];
+        if !self.description.is_empty() {
+            keys.push(("description", self.description.as_str().into()));
+        }
+        keys.extend(command_keys(&self.command, self.timeout));
+        if let Runner::Container(container) = &self.runner {
+            keys.extend([
+                ("runner", container.engine.name().into()),
+                ("image", container.image.as_str().into()),
+                ("allow_unpinned", (!is_pinned(&container.image)).into()),
+                ("env", container.env.as_slice().into()),
+                ("memory", container.memory.as_str().into()),
+                ("cpus", container.cpus.into()),
+                ("pids_limit", container.pids_limit.into()),
+            ]);
+        }
+        mapping(keys)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -57,7 +79,14 @@ pub struct Container {
 impl Container {
     /// A container with every optional key at its default.
     pub fn new(engine: ContainerEngine, image: impl Into<String>) -> Self {
-        Self { engine, image: image.into(), env: Vec::new(), memory: "512m".to_owned(), cpus: 1.0, pids_limit: 256 }
+        Self {
+            engine,
+            image: image.into(),
+            env: Vec::new(),
+            memory: "512m".to_owned(),
+            cpus: 1.0,
+            pids_limit: 256,
+        }
     }
 }
 
@@ -68,11 +97,50 @@ words! {
     }
 }
 
+words! {
+    pub(crate) RunnerKind {
+        Subprocess = "subprocess",
+        Docker = "docker",
+        Podman = "podman",
+    }
+}
+
+/// Whether an image is named by its digest, so that its content cannot change.
+pub(crate) fn is_pinned(image: &str) -> bool {
+    let is_digest = |digest: &str| {
+        digest.len() == 64 && digest.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'))
+    };
+    image.split_once("@sha256:").is_some_and(|(_, digest)| is_digest(digest))
+}
+
 /// A repository's `.cadre/checks.yaml`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ChecksFile {
     pub checks: Vec<Check>,
     pub setup: Option<Setup>,
+}
+
+impl ChecksFile {
+    /// The file's text. A timeout is cut to the range that a file allows.
+    pub fn to_yaml(&self) -> String {
+        let setup = self
+            .setup
+            .iter()
+            .map(|setup| ("setup", mapping(command_keys(&setup.command, setup.timeout))));
+        let checks = ("checks", self.checks.iter().map(Check::to_value).collect());
+        yaml::to_yaml(&mapping(setup.chain([checks])))
+    }
+}
+
+fn command_keys(command: &[String], timeout: Duration) -> [(&'static str, Value); 2] {
+    [
+        ("command", command.into()),
+        ("timeout", timeout.min(Check::MAX_TIMEOUT).as_secs().max(1).into()),
+    ]
+}
+
+fn mapping(keys: impl IntoIterator<Item = (&'static str, Value)>) -> Value {
+    Value::Mapping(keys.into_iter().map(|(key, value)| (key.into(), value)).collect::<Mapping>())
 }
 
 /// The command that fetches a repository's dependencies.

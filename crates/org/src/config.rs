@@ -198,7 +198,13 @@ pub struct SandboxSettings {
 
 impl Default for SandboxSettings {
     fn default() -> Self {
-        Self { mode: SandboxMode::Auto, read: Vec::new(), write: Vec::new(), network: false, env: Vec::new() }
+        Self {
+            mode: SandboxMode::Auto,
+            read: Vec::new(),
+            write: Vec::new(),
+            network: false,
+            env: Vec::new(),
+        }
     }
 }
 

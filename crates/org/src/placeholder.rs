@@ -43,7 +43,8 @@ fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
         let first = rest.chars().next()?;
         let (piece, after) = leading_placeholder(rest).unwrap_or_else(|| {
-            let next_brace = rest.match_indices('{').map(|(at, _)| at).find(|&at| at >= first.len_utf8());
+            let next_brace =
+                rest.match_indices('{').map(|(at, _)| at).find(|&at| at >= first.len_utf8());
             let (text, after) = rest.split_at(next_brace.unwrap_or(rest.len()));
             (Piece::Text(text), after)
         });
@@ -54,12 +55,15 @@ fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
 
 fn leading_placeholder(text: &str) -> Option<(Piece<'_>, &str)> {
     let inside = text.strip_prefix('{')?;
-    let end = inside.find(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')))?;
+    let end =
+        inside.find(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')))?;
     let (name, after) = inside.split_at(end);
     let piece = match name {
         "goal" => Piece::Goal,
         "prev" => Piece::Prev,
-        _ => Piece::Output(name.strip_prefix("out.").filter(|id| !id.is_empty() && !id.contains('.'))?),
+        _ => Piece::Output(
+            name.strip_prefix("out.").filter(|id| !id.is_empty() && !id.contains('.'))?,
+        ),
     };
     Some((piece, after.strip_prefix('}')?))
 }

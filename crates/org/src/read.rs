@@ -1,0 +1,52 @@
+//! From YAML to the crate's types, noting every problem on the way.
+//!
+//! A reader that meets a problem reports it and carries on with a stand-in, so one pass finds them all.
+
+mod agent;
+mod check;
+mod config;
+mod field;
+mod keys;
+mod names;
+mod org;
+pub(crate) mod ranges;
+mod step;
+
+use field::Field;
+
+use crate::problem::Report;
+use crate::yaml::{self, Node};
+use crate::{ChecksFile, Config, Org, Problems};
+
+/// Reads and validates an org file. `name` is what problems call the file.
+pub fn parse_org(name: &str, bytes: &[u8]) -> Result<Org, Problems> {
+    parse(name, bytes, org::org).map(|(org, _)| org)
+}
+
+/// Reads and validates a `.cadre/checks.yaml`. An empty file has no checks.
+pub fn parse_checks(name: &str, bytes: &[u8]) -> Result<ChecksFile, Problems> {
+    parse(name, bytes, check::checks_file).map(|(checks, _)| checks)
+}
+
+/// Reads and validates a `config.yaml`. Unknown keys are ignored.
+pub fn parse_config(name: &str, bytes: &[u8]) -> Result<Config, Problems> {
+    parse_config_with_source(name, bytes).map(|(config, _)| config)
+}
+
+pub(crate) fn parse_config_with_source(
+    name: &str,
+    bytes: &[u8],
+) -> Result<(Config, Node), Problems> {
+    parse(name, bytes, config::config)
+}
+
+fn parse<T>(
+    name: &str,
+    bytes: &[u8],
+    read: fn(&Field<'_>) -> Option<T>,
+) -> Result<(T, Node), Problems> {
+    let report = Report::new(name);
+    let parsed = yaml::load(bytes, &report)
+        .and_then(|root| Some((read(&Field::root(&root, &report))?, root)));
+    report.finish(parsed)
+}

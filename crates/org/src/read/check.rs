@@ -1,0 +1,131 @@
+//! Reads checks, in an org file or in `.cadre/checks.yaml`.
+
+use std::time::Duration;
+
+use super::field::Field;
+use super::keys::Keys;
+use super::names::Defined;
+use super::ranges;
+use crate::check::{RunnerKind, is_pinned};
+use crate::problem::quoted;
+use crate::yaml::Shape;
+use crate::{Check, ChecksFile, Container, ContainerEngine, Runner, Setup, is_secret_name};
+
+pub(super) fn checks_file(root: &Field<'_>) -> Option<ChecksFile> {
+    if matches!(root.node.shape, Shape::List(_)) {
+        return root.expected("a mapping", Some("put the list under `checks:`"));
+    }
+    root.strict(|keys| {
+        Some(ChecksFile { checks: checks(keys).0, setup: keys.optional("setup", setup) })
+    })
+}
+
+/// The list under `checks`, and the names that it defines.
+pub(super) fn checks(keys: &mut Keys<'_>) -> (Vec<Check>, Defined) {
+    let mut names = Defined::new("check");
+    let list = keys.optional("checks", Field::list).unwrap_or_default();
+    (list.iter().filter_map(|field| field.strict(|keys| check(keys, &mut names))).collect(), names)
+}
+
+fn check(keys: &mut Keys<'_>, names: &mut Defined) -> Option<Check> {
+    let name = keys.required("name", |field| names.define(field, Field::slug));
+    let command = keys.required("command", Field::command);
+    let description = keys.optional("description", Field::text).unwrap_or_default();
+    let timeout = keys.optional("timeout", timeout).unwrap_or(Check::DEFAULT_TIMEOUT);
+    let runner = runner(keys);
+    Some(Check { name: name?, command: command?, description, timeout, runner: runner? })
+}
+
+fn setup(field: &Field<'_>) -> Option<Setup> {
+    if !matches!(field.node.shape, Shape::Map(_)) {
+        return Some(Setup { command: field.command()?, timeout: Setup::DEFAULT_TIMEOUT });
+    }
+    field.strict(|keys| {
+        let command = keys.required("command", Field::command);
+        let timeout = keys.optional("timeout", timeout).unwrap_or(Setup::DEFAULT_TIMEOUT);
+        Some(Setup { command: command?, timeout })
+    })
+}
+
+fn timeout(field: &Field<'_>) -> Option<Duration> {
+    let (least, most) = ranges::TIMEOUT_SECONDS.into_inner();
+    field.number(least.into()..=most.into()).map(Duration::from_secs_f64)
+}
+
+fn runner(keys: &mut Keys<'_>) -> Option<Runner> {
+    let runner = keys.field("runner");
+    let kind = runner.as_ref().map_or(Some(RunnerKind::Subprocess), |field| field.word("runner"));
+    let image = keys.field("image");
+    let unpinned = keys.field("allow_unpinned").filter(|field| field.flag() == Some(true));
+    let env = keys.field("env").filter(|field| !field.one_or_more().is_empty());
+    let memory = keys.optional("memory", memory);
+    let cpus = keys.optional("cpus", |field| {
+        let what = format_args!("a number above 0 and at most {}", ranges::MOST_CPUS);
+        field.number_where(what, |cpus| cpus > 0.0 && cpus <= ranges::MOST_CPUS)
+    });
+    let pids_limit = keys.optional("pids_limit", |field| field.whole(ranges::PIDS_LIMIT));
+
+    let engine = match kind? {
+        RunnerKind::Docker => ContainerEngine::Docker,
+        RunnerKind::Podman => ContainerEngine::Podman,
+        RunnerKind::Subprocess => {
+            for field in [image, unpinned, env].iter().flatten() {
+                field.complain(
+                    "only a container takes this key",
+                    "add `runner: docker` or `runner: podman`",
+                );
+            }
+            return Some(Runner::Subprocess);
+        }
+    };
+    let env = env.map(|field| field.set_of(passed_variable)).unwrap_or_default();
+    let Some(image) = image else {
+        runner?.complain(
+            format!("a {engine} check needs an `image`"),
+            "add `image: NAME@sha256:DIGEST`",
+        );
+        return None;
+    };
+    let default = Container::new(engine, image_name(&image, unpinned.is_some())?);
+    Some(Runner::Container(Container {
+        env,
+        memory: memory.unwrap_or(default.memory),
+        cpus: cpus.unwrap_or(default.cpus),
+        pids_limit: pids_limit.unwrap_or(default.pids_limit),
+        ..default
+    }))
+}
+
+fn image_name(field: &Field<'_>, allow_unpinned: bool) -> Option<String> {
+    let image = field.name()?;
+    // The name becomes an argument of the engine, so it must never read as an option.
+    let in_name = |c: char| c.is_ascii_alphanumeric() || "._-/:@".contains(c);
+    if !image.starts_with(|c: char| c.is_ascii_alphanumeric()) || !image.chars().all(in_name) {
+        return field.expected("the name of an image", None);
+    }
+    if !allow_unpinned && !is_pinned(&image) {
+        let fix = "write NAME@sha256: and its 64 hex digits, or add `allow_unpinned: true`";
+        field.complain(format!("the image {} is not pinned to a digest", quoted(&image)), fix);
+    }
+    Some(image)
+}
+
+fn memory(field: &Field<'_>) -> Option<String> {
+    let size = field.spelling()?.trim().to_ascii_lowercase();
+    let is_count =
+        |count: &str| count.starts_with(|c| c != '0') && count.chars().all(|c| c.is_ascii_digit());
+    let is_size = size.strip_suffix(['k', 'm', 'g']).is_some_and(is_count);
+    if is_size { Some(size) } else { field.expected("a size such as 512m or 2g", None) }
+}
+
+/// A variable that checks are shown, which must not hold a secret.
+pub(super) fn passed_variable(field: &Field<'_>) -> Option<String> {
+    let name = field.variable()?;
+    if is_secret_name(&name) {
+        field.complain(
+            format!("{} is named like a secret, and checks never see those", quoted(&name)),
+            "remove it",
+        );
+    }
+    Some(name)
+}

@@ -1,0 +1,184 @@
+//! Reads `config.yaml`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::check::passed_variable;
+use super::field::Field;
+use super::keys::Keys;
+use super::names::Defined;
+use crate::{
+    AccountLimits, Config, ModelConfig, NotifySettings, ProviderConfig, SandboxSettings, Settings,
+};
+
+const MOST_RESERVE_PCT: f64 = 90.0;
+/// Longer waits are cut to a year, so that adding one to a time cannot overflow.
+const LONGEST_WAIT_SECONDS: f64 = 365.0 * 86_400.0;
+
+pub(super) fn config(root: &Field<'_>) -> Option<Config> {
+    root.lenient(|keys| {
+        Some(Config {
+            providers: named_list(keys.field("providers"), "provider", provider),
+            settings: keys
+                .optional("settings", |field| field.lenient(settings))
+                .unwrap_or_default(),
+        })
+    })
+}
+
+/// A list of mappings, no two of which may have the same name.
+fn named_list<T>(
+    list: Option<Field<'_>>,
+    what: &'static str,
+    read: fn(&mut Keys<'_>, &mut Defined) -> Option<T>,
+) -> Vec<T> {
+    let mut names = Defined::new(what);
+    let list = list.and_then(|field| field.list()).unwrap_or_default();
+    list.iter().filter_map(|field| field.lenient(|keys| read(keys, &mut names))).collect()
+}
+
+fn provider(keys: &mut Keys<'_>, ids: &mut Defined) -> Option<ProviderConfig> {
+    let id = keys.required("id", |field| ids.define(field, Field::name));
+    let base_url = keys.required("base_url", url);
+    let default = ProviderConfig::new(id.unwrap_or_default(), base_url.unwrap_or_default());
+    Some(ProviderConfig {
+        preset: keys
+            .optional("preset", Field::setting)
+            .map_or(default.preset, |preset| preset.to_ascii_lowercase()),
+        label: keys.optional("label", Field::setting),
+        key_ref: keys.optional("key_ref", Field::setting),
+        env: keys.optional("env", |field| field.setting().and_then(|_| field.variable())),
+        key_command: keys.optional("key_command", Field::command),
+        local: keys.optional("local", Field::flag).unwrap_or(default.local),
+        enabled: keys.optional("enabled", Field::flag).unwrap_or(default.enabled),
+        params: keys.optional("params", params).unwrap_or_default(),
+        reserve_pct: keys
+            .optional("reserve_pct", |field| field.number_where("a percentage", |_| true))
+            .map_or(default.reserve_pct, |percent| {
+                percent.clamp(0.0, MOST_RESERVE_PCT).ceil() as u8
+            }),
+        day_reset: keys.optional("day_reset", Field::setting).map(|clock| {
+            match clock.to_ascii_lowercase().as_str() {
+                "utc" => "UTC".to_owned(),
+                "rolling" => "rolling".to_owned(),
+                _ => clock,
+            }
+        }),
+        trains_on_free_data: keys.optional("trains_on_free_data", |field| field.word("answer")),
+        request_params: keys.optional("request_params", request_params),
+        account: keys.optional("account", |field| field.lenient(account)),
+        models: named_list(keys.field("models"), "model", model),
+        ..default
+    })
+}
+
+fn url(field: &Field<'_>) -> Option<String> {
+    let url = field.name()?;
+    let scheme = url.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
+    // `{x}` may fill in the scheme too. The text is not quoted back, as a URL can hold a secret.
+    if !matches!(scheme.as_deref(), Some("http" | "https")) && !url.starts_with('{') {
+        field.complain("this is not a web address", "start it with https:// or http://");
+    }
+    Some(url)
+}
+
+fn params(field: &Field<'_>) -> Option<BTreeMap<String, String>> {
+    let entries = field.entries()?.iter();
+    let param = |entry: &crate::yaml::Entry| {
+        Some((entry.key.clone(), field.child(&entry.key, &entry.value).spelling()?.to_owned()))
+    };
+    Some(entries.filter_map(param).collect())
+}
+
+fn request_params(field: &Field<'_>) -> Option<serde_json::Map<String, serde_json::Value>> {
+    match serde_json::to_value(field.node.to_value()) {
+        Ok(serde_json::Value::Object(params)) => Some(params),
+        _ => field.expected("a mapping of `key: value` lines", None),
+    }
+}
+
+fn limit(field: &Field<'_>) -> Option<u64> {
+    if field.spelling()?.trim() == "0" {
+        field.complain(
+            "a limit of 0 could mean none or nothing",
+            "remove the key, or set `enabled: false`",
+        );
+        return None;
+    }
+    field.at_least(1)
+}
+
+fn account(keys: &mut Keys<'_>) -> Option<AccountLimits> {
+    Some(AccountLimits {
+        rpm: keys.optional("rpm", limit),
+        rpd: keys.optional("rpd", limit),
+        tpm: keys.optional("tpm", limit),
+        tpd: keys.optional("tpd", limit),
+        requests_per_month: keys.optional("requests_per_month", limit),
+        in_flight: keys.optional("in_flight", limit),
+    })
+}
+
+fn model(keys: &mut Keys<'_>, names: &mut Defined) -> Option<ModelConfig> {
+    Some(ModelConfig {
+        name: keys.required("name", |field| names.define(field, Field::name)).unwrap_or_default(),
+        tier: keys.optional("tier", |field| field.word("tier")),
+        family: keys.optional("family", Field::setting),
+        protocol: keys.optional("protocol", |field| field.word("protocol")),
+        priority: keys.optional("priority", |field| field.whole(i32::MIN..=i32::MAX)),
+        enabled: keys.optional("enabled", Field::flag).unwrap_or(true),
+        rpm: keys.optional("rpm", limit),
+        rpd: keys.optional("rpd", limit),
+        tpm: keys.optional("tpm", limit),
+        tpd: keys.optional("tpd", limit),
+        context_window: keys.optional("context_window", |field| field.at_least(1)),
+        source: keys.optional("source", Field::setting),
+    })
+}
+
+fn settings(keys: &mut Keys<'_>) -> Option<Settings> {
+    let default = Settings::default();
+    Some(Settings {
+        max_wait: keys.optional("max_wait", wait).unwrap_or(default.max_wait),
+        max_total_wait: keys.optional("max_total_wait", wait).unwrap_or(default.max_total_wait),
+        max_concurrency: keys
+            .optional("max_concurrency", |field| field.whole(1..=usize::from(u16::MAX))),
+        port: keys.optional("port", |field| field.whole(0..=u16::MAX)).unwrap_or(default.port),
+        notify: keys.optional("notify", |field| field.lenient(notify)).unwrap_or_default(),
+        sandbox: keys.optional("sandbox", |field| field.lenient(sandbox)).unwrap_or_default(),
+    })
+}
+
+fn wait(field: &Field<'_>) -> Option<Duration> {
+    let seconds = field.number_where("a number of seconds", |seconds| seconds >= 0.0)?;
+    Some(Duration::from_secs_f64(seconds.min(LONGEST_WAIT_SECONDS)))
+}
+
+fn notify(keys: &mut Keys<'_>) -> Option<NotifySettings> {
+    Some(NotifySettings {
+        desktop: keys.optional("desktop", Field::flag).unwrap_or(NotifySettings::default().desktop),
+        command: keys.optional("command", Field::command),
+        webhook: keys.optional("webhook", url),
+    })
+}
+
+fn sandbox(keys: &mut Keys<'_>) -> Option<SandboxSettings> {
+    let default = SandboxSettings::default();
+    Some(SandboxSettings {
+        mode: keys.optional("mode", |field| field.word("sandbox mode")).unwrap_or(default.mode),
+        read: keys.set_of("read", opened_path),
+        write: keys.set_of("write", opened_path),
+        network: keys.optional("network", Field::flag).unwrap_or(default.network),
+        env: keys.set_of("env", passed_variable),
+    })
+}
+
+/// A relative path would mean something else in every folder that the daemon is started from.
+fn opened_path(field: &Field<'_>) -> Option<PathBuf> {
+    let path = PathBuf::from(field.name()?);
+    if path.has_root() || path.starts_with("~") {
+        return Some(path);
+    }
+    field.expected("an absolute path, or one that starts with `~/`", None)
+}

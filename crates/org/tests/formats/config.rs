@@ -1,0 +1,137 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use cadre_org::{
+    Config, ConfigFile, ModelConfig, ProviderConfig, SandboxMode, Tier, Trains, parse_config,
+};
+use serde_json::json;
+
+use crate::assert_one_problem;
+
+fn config(text: &str) -> Config {
+    parse_config("config.yaml", text.as_bytes())
+        .unwrap_or_else(|problems| panic!("{problems}\nin\n{text}"))
+}
+
+#[test]
+fn unset_keys_stay_unset() {
+    assert_eq!(config(""), Config::default());
+    let provider = ProviderConfig {
+        models: vec![ModelConfig::new("m")],
+        ..ProviderConfig::new("p", "http://h")
+    };
+    assert_eq!(
+        config("providers: [{id: p, base_url: 'http://h', models: [{name: m}], new: 1}]").providers,
+        [provider]
+    );
+}
+
+#[test]
+fn yaml_1_1_values_mean_what_the_owner_meant() {
+    let config = config(
+        "
+providers:
+- id: p
+  base_url: https://h/{account}
+  params: {account: 00123}
+  reserve_pct: 120
+  day_reset: utc
+  trains_on_free_data: no
+  request_params: {think: off, label: 'off', most: 1_000}
+  key_command: [pass, show, p]
+  account: {RPD: '1_000'}
+  models: [{name: m, tier: Strong, tpm: 8_000, context_window: 131072}]
+settings:
+  max_wait: 0.5
+  notify: {desktop: no}
+  sandbox: {mode: off, read: ~/my sdk, network: yes}
+",
+    );
+    let provider = &config.providers[0];
+    assert_eq!((provider.params["account"].as_str(), provider.reserve_pct), ("00123", 90));
+    assert_eq!(
+        (provider.day_reset.as_deref(), provider.trains_on_free_data),
+        (Some("UTC"), Some(Trains::No))
+    );
+    assert_eq!(
+        json!(provider.request_params),
+        json!({"think": false, "label": "off", "most": 1000})
+    );
+    assert_eq!(provider.account.unwrap().rpd, Some(1000));
+    assert_eq!((provider.models[0].tier, provider.models[0].tpm), (Some(Tier::Strong), Some(8000)));
+    let settings = config.settings;
+    assert_eq!((settings.max_wait, settings.notify.desktop), (Duration::from_millis(500), false));
+    assert_eq!((settings.sandbox.mode, settings.sandbox.network), (SandboxMode::Off, true));
+    assert_eq!(settings.sandbox.read, [PathBuf::from("~/my sdk")]);
+}
+
+#[test]
+fn unclear_values_are_refused() {
+    let provider = "{id: p, base_url: 'http://h'";
+    for (text, expected) in [
+        ("providers: [{id: p}]", "providers[0]: `base_url` is required"),
+        ("providers: [{id: p, base_url: localhost}]", "start it with https://"),
+        (&format!("providers: [{provider}}}, {provider}}}]"), "the provider `p` is already listed"),
+        (&format!("providers: [{provider}, models: [{{name: m, rpm: 0}}]}}]"), "a limit of 0"),
+        ("settings: {max_wait: -1}", "a number of seconds"),
+        ("settings: {sandbox: {mode: buble_wrap}}", "did you mean `bubblewrap`?"),
+        ("settings: {sandbox: {write: [cache]}}", "an absolute path"),
+    ] {
+        assert_one_problem(&parse_config("c", text.as_bytes()).unwrap_err().to_string(), expected);
+    }
+}
+
+#[test]
+fn editing_keeps_unknown_keys_and_quotes_what_yaml_1_1_would_misread() {
+    let text = "\
+# Mine
+theme: {dark: yes}
+Providers:
+- {id: gone, base_url: 'http://g'}
+- {id: p, base_url: 'http://h', note: keep, Label: Old, env: OLD, models: [{name: m, seen: 3, rpm: 5}, {name: n}]}
+";
+    let mut file = ConfigFile::parse("config.yaml", text.as_bytes()).unwrap();
+    let provider = ProviderConfig {
+        label: Some("12:30".into()),
+        trains_on_free_data: Some(Trains::No),
+        models: vec![ModelConfig { rpd: Some(9), ..ModelConfig::new("m") }],
+        ..ProviderConfig::new("p", "http://h")
+    };
+    assert_eq!(file.remove_provider("gone").unwrap().base_url, "http://g");
+    assert_eq!(file.remove_provider("gone"), None);
+    file.upsert_provider(&provider).unwrap();
+
+    assert_eq!(file.config().providers, [provider]);
+    let expected = "\
+# Mine
+theme:
+  dark: true
+Providers:
+- id: p
+  base_url: http://h
+  note: keep
+  models:
+  - name: m
+    seen: 3
+    enabled: true
+    rpd: 9
+  preset: custom
+  label: '12:30'
+  local: false
+  enabled: true
+  params: {}
+  reserve_pct: 10
+  trains_on_free_data: 'no'
+";
+    assert_eq!(file.to_yaml(), expected);
+}
+
+#[test]
+fn a_provider_that_would_not_load_changes_nothing() {
+    let mut file = ConfigFile::parse("config.yaml", b"").unwrap();
+    file.upsert_provider(&ProviderConfig::new("good", "http://h")).unwrap();
+    let before = file.to_yaml();
+    let refusal = file.upsert_provider(&ProviderConfig::new("bad", "h")).unwrap_err();
+    assert_one_problem(&refusal.to_string(), "providers[1].base_url");
+    assert_eq!(file.to_yaml(), before);
+}

@@ -1,0 +1,38 @@
+//! The file formats, through the crate's public API.
+#![cfg(test)]
+
+mod checks;
+mod config;
+mod everyday_files;
+mod limits;
+mod orgs;
+mod peer;
+mod placeholders;
+mod schema;
+mod templates;
+
+use cadre_org::{Org, parse_org};
+use proptest::test_runner::{Config, RngSeed};
+
+/// The start of an org file, for tests that add a workflow.
+const TEAM: &str = "name: t\nagents: [{id: ann, role: A}, {id: bob, role: B}]\n";
+
+fn org(text: &str) -> Org {
+    parse_org("t.yaml", text.as_bytes()).unwrap_or_else(|problems| panic!("{problems}\nin\n{text}"))
+}
+
+fn problems(text: &str) -> String {
+    parse_org("t.yaml", text.as_bytes()).expect_err(text).to_string()
+}
+
+#[track_caller]
+fn assert_one_problem(problems: &str, expected: &str) {
+    assert!(
+        problems.contains(expected) && problems.lines().count() == 1,
+        "expected {expected:?}, got:\n{problems}"
+    );
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
