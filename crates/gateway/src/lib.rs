@@ -1,1 +1,19 @@
 //! The one door to every model: fair queueing, the durable quota book, retries and fallback.
+//!
+//! [`Gateway::ask`] fits a prompt to each model that may serve it, queues for the best, stores a
+//! reservation, sends the request and rides out what goes wrong. It returns an answer, or says
+//! whether the run should park or fail.
+
+mod ask;
+mod credentials;
+mod desk;
+mod errand;
+mod gateway;
+mod queue;
+mod recovery;
+mod setup;
+mod truncation;
+mod wording;
+
+pub use ask::{Answer, Ask, Eligible, Needs, Notice, Prompt, Unserved, WaitCause};
+pub use gateway::Gateway;

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::clock::{Millis, Moment, millis};
 use crate::ledger::{Entry, Ledger, TRANSIT};
-use crate::{Cost, Demand, Lesson, Limit, ModelKey, Readiness, Refill, Scope, Tier, Window};
+use crate::{Cost, Demand, Lesson, Limit, ModelKey, Readiness, Refill, Scope, Tier, Unit, Window};
 
 /// What configuration and presets say of a model.
 #[derive(Clone, Debug)]
@@ -22,15 +22,19 @@ pub struct Profile {
     pub context_window: Option<u64>,
     /// The share of each daily cap that is left unspent.
     pub reserve_pct: u8,
-    /// How the provider refills a minute's limit that we only learn of later.
+    /// How the provider refills a limit on tokens a minute that we only learn of later.
     pub minute_refill: Refill,
-    /// Likewise for a day's or a month's.
+    /// Likewise for any limit on a day or a month.
     pub day_refill: Refill,
 }
 
 impl Profile {
-    pub(crate) fn refill(&self, window: Window) -> Refill {
-        if window == Window::Minute { &self.minute_refill } else { &self.day_refill }.clone()
+    pub(crate) fn refill(&self, unit: Unit, window: Window) -> Refill {
+        match (unit, window) {
+            (Unit::Requests, Window::Minute) => Refill::Sliding,
+            (_, Window::Minute) => self.minute_refill.clone(),
+            _ => self.day_refill.clone(),
+        }
     }
 }
 

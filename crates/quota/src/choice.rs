@@ -30,13 +30,18 @@ impl Wishes {
 }
 
 impl Book {
-    /// Picks among models that can serve soon, each with its wait, and returns the index of the
-    /// best. Wishes rank first, so a short wait beats a worse model; then the least wait, the
-    /// lowest priority number and the most headroom.
-    pub fn choose(&self, wishes: &Wishes, offers: &[(&ModelKey, Duration)]) -> Option<usize> {
-        let known = offers
-            .iter()
-            .enumerate()
+    /// Picks among models, each with its wait, and returns the index of the best. Of those within
+    /// `patience`, wishes rank first, so a short wait beats a worse model; then the least wait, the
+    /// lowest priority number and the most headroom. If none is within it, the soonest wins.
+    pub fn choose(
+        &self,
+        wishes: &Wishes,
+        offers: &[(&ModelKey, Duration)],
+        patience: Duration,
+    ) -> Option<usize> {
+        let patience = patience.max(offers.iter().map(|(_, wait)| *wait).min()?);
+        let near = offers.iter().enumerate().filter(|(_, (_, wait))| *wait <= patience);
+        let known = near
             .filter_map(|(index, (model, wait))| Some((index, &self.models.get(*model)?.0, *wait)));
         let reserve = reserve_family(wishes, known.clone().map(|(_, profile, _)| profile));
         let best = known.min_by_key(|(_, profile, wait)| {

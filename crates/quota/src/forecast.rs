@@ -193,10 +193,12 @@ impl<'a> Play<'a> {
     fn best_opening(&self, access: &'a Access, work: Work) -> Option<Opening<'a>> {
         let mut openings: Vec<_> =
             access.models.iter().filter_map(|model| self.opening(model, work)).collect();
-        let soonest = openings.iter().map(|opening| opening.wait).min()?;
-        openings.retain(|opening| opening.wait <= soonest.max(self.scenario.patience));
         let offers: Vec<_> = openings.iter().map(|opening| (opening.model, opening.wait)).collect();
-        Some(openings.swap_remove(self.book.choose(&access.wishes, &offers)?))
+        Some(openings.swap_remove(self.book.choose(
+            &access.wishes,
+            &offers,
+            self.scenario.patience,
+        )?))
     }
 
     /// An average call, trimmed to the model's room as a real one would be. It is admitted with

@@ -72,7 +72,7 @@ impl Ledger {
             let same = |limit: &Limit| (limit.unit, limit.window) == (unit, window);
             let refill = match limits.iter().find(|limit| same(limit)) {
                 Some(limit) => limit.refill.clone(),
-                None => first.refill(window),
+                None => first.refill(unit, window),
             };
             limits.retain(|limit| !same(limit) || limit.origin == Origin::Owner);
             limits.push(Limit { scope, unit, window, refill, amount, origin: Origin::Learned });

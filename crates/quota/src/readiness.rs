@@ -13,7 +13,7 @@ pub enum Readiness {
     Wait(Wait),
     /// The request would not fit even if nothing were spent.
     TooLarge,
-    /// The model is unknown, or blocked until someone steps in.
+    /// The model is unknown, has a limit of zero, or is blocked until someone steps in.
     Barred,
 }
 
@@ -78,6 +78,9 @@ impl Book {
         let ledgers = pages.both().map(|page| &self.ledgers[page]);
         if ledgers.iter().filter_map(|l| l.entry.block.as_ref()).any(|block| block.until.is_none())
         {
+            return Readiness::Barred;
+        }
+        if self.metered(model).any(|(bucket, _)| bucket.usable == 0) {
             return Readiness::Barred;
         }
         if !self.bounds(model).holds(Demand { prompt: cost.input, max_tokens: cost.output })

@@ -1,0 +1,152 @@
+//! What a caller asks of the gateway, and what it gets back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use cadre_providers::{ChatRequest, Model, Reply};
+use cadre_quota::{Holdup, ModelKey, Room, Setback, Tier, Window, Wishes};
+use jiff::Timestamp;
+
+/// A conversation that can be rendered at more than one size.
+pub trait Prompt: Sync {
+    /// `None` if it cannot be made that small. It may be called for several rooms before one is
+    /// used, so it must not take a call to mean that the request was sent.
+    fn fit(&self, room: &Room) -> Option<ChatRequest>;
+}
+
+/// Which models may serve a call, and which had better. No preference ever parks a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Needs {
+    pub tier: Tier,
+    /// Whether a fast model may stand in for a strong one. The reverse is always allowed.
+    pub allow_downgrade: bool,
+    /// `provider/model`, or a bare name. It overrides the tier.
+    pub pin: Option<String>,
+    /// Only providers that do not train on prompts.
+    pub private: bool,
+    /// Only the scripted model.
+    pub demo: bool,
+    /// For reviewers and council members.
+    pub avoid_families: Vec<String>,
+    /// Keeps a builder in one family.
+    pub prefer_family: Option<String>,
+    /// Leaves another family for the builder's reviewer.
+    pub keep_a_family_in_reserve: bool,
+    /// Models that kept failing this agent.
+    pub avoid_models: Vec<ModelKey>,
+}
+
+impl Default for Needs {
+    /// Any model, a strong one if possible.
+    fn default() -> Self {
+        Self {
+            tier: Tier::Strong,
+            allow_downgrade: true,
+            pin: None,
+            private: false,
+            demo: false,
+            avoid_families: Vec::new(),
+            prefer_family: None,
+            keep_a_family_in_reserve: false,
+            avoid_models: Vec::new(),
+        }
+    }
+}
+
+impl Needs {
+    pub(crate) fn wishes(&self) -> Wishes {
+        Wishes {
+            tier: self.tier,
+            avoid_models: self.avoid_models.clone(),
+            avoid_families: self.avoid_families.clone(),
+            prefer_family: self.prefer_family.clone(),
+            keep_a_family_in_reserve: self.keep_a_family_in_reserve,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Ask<'a> {
+    /// Runs take turns in the queue.
+    pub run: &'a str,
+    pub needs: &'a Needs,
+    pub prompt: &'a dyn Prompt,
+    /// Never called with a lock held.
+    pub notify: &'a (dyn Fn(Notice) + Sync),
+}
+
+/// What happens to a call on its way to an answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    /// Lasts until the next notice.
+    Waiting {
+        cause: WaitCause,
+        until: Option<Timestamp>,
+        detail: String,
+    },
+    Calling {
+        model: ModelKey,
+        family: String,
+    },
+    /// The cause, what happens next, and what the user should do if it is lasting.
+    Fault {
+        model: ModelKey,
+        message: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WaitCause {
+    MinuteQuota,
+    DailyQuota,
+    Busy,
+    Network,
+    Key,
+}
+
+impl From<Holdup> for WaitCause {
+    fn from(holdup: Holdup) -> Self {
+        match holdup {
+            Holdup::Spent(_, Window::Minute) | Holdup::Blocked(Setback::MinuteLimit) => {
+                Self::MinuteQuota
+            }
+            Holdup::Blocked(Setback::Unreachable) => Self::Network,
+            _ if holdup.is_daily() => Self::DailyQuota,
+            _ => Self::Busy,
+        }
+    }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Unserved {
+    /// Park the run. Ask again at `until`, or when [`crate::Gateway::changes`] ticks.
+    #[error("{detail}")]
+    Later { cause: WaitCause, until: Option<Timestamp>, detail: String },
+    /// Fail the run. Gives the cause and the command to type.
+    #[error("{0}")]
+    Never(String),
+    #[error(transparent)]
+    Store(#[from] cadre_store::Error),
+}
+
+/// A reply whose cost is not yet stored. Until it is settled, a crash leaves the whole
+/// reservation charged.
+#[derive(Debug)]
+#[must_use = "pass it to Gateway::settle"]
+pub struct Answer {
+    pub model: Arc<Model>,
+    pub reply: Reply,
+    /// The time of the call that was answered, without any wait.
+    pub took: Duration,
+    /// The room that the answered request was fitted to.
+    pub room: Room,
+}
+
+/// The models that a run may use.
+#[derive(Clone, Debug)]
+pub struct Eligible {
+    /// Never empty.
+    pub models: Vec<Arc<Model>>,
+    /// The others, each with the reason.
+    pub excluded: Vec<(ModelKey, String)>,
+}

@@ -1,0 +1,217 @@
+//! The state that all calls share, and the guards that keep it right when a call is cancelled.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cadre_providers::Quirks;
+use cadre_quota::{Book, Cost, Entry, Lesson, ModelKey, Moment, Profile, Reservation};
+use cadre_store::{Batch, Store, Tally};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use parking_lot::{Mutex, MutexGuard};
+use serde_json::{Value, from_value, json};
+
+use crate::queue::{Place, Queue, Verdict};
+use crate::setup::Setup;
+
+/// Quirks share the quota table with the book's entries.
+const QUIRKS: &str = "quirks/";
+
+pub(crate) struct Desk {
+    state: Mutex<State>,
+    started: Instant,
+}
+
+pub(crate) struct State {
+    pub setup: Arc<Setup>,
+    /// Counts changes of configuration and keys, so that a call can tell that it predates one.
+    pub generation: u64,
+    pub book: Book,
+    pub queue: Queue,
+    /// Models that have refused a request as too large, without saying what would fit.
+    pub refused_a_size: HashSet<ModelKey>,
+    pub monotonic: Duration,
+    quirks: HashMap<ModelKey, Quirks>,
+    /// Absent for the demo, which leaves no trace.
+    store: Option<Store>,
+}
+
+impl Desk {
+    pub(crate) fn open(
+        (setup, profiles): (Setup, Vec<Profile>),
+        store: Option<Store>,
+        saved: Vec<(String, Value)>,
+    ) -> Self {
+        let (mut entries, mut quirks) = (Vec::<Entry>::new(), HashMap::new());
+        for (name, value) in saved {
+            let read = if name.starts_with(QUIRKS) {
+                from_value::<(ModelKey, Quirks)>(value).map(|known| quirks.extend([known]))
+            } else {
+                from_value(value).map(|entry| entries.push(entry))
+            };
+            if let Err(error) = read {
+                tracing::warn!(name, %error, "ignoring an unreadable quota entry");
+            }
+        }
+        let (started, monotonic) = (Instant::now(), Duration::ZERO);
+        let state = State {
+            setup: Arc::new(setup),
+            generation: 0,
+            book: Book::open(profiles, entries, Moment { wall: Timestamp::now(), monotonic }),
+            queue: Queue::default(),
+            refused_a_size: HashSet::new(),
+            monotonic,
+            quirks,
+            store,
+        };
+        Self { state: Mutex::new(state), started }
+    }
+
+    /// The state, brought up to the present.
+    pub(crate) fn lock(&self) -> MutexGuard<'_, State> {
+        let mut state = self.state.lock();
+        let moment = Moment { wall: Timestamp::now(), monotonic: self.started.elapsed() };
+        state.monotonic = moment.monotonic;
+        state.book.advance(moment);
+        state
+    }
+}
+
+impl State {
+    pub(crate) fn dispatch(&mut self) {
+        self.queue.dispatch(&mut self.book, self.monotonic);
+    }
+
+    /// After a change of configuration or keys.
+    pub(crate) fn start_afresh(&mut self) {
+        self.generation += 1;
+        self.queue.rethink();
+        self.save_unawaited(Batch::new());
+    }
+
+    /// Queues `batch` and the book's changes for the store. This happens under the lock, so an
+    /// older entry never overwrites a newer, and once it is done all earlier changes are too.
+    pub(crate) fn save(
+        &mut self,
+        mut batch: Batch,
+    ) -> impl Future<Output = cadre_store::Result<()>> + use<> {
+        for entry in self.book.take_changes() {
+            batch.put_quota(entry.name(), json!(entry));
+        }
+        let pending = self.store.as_ref().map(|store| store.submit(batch));
+        async move {
+            match pending {
+                Some(pending) => pending.await,
+                None => Ok(()),
+            }
+        }
+    }
+
+    /// A failing store shows itself at the next reservation, before anything more is sent.
+    pub(crate) fn save_unawaited(&mut self, batch: Batch) {
+        drop(self.save(batch));
+    }
+
+    /// Adds a call to the usage ledger in `batch`.
+    pub(crate) fn tally(&self, batch: &mut Batch, model: &ModelKey, cost: Cost) {
+        let day = TimeZone::UTC.to_datetime(self.book.now()).date();
+        let (calls, prompt_tokens, completion_tokens) = (cost.requests, cost.input, cost.output);
+        let used = Tally { calls, prompt_tokens, completion_tokens, ..Tally::default() };
+        batch.add_usage(day, model.provider.clone(), model.model.clone(), used);
+    }
+
+    /// Forgets what was learned of a provider whose key or configuration has changed.
+    pub(crate) fn identify(&mut self, provider: &str, identity: &str) {
+        if self.book.identify(provider, identity) {
+            let learned = self.quirks.keys().filter(|model| model.provider == provider);
+            for model in learned.cloned().collect::<Vec<_>>() {
+                self.set_quirks(model, Quirks::default());
+            }
+        }
+    }
+
+    pub(crate) fn quirks(&self, model: &ModelKey) -> Quirks {
+        self.quirks.get(model).cloned().unwrap_or_default()
+    }
+
+    pub(crate) fn set_quirks(&mut self, model: ModelKey, quirks: Quirks) {
+        let mut batch = Batch::new();
+        batch.put_quota(format!("{QUIRKS}{model}"), json!((&model, &quirks)));
+        self.save_unawaited(batch);
+        self.quirks.insert(model, quirks);
+    }
+}
+
+/// A place in the queue, given up when dropped.
+pub(crate) struct Queued<'a> {
+    pub desk: &'a Desk,
+    pub place: Place,
+}
+
+impl Drop for Queued<'_> {
+    fn drop(&mut self) {
+        let mut state = self.desk.lock();
+        let Some(verdict) = state.queue.leave(self.place) else { return };
+        if let Verdict::Go { reservation, .. } = verdict {
+            state.book.release(reservation);
+        }
+        state.dispatch();
+    }
+}
+
+/// A reserved call. If it is dropped, it is released if unsent and otherwise charged in full.
+pub(crate) struct Flight<'a> {
+    desk: &'a Desk,
+    reservation: Option<Reservation>,
+    reserved: Cost,
+    sent: bool,
+}
+
+impl<'a> Flight<'a> {
+    pub(crate) fn new(desk: &'a Desk, reservation: Reservation) -> Self {
+        Self { desk, reserved: reservation.cost(), reservation: Some(reservation), sent: false }
+    }
+
+    pub(crate) fn reserved(&self) -> Cost {
+        self.reserved
+    }
+
+    /// Stores the reservation. Only then may the request be sent.
+    pub(crate) async fn take_off(&mut self) -> cadre_store::Result<()> {
+        let saved = self.desk.lock().save(Batch::new());
+        saved.await?;
+        self.sent = true;
+        Ok(())
+    }
+
+    /// Settles the call. `note` enters whatever else its end means, before the next waiter goes.
+    pub(crate) fn land<T>(
+        mut self,
+        cost: Cost,
+        lessons: &[Lesson],
+        note: impl FnOnce(&mut State) -> T,
+    ) -> T {
+        let mut state = self.desk.lock();
+        if let Some(reservation) = self.reservation.take() {
+            state.book.settle(reservation, cost, lessons);
+        }
+        let noted = note(&mut state);
+        state.dispatch();
+        noted
+    }
+}
+
+impl Drop for Flight<'_> {
+    fn drop(&mut self) {
+        let Some(reservation) = self.reservation.take() else { return };
+        let mut state = self.desk.lock();
+        if self.sent {
+            state.book.settle(reservation, self.reserved, &[]);
+        } else {
+            state.book.release(reservation);
+        }
+        state.save_unawaited(Batch::new());
+        state.dispatch();
+    }
+}

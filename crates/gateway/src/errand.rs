@@ -1,0 +1,287 @@
+//! One call, from the ask to its answer: find candidates, queue, send, and again if need be.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cadre_providers::{ChatRequest, KeyError, Model, SecretString};
+use cadre_quota::{Demand, ModelKey, Readiness, Room};
+use jiff::Timestamp;
+use tokio::sync::Notify;
+
+use crate::credentials::SEARCH_AGAIN_AFTER;
+use crate::desk::{Desk, Flight, Queued};
+use crate::queue::{Bid, Delay, Place, Ticket, Verdict, time_until};
+use crate::recovery::Troubles;
+use crate::setup::Setup;
+use crate::{Answer, Ask, Gateway, Notice, Prompt, Unserved, WaitCause, wording};
+
+/// When a run that has queued too long tries again.
+const REQUEUE_AFTER: Duration = Duration::from_secs(30);
+/// A reply is not worth asking for with less room than this.
+const LEAST_REPLY: u64 = 256;
+
+/// A model that can take the prompt, and the request that it would get.
+pub(crate) struct Candidate {
+    pub model: Arc<Model>,
+    pub key: Option<SecretString>,
+    pub room: Room,
+    pub request: Arc<ChatRequest>,
+    pub demand: Demand,
+    /// The state's generation when the key was fetched.
+    pub generation: u64,
+}
+
+/// The eligible models, sorted into those that can be asked and the reasons why others cannot.
+#[derive(Default)]
+struct Field {
+    candidates: Vec<Candidate>,
+    keyless: Vec<KeyError>,
+    obstacles: Vec<String>,
+}
+
+pub(crate) struct Errand<'a> {
+    gateway: &'a Gateway,
+    desk: &'a Desk,
+    ask: Ask<'a>,
+    /// Kept across attempts, so that a retry does not go to the back.
+    place: Option<Place>,
+    waited: Duration,
+    troubles: Troubles,
+}
+
+impl<'a> Errand<'a> {
+    pub(crate) fn new(gateway: &'a Gateway, ask: Ask<'a>) -> Self {
+        let desk = gateway.desk(ask.needs.demo);
+        Self {
+            gateway,
+            desk,
+            ask,
+            place: None,
+            waited: Duration::ZERO,
+            troubles: Troubles::default(),
+        }
+    }
+
+    pub(crate) async fn run(mut self) -> Result<Answer, Unserved> {
+        loop {
+            let (setup, generation) = {
+                let state = self.desk.lock();
+                (Arc::clone(&state.setup), state.generation)
+            };
+            let mut field = self.survey(&setup, generation).await?;
+            if field.candidates.is_empty() {
+                return Err(field.hopeless());
+            }
+            match self.queue(&setup, &field.candidates).await {
+                Verdict::Go { bid, reservation } => {
+                    let flight = Flight::new(self.desk, reservation);
+                    let candidate = field.candidates.swap_remove(bid);
+                    drop(field);
+                    if let Some(answer) = self.send(candidate, flight).await? {
+                        return Ok(answer);
+                    }
+                }
+                Verdict::Leave(delay) => return Err(self.later(&field, delay)),
+                Verdict::Stay(_) | Verdict::Rethink => {}
+            }
+        }
+    }
+
+    async fn survey(&self, setup: &Setup, generation: u64) -> Result<Field, Unserved> {
+        let models = setup.eligible(self.ask.needs).map_err(Unserved::Never)?.models;
+        let mut field = Field::default();
+        let mut fitted = Fitted { prompt: self.ask.prompt, requests: HashMap::new() };
+        for siblings in models.chunk_by(|a, b| a.key.provider == b.key.provider) {
+            let provider = &siblings[0].provider;
+            let key = match self.gateway.credentials.key_of(provider).await {
+                Ok(key) => key,
+                Err(error) => {
+                    field.keyless.push(error);
+                    continue;
+                }
+            };
+            let identity = setup.identity(&provider.id, key.as_ref());
+            self.desk.lock().identify(&provider.id, &identity);
+            for model in siblings {
+                let fit = self.room(&model.key).and_then(|room| {
+                    let rooms = self.troubles.shrunk(&model.key, room).into_iter().chain([room]);
+                    let mut fits = rooms.filter_map(|room| Some((room, fitted.to(room)?)));
+                    fits.next().ok_or_else(|| wording::too_small(model, room))
+                });
+                match fit {
+                    Ok((room, (request, demand))) => {
+                        let (model, key) = (Arc::clone(model), key.clone());
+                        field.candidates.push(Candidate {
+                            model,
+                            key,
+                            room,
+                            request,
+                            demand,
+                            generation,
+                        });
+                    }
+                    Err(obstacle) if field.obstacles.contains(&obstacle) => {}
+                    Err(obstacle) => field.obstacles.push(obstacle),
+                }
+            }
+        }
+        Ok(field)
+    }
+
+    /// The model's room, or why it cannot be asked at all.
+    fn room(&self, model: &ModelKey) -> Result<Room, String> {
+        if let Some(refusal) = self.troubles.refusal(model) {
+            return Err(refusal.to_owned());
+        }
+        let book = &self.desk.lock().book;
+        match book.readiness(model, Demand { prompt: 0, max_tokens: 0 }) {
+            Readiness::Barred => Err(wording::barred(model, book.block(model).as_ref())),
+            _ => Ok(book.room(model)),
+        }
+    }
+
+    /// Waits for any verdict but `Stay`.
+    async fn queue(&mut self, setup: &Setup, candidates: &[Candidate]) -> Verdict {
+        let (wake, joined) = (Arc::new(Notify::new()), Instant::now());
+        let time_left = setup.max_total_wait.saturating_sub(self.waited);
+        let queued = {
+            let mut state = self.desk.lock();
+            if candidates.iter().any(|candidate| candidate.generation != state.generation) {
+                return Verdict::Rethink;
+            }
+            let place = *self.place.get_or_insert_with(|| state.queue.next_place(self.ask.run));
+            let bids =
+                candidates.iter().map(|c| Bid { model: c.model.key.clone(), demand: c.demand });
+            let ticket = Ticket {
+                run: self.ask.run.to_owned(),
+                wishes: self.ask.needs.wishes(),
+                bids: bids.collect(),
+                max_wait: setup.max_wait,
+                deadline: state.monotonic.saturating_add(time_left),
+                wake: Arc::clone(&wake),
+            };
+            state.queue.join(place, ticket);
+            Queued { desk: self.desk, place }
+        };
+
+        let (mut announced, mut due) = (None, true);
+        loop {
+            let (delay, now) = {
+                let mut state = self.desk.lock();
+                if due {
+                    state.dispatch();
+                }
+                let Some(delay) = state.queue.delay(queued.place) else {
+                    self.waited += joined.elapsed();
+                    let verdict = state.queue.leave(queued.place).unwrap_or(Verdict::Rethink);
+                    if !matches!(verdict, Verdict::Go { .. }) {
+                        state.dispatch();
+                    }
+                    return verdict;
+                };
+                (delay, state.book.now())
+            };
+            if announced.is_none_or(|told| is_news(told, delay)) {
+                announced = Some(delay);
+                let (cause, until) = (delay.wait.cause.into(), delay.wait.until);
+                let detail = wording::delay(&candidates[delay.bid].model.key, delay);
+                (self.ask.notify)(Notice::Waiting { cause, until, detail });
+            }
+            let nap = delay.wait.until.map_or(Duration::MAX, |until| time_until(until, now));
+            let nap = nap.min(time_left.saturating_sub(joined.elapsed()));
+            due = tokio::time::timeout(nap, wake.notified()).await.is_err();
+        }
+    }
+
+    /// `None` if the call must be made again.
+    async fn send(
+        &mut self,
+        candidate: Candidate,
+        mut flight: Flight<'_>,
+    ) -> Result<Option<Answer>, Unserved> {
+        flight.take_off().await?;
+        let Candidate { model, key, request, .. } = &candidate;
+        (self.ask.notify)(Notice::Calling {
+            model: model.key.clone(),
+            family: model.family.clone(),
+        });
+        let quirks = self.desk.lock().quirks(&model.key);
+        let sent = Instant::now();
+        let exchange = self.gateway.client.chat(model, key.as_ref(), request, &quirks).await;
+        let took = sent.elapsed();
+
+        let keys = &self.gateway.credentials.keys;
+        match self.troubles.conclude(&candidate, flight, exchange, keys) {
+            Ok(reply) => {
+                Ok(Some(Answer { model: candidate.model, reply, took, room: candidate.room }))
+            }
+            Err(message) => {
+                tracing::info!(run = self.ask.run, model = %model.key, message, "call failed");
+                (self.ask.notify)(Notice::Fault { model: model.key.clone(), message });
+                Ok(None)
+            }
+        }
+    }
+
+    fn later(&self, field: &Field, delay: Delay) -> Unserved {
+        let model = &field.candidates[delay.bid].model.key;
+        let block = self.desk.lock().book.block(model);
+        let mut detail = wording::delay(model, delay);
+        if let Some(block) = block {
+            detail = format!("{detail} ({})", block.message);
+        }
+        for keyless in &field.keyless {
+            detail = format!("{detail}. {}", keyless.to_string().trim_end_matches('.'));
+        }
+        let until = delay.wait.until.or_else(|| Timestamp::now().checked_add(REQUEUE_AFTER).ok());
+        Unserved::Later { cause: delay.wait.cause.into(), until, detail }
+    }
+}
+
+impl Field {
+    /// Why there is no candidate.
+    fn hopeless(self) -> Unserved {
+        if self.keyless.is_empty() {
+            return Unserved::Never(self.obstacles.join(" "));
+        }
+        // A missing key is announced when it comes; a keychain unlocks unannounced.
+        let locked = self.keyless.iter().any(|error| matches!(error, KeyError::Unavailable(_)));
+        let until = Timestamp::now().checked_add(SEARCH_AGAIN_AFTER).ok().filter(|_| locked);
+        let causes = self.keyless.iter().map(ToString::to_string).chain(self.obstacles);
+        Unserved::Later {
+            cause: WaitCause::Key,
+            until,
+            detail: causes.collect::<Vec<_>>().join(" "),
+        }
+    }
+}
+
+/// The prompt, fitted once for each distinct room.
+struct Fitted<'a> {
+    prompt: &'a dyn Prompt,
+    requests: HashMap<Room, Option<(Arc<ChatRequest>, Demand)>>,
+}
+
+impl Fitted<'_> {
+    fn to(&mut self, room: Room) -> Option<(Arc<ChatRequest>, Demand)> {
+        let fit = || {
+            let mut request = self.prompt.fit(&room)?;
+            let (prompt, wanted) = (request.prompt_tokens(), request.max_tokens);
+            let left = room.tokens.unwrap_or(u64::MAX).checked_sub(prompt)?;
+            request.max_tokens = wanted.min(left).min(room.output.unwrap_or(u64::MAX));
+            let demand = Demand { prompt, max_tokens: request.max_tokens };
+            (demand.max_tokens >= wanted.min(LEAST_REPLY)).then(|| (Arc::new(request), demand))
+        };
+        self.requests.entry(room).or_insert_with(fit).clone()
+    }
+}
+
+/// Whether a person who was told of one delay would want to hear of the other.
+fn is_news(told: Delay, now: Delay) -> bool {
+    let moved = match (told.wait.until, now.wait.until) {
+        (Some(told), Some(now)) => told.duration_since(now).abs().as_secs() >= 2,
+        (told, now) => told != now,
+    };
+    moved || WaitCause::from(told.wait.cause) != WaitCause::from(now.wait.cause)
+}

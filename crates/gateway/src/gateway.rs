@@ -1,0 +1,162 @@
+//! The gateway's face to the engine and the daemon.
+
+use std::sync::{Arc, OnceLock};
+
+use cadre_org::Config;
+use cadre_providers::{Catalog, Client, Keys};
+use cadre_quota::{Access, Cost, Forecast, Job, Scenario, Standing, Work};
+use cadre_store::{Batch, Store};
+use jiff::tz::TimeZone;
+use tokio::sync::watch;
+
+use crate::credentials::Credentials;
+use crate::desk::Desk;
+use crate::errand::Errand;
+use crate::setup::Setup;
+use crate::{Answer, Ask, Eligible, Needs, Unserved};
+
+/// Every model call of every run goes through one of these.
+pub struct Gateway {
+    pub(crate) client: Client,
+    pub(crate) credentials: Credentials,
+    desk: Desk,
+    demo: OnceLock<Desk>,
+    changes: watch::Sender<()>,
+}
+
+impl Gateway {
+    /// Reads the quota book from the store, which blocks briefly.
+    pub fn new(store: Store, keys: Arc<Keys>, config: &Config) -> cadre_store::Result<Self> {
+        let saved = store.read_blocking(|reader| reader.quota())?;
+        Ok(Self {
+            client: Client::new(),
+            credentials: Credentials::new(keys),
+            desk: Desk::open(Setup::new(Catalog::from_config(config), config), Some(store), saved),
+            demo: OnceLock::new(),
+            changes: watch::Sender::new(()),
+        })
+    }
+
+    /// Gets a reply from the best model that can give one. Safe to cancel: a waiting call gives
+    /// up its place, and one already sent stays charged.
+    pub async fn ask(&self, ask: Ask<'_>) -> Result<Answer, Unserved> {
+        // Boxed, so that its state is not part of every caller's future.
+        Box::pin(Errand::new(self, ask).run()).await
+    }
+
+    /// Adds the settled quota and the usage ledger to `batch` and commits it: one transaction
+    /// with the caller's reply and event.
+    pub async fn settle(&self, answer: Answer, mut batch: Batch) -> cadre_store::Result<()> {
+        let Answer { model, reply, .. } = answer;
+        let saved = {
+            let mut state = self.desk.lock();
+            if !model.provider.demo {
+                let cost = Cost::call(reply.usage.prompt_tokens, reply.usage.completion_tokens);
+                state.tally(&mut batch, &model.key, cost);
+            }
+            state.save(batch)
+        };
+        saved.await
+    }
+
+    /// The models that a run may use and those excluded, or why none is left.
+    pub fn eligible(&self, needs: &Needs) -> Result<Eligible, String> {
+        self.desk(needs.demo).lock().setup.eligible(needs)
+    }
+
+    /// Plays `job` against the book, beside the work that `others` still need. It can take tens
+    /// of milliseconds, none of them with the book locked.
+    pub fn forecast(&self, needs: &Needs, job: Job, others: &[(Needs, Work)]) -> Forecast {
+        let (setup, book) = {
+            let state = self.desk(needs.demo).lock();
+            (Arc::clone(&state.setup), state.book.clone())
+        };
+        let access = |needs: &Needs| {
+            let models =
+                setup.eligible(needs)?.models.iter().map(|model| model.key.clone()).collect();
+            Ok(Access { models, wishes: needs.wishes() })
+        };
+        let rivals = others.iter().filter(|(other, _)| other.demo == needs.demo);
+        let others: Vec<_> =
+            rivals.filter_map(|(other, work)| Some((access(other).ok()?, *work))).collect();
+        let (patience, zone) = (setup.max_wait, &TimeZone::system());
+        match access(needs) {
+            Ok(access) => {
+                book.forecast(&Scenario { job, access: &access, others: &others, patience, zone })
+            }
+            Err(reason) => Forecast::CannotRun(reason),
+        }
+    }
+
+    /// Every account and model, with its buckets and any block.
+    pub fn quota(&self) -> Vec<Standing> {
+        self.desk.lock().book.standings()
+    }
+
+    /// Hides every key that has been loaded.
+    pub fn redact(&self, text: &str) -> String {
+        self.keys().redact(text)
+    }
+
+    pub fn catalog(&self) -> Arc<Catalog> {
+        Arc::clone(&self.desk.lock().setup.catalog)
+    }
+
+    /// After changing a key, call [`Self::keys_changed`].
+    pub fn keys(&self) -> &Arc<Keys> {
+        &self.credentials.keys
+    }
+
+    /// The HTTP client, for what costs no quota, such as listing models.
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
+    /// Ticks when providers or keys change. Parked runs are then worth retrying.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
+    }
+
+    /// Puts `config` in force. Calls in flight finish under the old one.
+    pub fn reconfigure(&self, config: &Config) {
+        let (setup, profiles) = Setup::new(Catalog::from_config(config), config);
+        {
+            let mut state = self.desk.lock();
+            state.setup = Arc::new(setup);
+            state.book.configure(profiles);
+            state.start_afresh();
+        }
+        self.announce_change();
+    }
+
+    /// Says that a key was handed over, stored or removed.
+    pub fn keys_changed(&self) {
+        self.credentials.forget_failures();
+        self.desk.lock().start_afresh();
+        self.announce_change();
+    }
+
+    /// Gives every blocked provider another chance. For when the user resumes a run by hand, never
+    /// for a run that wakes by itself.
+    pub fn pardon(&self) {
+        self.credentials.forget_failures();
+        let mut state = self.desk.lock();
+        for provider in &Arc::clone(&state.setup.catalog).providers {
+            state.book.pardon(&provider.id);
+        }
+        state.start_afresh();
+    }
+
+    pub(crate) fn announce_change(&self) {
+        self.credentials.forget_failures();
+        self.changes.send_replace(());
+    }
+
+    pub(crate) fn desk(&self, demo: bool) -> &Desk {
+        if !demo {
+            return &self.desk;
+        }
+        let setup = || Setup::new(Catalog::demo(), &Config::default());
+        self.demo.get_or_init(|| Desk::open(setup(), None, Vec::new()))
+    }
+}

@@ -1,0 +1,220 @@
+//! Who goes next.
+//!
+//! Runs take turns, however many calls each has waiting. A waiter holds no quota and no slot, only
+//! a claim on the one model that it waits for: nobody behind it may use that model first, so small
+//! requests cannot starve a large one.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cadre_quota::{
+    Book, Demand, Holdup, ModelKey, Readiness, Reservation, Scope, Setback, Wait, Wishes,
+};
+use jiff::Timestamp;
+use tokio::sync::Notify;
+
+/// A guess at how long one call ahead delays another. It only ranks models.
+const CALL_AHEAD: Duration = Duration::from_secs(1);
+/// A model that is failing is waited for this long before a less wished one is tried.
+const PATIENCE_WITH_FAULTS: Duration = Duration::from_secs(3);
+/// Beyond this wait for the network, a run is better off parked.
+const PATIENCE_WITH_NETWORK: Duration = Duration::from_secs(10);
+
+/// A round, then an order of arrival. A run has one place in each round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place(u64, u64);
+
+/// A request as it would go to one model.
+#[derive(Clone, Debug)]
+pub(crate) struct Bid {
+    pub model: ModelKey,
+    pub demand: Demand,
+}
+
+pub(crate) struct Ticket {
+    pub run: String,
+    pub wishes: Wishes,
+    pub bids: Vec<Bid>,
+    pub max_wait: Duration,
+    /// When, on the book's monotonic clock, the call has waited long enough in all.
+    pub deadline: Duration,
+    pub wake: Arc<Notify>,
+}
+
+/// A wait for the model of one bid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Delay {
+    pub bid: usize,
+    pub wait: Wait,
+    /// Another call waits for the same thing, and goes first.
+    pub behind: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Verdict {
+    Go {
+        bid: usize,
+        reservation: Reservation,
+    },
+    Stay(Delay),
+    /// Nothing can serve it soon.
+    Leave(Delay),
+    /// Its bids are out of date.
+    Rethink,
+}
+
+#[derive(Default)]
+pub(crate) struct Queue {
+    tickets: BTreeMap<Place, (Ticket, Option<Verdict>)>,
+    /// The latest round from which a call was sent.
+    round: u64,
+    arrivals: u64,
+}
+
+impl Queue {
+    pub(crate) fn next_place(&mut self, run: &str) -> Place {
+        let own = self.tickets.iter().rfind(|(_, (ticket, _))| ticket.run == run);
+        self.arrivals += 1;
+        Place(own.map_or(0, |(place, _)| place.0).max(self.round) + 1, self.arrivals)
+    }
+
+    pub(crate) fn join(&mut self, place: Place, ticket: Ticket) {
+        self.tickets.insert(place, (ticket, None));
+    }
+
+    /// The wait, if the ticket is to stay.
+    pub(crate) fn delay(&self, place: Place) -> Option<Delay> {
+        match self.tickets.get(&place)? {
+            (_, Some(Verdict::Stay(delay))) => Some(*delay),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn leave(&mut self, place: Place) -> Option<Verdict> {
+        self.tickets.remove(&place)?.1
+    }
+
+    /// Sends every waiter back to look at the models afresh.
+    pub(crate) fn rethink(&mut self) {
+        for (ticket, verdict) in self.tickets.values_mut() {
+            if matches!(verdict, Some(Verdict::Stay(_))) {
+                *verdict = Some(Verdict::Rethink);
+                ticket.wake.notify_one();
+            }
+        }
+    }
+
+    /// Judges every waiter in turn, and wakes those whose verdict has changed.
+    pub(crate) fn dispatch(&mut self, book: &mut Book, monotonic: Duration) {
+        let mut claims = Vec::new();
+        for (place, (ticket, verdict)) in &mut self.tickets {
+            let before = match verdict {
+                None => None,
+                Some(Verdict::Stay(delay)) => Some(*delay),
+                Some(_) => continue,
+            };
+            let now = ticket.judge(book, &mut claims, ticket.deadline.saturating_sub(monotonic));
+            if matches!(now, Verdict::Go { .. }) {
+                self.round = self.round.max(place.0);
+            }
+            if !matches!(now, Verdict::Stay(delay) if Some(delay) == before) {
+                ticket.wake.notify_one();
+            }
+            *verdict = Some(now);
+        }
+    }
+}
+
+/// A model, or its whole account, that an earlier waiter is to have first.
+struct Claim {
+    model: ModelKey,
+    wait: Wait,
+    /// How long the next in line for it can expect to wait.
+    line: Duration,
+}
+
+impl Claim {
+    fn covers(&self, model: &ModelKey) -> bool {
+        self.model.provider == model.provider
+            && (self.wait.scope == Scope::Account || self.model.model == model.model)
+    }
+}
+
+/// A bid that can be served soon.
+struct Prospect {
+    bid: usize,
+    wait: Option<Wait>,
+    claim: Option<usize>,
+    expected: Duration,
+}
+
+impl Ticket {
+    fn judge(&self, book: &mut Book, claims: &mut Vec<Claim>, time_left: Duration) -> Verdict {
+        let patience = self.max_wait.min(time_left);
+        let (mut near, mut far) = (Vec::new(), Vec::new());
+        for (bid, Bid { model, demand }) in self.bids.iter().enumerate() {
+            let wait = match book.readiness(model, *demand) {
+                Readiness::Now => None,
+                Readiness::Wait(wait) => Some(wait),
+                Readiness::TooLarge | Readiness::Barred => return Verdict::Rethink,
+            };
+            match wait.map_or(Ok(Duration::ZERO), |wait| weigh(wait, book.now(), patience)) {
+                Ok(own) => {
+                    let claim = claims.iter().position(|claim| claim.covers(model));
+                    let expected = claim.map_or(own, |claim| claims[claim].line.max(own));
+                    near.push(Prospect { bid, wait, claim, expected });
+                }
+                Err(mut wait) => {
+                    wait.until = wait.until.max(Some(book.worth_waking_at(model, *demand)));
+                    far.push(Delay { bid, wait, behind: false });
+                }
+            }
+        }
+
+        let offers: Vec<_> = near.iter().map(|p| (&self.bids[p.bid].model, p.expected)).collect();
+        let Some(chosen) = book.choose(&self.wishes, &offers, patience) else {
+            let soonest = far.into_iter().min_by_key(|delay| delay.wait.until);
+            return soonest.map_or(Verdict::Rethink, Verdict::Leave);
+        };
+        let Prospect { bid, wait, claim, expected } = near[chosen];
+        let Bid { model, demand } = &self.bids[bid];
+        let line = expected.saturating_add(CALL_AHEAD);
+        let delay = match (claim, wait) {
+            (Some(claim), _) => {
+                claims[claim].line = line;
+                Delay { bid, wait: Wait { until: None, ..claims[claim].wait }, behind: true }
+            }
+            (None, Some(wait)) => {
+                claims.push(Claim { model: model.clone(), wait, line });
+                Delay { bid, wait, behind: false }
+            }
+            (None, None) => {
+                let reserved = book.reserve(model, *demand);
+                return reserved
+                    .map_or(Verdict::Rethink, |reservation| Verdict::Go { bid, reservation });
+            }
+        };
+        if time_left.is_zero() { Verdict::Leave(delay) } else { Verdict::Stay(delay) }
+    }
+}
+
+/// What a wait counts for when models are ranked, or `Err` if it is too long to sit through.
+fn weigh(wait: Wait, now: Timestamp, patience: Duration) -> Result<Duration, Wait> {
+    let span = time_until(wait.until.unwrap_or(now), now);
+    match wait.cause {
+        Holdup::InFlight => Ok(CALL_AHEAD),
+        _ if span > patience => Err(wait),
+        Holdup::Blocked(Setback::Unreachable) if span > PATIENCE_WITH_NETWORK => Err(wait),
+        Holdup::Blocked(Setback::Unreachable | Setback::Overloaded)
+            if span > PATIENCE_WITH_FAULTS =>
+        {
+            Ok(span.saturating_add(patience))
+        }
+        _ => Ok(span),
+    }
+}
+
+pub(crate) fn time_until(time: Timestamp, now: Timestamp) -> Duration {
+    time.duration_since(now).try_into().unwrap_or_default()
+}

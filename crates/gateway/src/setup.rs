@@ -1,0 +1,170 @@
+//! The configuration in force, and which of its models a caller may use.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cadre_org::{Config, Settings};
+use cadre_providers::{Catalog, Model, SecretString, Trains};
+use cadre_quota::{Limit, Origin, Profile, Refill, Scope, Tier, Unit, Window};
+use jiff::tz::TimeZone;
+use secrecy::ExposeSecret;
+use sha2::{Digest, Sha256};
+
+use crate::{Eligible, Needs};
+
+pub(crate) struct Setup {
+    pub catalog: Arc<Catalog>,
+    pub max_wait: Duration,
+    pub max_total_wait: Duration,
+    /// Each provider's configuration, hashed so far.
+    digests: HashMap<String, Sha256>,
+}
+
+impl Setup {
+    /// Also gives the catalog in the quota book's terms.
+    pub(crate) fn new(catalog: Catalog, config: &Config) -> (Self, Vec<Profile>) {
+        let profiles = catalog.models.iter().map(|model| profile(model, config)).collect();
+        let digests = config.providers.iter().map(|provider| {
+            let text = serde_json::to_vec(provider).unwrap_or_default();
+            (provider.id.clone(), Sha256::new_with_prefix(text))
+        });
+        let Settings { max_wait, max_total_wait, .. } = config.settings;
+        let setup = Self {
+            catalog: Arc::new(catalog),
+            max_wait,
+            max_total_wait,
+            digests: digests.collect(),
+        };
+        (setup, profiles)
+    }
+
+    /// Changes when the provider's key or configuration does, and reveals neither.
+    pub(crate) fn identity(&self, provider: &str, key: Option<&SecretString>) -> String {
+        let digest = self.digests.get(provider).cloned().unwrap_or_default();
+        let digest = digest.chain_update(key.map_or("", ExposeSecret::expose_secret)).finalize();
+        digest.iter().take(4).map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    pub(crate) fn eligible(&self, needs: &Needs) -> Result<Eligible, String> {
+        match (self.catalog.providers.first(), self.catalog.models.first()) {
+            (None, _) => {
+                return Err(
+                    "No provider is set up. Add a free one with `cadrectl provider add groq`; \
+                            `cadrectl presets` lists the others."
+                        .to_owned(),
+                );
+            }
+            (Some(provider), None) => {
+                let id = &provider.id;
+                return Err(format!(
+                    "No model is enabled. Find some with `cadrectl provider refresh {id}`."
+                ));
+            }
+            _ => {}
+        }
+        let mut eligible = Eligible { models: Vec::new(), excluded: Vec::new() };
+        let mut nearest_miss = None;
+        for model in &self.catalog.models {
+            match Exclusion::of(model, needs) {
+                None => eligible.models.push(Arc::clone(model)),
+                Some(exclusion) => {
+                    eligible.excluded.push((model.key.clone(), exclusion.reason(model)));
+                    nearest_miss = nearest_miss.max(Some(exclusion));
+                }
+            }
+        }
+        match nearest_miss {
+            Some(exclusion) if eligible.models.is_empty() => {
+                Err(exclusion.advice(needs, &eligible))
+            }
+            _ => Ok(eligible),
+        }
+    }
+}
+
+/// In the order tested, so a model that meets a later one came nearer to being used.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exclusion {
+    NotPinned,
+    NotStrong,
+    NotPrivate,
+}
+
+impl Exclusion {
+    fn of(model: &Model, needs: &Needs) -> Option<Self> {
+        if needs.demo {
+            return None;
+        }
+        let strong_only = needs.tier == Tier::Strong && !needs.allow_downgrade;
+        match &needs.pin {
+            Some(pin) if *pin != model.key.model && *pin != model.key.to_string() => {
+                Some(Self::NotPinned)
+            }
+            None if strong_only && model.tier == Tier::Fast => Some(Self::NotStrong),
+            _ => (needs.private && model.provider.trains != Trains::No).then_some(Self::NotPrivate),
+        }
+    }
+
+    fn reason(self, model: &Model) -> String {
+        let provider = &model.provider.id;
+        match (self, model.provider.trains) {
+            (Self::NotPinned, _) => "another model is pinned".to_owned(),
+            (Self::NotStrong, _) => "it is not a strong model".to_owned(),
+            (Self::NotPrivate, Trains::Yes) => format!("{provider} trains on prompts"),
+            (Self::NotPrivate, _) => format!("{provider} may train on prompts"),
+        }
+    }
+
+    fn advice(self, needs: &Needs, eligible: &Eligible) -> String {
+        match self {
+            Self::NotPinned => format!(
+                "The pinned model `{}` is not configured. `cadrectl provider list` shows those that are.",
+                needs.pin.as_deref().unwrap_or_default()
+            ),
+            Self::NotStrong => {
+                "No strong model is configured, and the agent has `allow_downgrade: false`. \
+                                Allow it, or add one with `cadrectl provider add`."
+                    .to_owned()
+            }
+            Self::NotPrivate => {
+                let excluded =
+                    eligible.excluded.iter().map(|(model, why)| format!("{model}: {why}"));
+                format!(
+                    "The run is private, and that leaves no model ({}). Add a provider that does not \
+                     train on prompts, such as with `cadrectl provider add groq`, or a local one.",
+                    excluded.collect::<Vec<_>>().join("; ")
+                )
+            }
+        }
+    }
+}
+
+fn profile(model: &Model, config: &Config) -> Profile {
+    let preset = model.provider.preset;
+    let rolling = if preset.steady { Refill::Steady } else { Refill::Sliding };
+    let stated =
+        config.provider(&model.key.provider).and_then(|provider| provider.day_reset.as_deref());
+    let zone = TimeZone::get(stated.or(preset.day_reset.as_deref()).unwrap_or("UTC"));
+
+    // Counted for each provider, so that a slow one never keeps the others idle.
+    let concurrency = config.settings.max_concurrency.map(|most| Limit {
+        scope: Scope::Account,
+        unit: Unit::InFlight,
+        window: Window::Minute,
+        refill: Refill::Sliding,
+        amount: u64::try_from(most).unwrap_or(u64::MAX).max(1),
+        origin: Origin::Owner,
+    });
+    Profile {
+        key: model.key.clone(),
+        family: model.family.clone(),
+        tier: model.tier,
+        priority: model.priority,
+        limits: model.limits.iter().cloned().chain(concurrency).collect(),
+        context_window: model.context_window,
+        reserve_pct: model.provider.reserve_pct,
+        day_refill: zone.map_or_else(|_| rolling.clone(), Refill::Midnight),
+        minute_refill: rolling,
+    }
+}
