@@ -1,1 +1,27 @@
 //! Model providers: presets, dialects, HTTP, error classes and keys.
+//!
+//! A conversation is neutral. [`Client::chat`] renders it for one provider, repairs what comes back
+//! and names what went wrong. It never retries or waits for quota: that is the gateway's job.
+
+mod catalog;
+mod client;
+mod conversation;
+mod errors;
+mod fault;
+mod keys;
+mod loose_json;
+mod naming;
+mod preset;
+mod tokens;
+
+pub use cadre_org::{Protocol, Trains};
+pub use catalog::{Catalog, Model, Provider};
+pub use client::Client;
+pub use conversation::{ChatRequest, Flaw, Message, Reply, ToolCall, ToolSpec, Usage};
+pub use fault::{Exchange, Fault, FaultClass, Quirks, Rule};
+pub use keys::{Key, KeyError, KeySource, KeySpec, Keys};
+pub use loose_json::json_object_in;
+pub use naming::{guess_family, guess_tier};
+pub use preset::{Dialect, Kind, Pool, Preset, PresetModel, preset, presets};
+pub use secrecy::SecretString;
+pub use tokens::estimate_tokens;

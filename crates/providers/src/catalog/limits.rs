@@ -1,0 +1,87 @@
+//! Turns the numbers in `config.yaml` into limits, with the preset's word on how each behaves.
+
+use cadre_org::{ModelConfig, ProviderConfig};
+use cadre_quota::{Limit, Origin, Refill, Scope, Unit, Window};
+use jiff::tz::TimeZone;
+
+use crate::Preset;
+
+/// The keys that a model or an account can have.
+const RATES: [(&str, Unit, Window); 4] = [
+    ("rpm", Unit::Requests, Window::Minute),
+    ("rpd", Unit::Requests, Window::Day),
+    ("tpm", Unit::Tokens, Window::Minute),
+    ("tpd", Unit::Tokens, Window::Day),
+];
+
+/// A number that the file leaves out is no limit, whatever the preset says. The exceptions are
+/// monthly caps and calls in flight, which a file written by Python Cadre has no keys for.
+pub(super) fn of(model: &ModelConfig, config: &ProviderConfig, preset: &Preset) -> Vec<Limit> {
+    let rates = |model: &ModelConfig| [model.rpm, model.rpd, model.tpm, model.tpd];
+    let account = config.account.unwrap_or_default();
+    let account_rates = [account.rpm, account.rpd, account.tpm, account.tpd];
+    let pool = |unit, window| preset.pools.iter().find(|pool| (pool.unit, pool.window) == (unit, window));
+    let limit = |scope, unit, window, amount, origin| Limit {
+        scope,
+        unit: match (unit, window) {
+            (Unit::Tokens, Window::Minute) if preset.tpm_counts_input_only => Unit::InputTokens,
+            _ => unit,
+        },
+        window,
+        refill: refill(unit, window, config, preset),
+        amount,
+        origin,
+    };
+    let shared = |unit, window, amount| {
+        let presets_own = pool(unit, window).filter(|pool| pool.amount == amount);
+        let applies = pool(unit, window).is_none() || preset.is_free_model(&model.name);
+        let origin = presets_own.map_or(Origin::Owner, |pool| pool.origin);
+        applies.then(|| limit(Scope::Account, unit, window, amount, origin))
+    };
+
+    let mut limits = Vec::new();
+    for (index, (key, unit, window)) in RATES.into_iter().enumerate() {
+        let mut own = rates(model)[index];
+        let mut pooled = account_rates[index];
+        // Python Cadre repeats a pool's size on each model. It still counts once.
+        if pooled.is_none() && pool(unit, window).is_some() && own.is_some() && preset.is_free_model(&model.name) {
+            let members = config.models.iter().filter(|other| preset.is_free_model(&other.name));
+            pooled = members.filter_map(|other| rates(other)[index]).max();
+            own = own.filter(|_| own != pooled);
+        }
+        if let Some(amount) = own {
+            let presets_own = preset
+                .model(&model.name)
+                .filter(|known| [known.rpm, known.rpd, known.tpm, known.tpd][index] == own);
+            let origin = match presets_own {
+                Some(known) if known.guessed.iter().any(|guessed| guessed == key) => Origin::Guess,
+                Some(known) => known.origin,
+                None => Origin::Owner,
+            };
+            limits.push(limit(Scope::Model, unit, window, amount, origin));
+        }
+        limits.extend(pooled.and_then(|amount| shared(unit, window, amount)));
+    }
+    for (stated, unit, window) in [
+        (account.requests_per_month, Unit::Requests, Window::Month),
+        (account.in_flight, Unit::InFlight, Window::Minute),
+    ] {
+        let amount = stated.or_else(|| pool(unit, window).map(|pool| pool.amount));
+        limits.extend(amount.and_then(|amount| shared(unit, window, amount)));
+    }
+    limits
+}
+
+/// Sliding wherever there is doubt: it is safe under every other kind.
+fn refill(unit: Unit, window: Window, config: &ProviderConfig, preset: &Preset) -> Refill {
+    let rolling = if preset.steady { Refill::Steady } else { Refill::Sliding };
+    let day_reset = config.day_reset.as_deref().or(preset.day_reset.as_deref()).unwrap_or("UTC");
+    match window {
+        // No provider reports how its requests a minute refill.
+        Window::Minute if unit == Unit::Requests => Refill::Sliding,
+        Window::Minute => rolling,
+        Window::Day | Window::Month if day_reset.eq_ignore_ascii_case("rolling") => rolling,
+        Window::Day | Window::Month if day_reset.eq_ignore_ascii_case("UTC") => Refill::Midnight(TimeZone::UTC),
+        Window::Day | Window::Month => TimeZone::get(day_reset).map_or(Refill::Sliding, Refill::Midnight),
+    }
+}

@@ -1,0 +1,326 @@
+//! Finds, holds, stores and redacts provider keys.
+
+mod command;
+mod keychain;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::Path;
+
+use parking_lot::{Mutex, RwLock};
+use secrecy::{ExposeSecret, SecretString};
+
+use crate::presets;
+use keychain::Keychain;
+
+const REDACTED: &str = "[redacted]";
+/// Anything shorter is a placeholder such as `ollama`, and hiding it would mangle ordinary text.
+const SHORTEST_SECRET: usize = 8;
+const VARIABLE_PREFIX: &str = "CADRE_KEY_";
+
+/// Where one provider's key may be found.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct KeySpec {
+    /// The provider's id, for advice on what to type.
+    pub provider: String,
+    /// Names the `CADRE_KEY_` variable, the systemd credential and the keychain entry.
+    pub key_ref: String,
+    /// The provider's customary variable, such as `GROQ_API_KEY`.
+    pub variable: Option<String>,
+    /// A program and its arguments; the first line that it prints is the key.
+    pub command: Option<Vec<String>>,
+}
+
+impl KeySpec {
+    /// The variables that may hold the key, in the order tried.
+    pub fn variables(&self) -> Vec<String> {
+        [self.own_variable()].into_iter().chain(self.variable.clone()).collect()
+    }
+
+    fn own_variable(&self) -> String {
+        let shout = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_uppercase() } else { '_' };
+        VARIABLE_PREFIX.chars().chain(self.key_ref.chars().map(shout)).collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Key {
+    pub secret: SecretString,
+    pub source: KeySource,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum KeySource {
+    /// This variable in the daemon's own environment.
+    Environment(String),
+    /// This variable in a client's environment.
+    HandedOver(String),
+    SystemdCredential,
+    Command,
+    Keychain,
+}
+
+impl KeySource {
+    /// Whether the daemon is sure to find the key again after a restart.
+    pub fn survives_reboot(&self) -> bool {
+        !matches!(self, Self::Environment(_) | Self::HandedOver(_))
+    }
+}
+
+impl fmt::Display for KeySource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Environment(name) => write!(f, "${name} in the daemon's environment"),
+            Self::HandedOver(name) => write!(f, "${name}, held in memory"),
+            Self::SystemdCredential => f.write_str("a systemd credential"),
+            Self::Command => f.write_str("key_command"),
+            Self::Keychain => f.write_str("the OS keychain"),
+        }
+    }
+}
+
+/// Each message names the cause and the fix.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum KeyError {
+    /// Every place that there is was searched.
+    #[error("{0}")]
+    Missing(String),
+    /// A place that may hold the key is locked or out of reach. Ask again later.
+    #[error("{0}")]
+    Unavailable(String),
+    /// What was given cannot be a key.
+    #[error("{0}")]
+    Malformed(String),
+}
+
+/// The keys of one process. They live in memory, and reach a disk only through the OS keychain.
+pub struct Keys {
+    environment: HashMap<String, SecretString>,
+    handed_over: RwLock<HashMap<String, SecretString>>,
+    /// Keys from the sources that are slow to ask. Failures are never cached.
+    fetched: RwLock<HashMap<KeySpec, Key>>,
+    /// Held while asking those sources, so that many runs cause one passphrase prompt.
+    fetching: Mutex<()>,
+    /// Every key seen, longest first. A replaced key stays: it may still work.
+    seen: RwLock<Vec<SecretString>>,
+    keychain: Option<Keychain>,
+}
+
+impl Keys {
+    pub fn from_environment() -> Self {
+        let variables = std::env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        Self::new(variables)
+    }
+
+    /// Takes `variables` as the whole environment, `CADRE_NO_KEYRING` and `CREDENTIALS_DIRECTORY` included.
+    pub fn new(variables: impl IntoIterator<Item = (String, String)>) -> Self {
+        let environment: HashMap<String, SecretString> =
+            variables.into_iter().map(|(name, value)| (name, value.into())).collect();
+        let no_keychain = environment.get("CADRE_NO_KEYRING").is_some_and(|value| {
+            ["1", "true", "yes"].contains(&value.expose_secret().trim().to_lowercase().as_str())
+        });
+        let keys = Self {
+            environment,
+            handed_over: RwLock::default(),
+            fetched: RwLock::default(),
+            fetching: Mutex::default(),
+            seen: RwLock::default(),
+            keychain: (!no_keychain).then(Keychain::default),
+        };
+        // A file or a check may echo the key of a provider that has not been called yet.
+        for (name, value) in &keys.environment {
+            if Self::is_key_variable(name) {
+                keys.admit(value.expose_secret()).ok();
+            }
+        }
+        keys
+    }
+
+    /// Whether `name` is a `CADRE_KEY_` variable or some preset's customary one.
+    pub fn is_key_variable(name: &str) -> bool {
+        name.starts_with(VARIABLE_PREFIX)
+            || presets().iter().any(|preset| preset.key_variable.as_deref() == Some(name))
+    }
+
+    /// Keeps a client's variable in memory, where it shadows the daemon's older one of that name.
+    /// Returns whether this changed anything.
+    pub fn hand_over(&self, name: &str, value: &str) -> bool {
+        let Ok(secret) = self.admit(value) else { return false };
+        let mut handed_over = self.handed_over.write();
+        let current = handed_over.get(name).or_else(|| self.environment.get(name));
+        let changed = current.is_none_or(|old| trimmed(old.expose_secret()) != secret.expose_secret());
+        if changed {
+            handed_over.insert(name.to_owned(), secret);
+        }
+        changed
+    }
+
+    /// The key, if it is already in memory. Never blocks.
+    pub fn cached(&self, spec: &KeySpec) -> Option<Key> {
+        self.in_variables(spec).ok()?.or_else(|| self.fetched.read().get(spec).cloned())
+    }
+
+    /// Searches the variables, systemd's credentials, `key_command`, then the keychain. Blocks.
+    pub fn lookup(&self, spec: &KeySpec) -> Result<Key, KeyError> {
+        if let Some(key) = self.in_variables(spec)? {
+            return Ok(key);
+        }
+        let _turn = self.fetching.lock();
+        if let Some(key) = self.fetched.read().get(spec) {
+            return Ok(key.clone());
+        }
+        let (text, source) = self.fetch(spec)?;
+        let key = self.key_from(text.expose_secret(), source)?;
+        self.fetched.write().insert(spec.clone(), key.clone());
+        Ok(key)
+    }
+
+    /// Makes the next lookup ask its source again, as after the provider has rejected the key.
+    pub fn forget(&self, spec: &KeySpec) {
+        self.fetched.write().retain(|cached, _| cached.key_ref != spec.key_ref);
+    }
+
+    /// Saves a pasted key in the OS keychain. Blocks.
+    pub fn store(&self, spec: &KeySpec, pasted: &str) -> Result<(), KeyError> {
+        let secret = self.admit(pasted)?;
+        let stored = match &self.keychain {
+            Some(keychain) => keychain.set(&spec.key_ref, secret).map_err(|trouble| trouble.to_string()),
+            None => Err("CADRE_NO_KEYRING turns the keychain off".to_owned()),
+        };
+        stored.map_err(|cause| {
+            KeyError::Unavailable(format!("The key was not saved: {cause}. {}", without_keychain(spec)))
+        })?;
+        self.forget(spec);
+        Ok(())
+    }
+
+    /// Drops the key from memory and from the keychain; returns whether the keychain had it. Blocks.
+    pub fn remove(&self, spec: &KeySpec) -> Result<bool, KeyError> {
+        self.forget(spec);
+        self.handed_over.write().remove(&spec.own_variable());
+        match self.keychain.as_ref().map(|keychain| keychain.delete(&spec.key_ref)) {
+            None | Some(Err(keychain::Trouble::Absent(_))) => Ok(false),
+            Some(deleted) => deleted.map_err(|trouble| {
+                KeyError::Unavailable(format!("The key was not removed: {trouble}. Unlock it and try again."))
+            }),
+        }
+    }
+
+    /// Whether keys can be stored; if not, why. Blocks.
+    pub fn keychain_status(&self) -> Result<(), String> {
+        let keychain = self.keychain.as_ref().ok_or("CADRE_NO_KEYRING turns the keychain off")?;
+        keychain.get("keychain-status").map(drop).map_err(|trouble| trouble.to_string())
+    }
+
+    /// Strips the blanks and quotes from around a pasted key, and redacts it from now on.
+    pub fn admit(&self, pasted: &str) -> Result<SecretString, KeyError> {
+        let key = trimmed(pasted);
+        if key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(KeyError::Malformed(
+                "A key is one word of plain ASCII, and this is empty or has other characters in it. \
+                 Copy it again from the provider's page."
+                    .to_owned(),
+            ));
+        }
+        let mut seen = self.seen.write();
+        if key.len() >= SHORTEST_SECRET && !seen.iter().any(|known| known.expose_secret() == key) {
+            let place = seen.partition_point(|known| known.expose_secret().len() > key.len());
+            seen.insert(place, key.into());
+        }
+        Ok(key.into())
+    }
+
+    /// Hides every key that this process has seen.
+    pub fn redact(&self, text: &str) -> String {
+        self.seen.read().iter().fold(text.to_owned(), hide)
+    }
+
+    fn key_from(&self, text: &str, source: KeySource) -> Result<Key, KeyError> {
+        match self.admit(text) {
+            Ok(secret) => Ok(Key { secret, source }),
+            Err(error) => Err(KeyError::Malformed(format!("The key from {source} is unusable. {error}"))),
+        }
+    }
+
+    fn in_variables(&self, spec: &KeySpec) -> Result<Option<Key>, KeyError> {
+        for name in spec.variables() {
+            if let Some(secret) = self.handed_over.read().get(&name).cloned() {
+                return Ok(Some(Key { secret, source: KeySource::HandedOver(name) }));
+            }
+            let value = self.environment.get(&name).map_or("", |value| trimmed(value.expose_secret()));
+            if !value.is_empty() {
+                return self.key_from(value, KeySource::Environment(name)).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn fetch(&self, spec: &KeySpec) -> Result<(SecretString, KeySource), KeyError> {
+        if let Some(text) = self.systemd_credential(spec) {
+            return Ok((text, KeySource::SystemdCredential));
+        }
+        let command_failure = match spec.command.as_deref().map(command::first_line) {
+            Some(Ok(text)) => return Ok((text, KeySource::Command)),
+            Some(Err(cause)) => Some(self.redact(&cause)),
+            None => None,
+        };
+        let stored = self.keychain.as_ref().map(|keychain| keychain.get(&spec.key_ref));
+        let provider = &spec.provider;
+        Err(match (stored, command_failure) {
+            (Some(Ok(Some(text))), _) => return Ok((text, KeySource::Keychain)),
+            (_, Some(cause)) => KeyError::Unavailable(format!(
+                "The key_command of {provider} {cause}. Unlock what it reads, or correct it in config.yaml."
+            )),
+            (Some(Err(trouble @ keychain::Trouble::Locked(_))), None) => KeyError::Unavailable(format!(
+                "No key for {provider} yet: {trouble}. Unlock it. {}",
+                without_keychain(spec)
+            )),
+            (Some(Err(trouble)), None) => KeyError::Unavailable(format!(
+                "No key for {provider} yet: {trouble}. {}",
+                without_keychain(spec)
+            )),
+            (Some(Ok(None)), None) => KeyError::Missing(format!(
+                "There is no key for {provider}. Run `cadrectl provider key {provider}`, or set {}.",
+                spec.variables().join(" or ")
+            )),
+            (None, None) => {
+                KeyError::Missing(format!("There is no key for {provider}. {}", without_keychain(spec)))
+            }
+        })
+    }
+
+    /// A credential may be named after either variable, or be the bare `key_ref`.
+    fn systemd_credential(&self, spec: &KeySpec) -> Option<SecretString> {
+        let directory = Path::new(self.environment.get("CREDENTIALS_DIRECTORY")?.expose_secret());
+        let names = spec.variables().into_iter().chain([spec.key_ref.clone()]);
+        names
+            .filter(|name| !name.contains(['/', '\\']))
+            .find_map(|name| std::fs::read_to_string(directory.join(name)).ok())
+            .map(SecretString::from)
+    }
+}
+
+/// Replaces `key` wherever it stands in `text`.
+pub(crate) fn hide(text: String, key: &SecretString) -> String {
+    let key = key.expose_secret();
+    if key.len() >= SHORTEST_SECRET && text.contains(key) { text.replace(key, REDACTED) } else { text }
+}
+
+fn trimmed(pasted: &str) -> &str {
+    let key = pasted.trim_matches(|c: char| c.is_whitespace() || "\"'`“”‘’\u{feff}\u{200b}".contains(c));
+    key.strip_prefix("Bearer ").map_or(key, str::trim_start)
+}
+
+fn without_keychain(spec: &KeySpec) -> String {
+    format!(
+        "Without a keychain, set {} where you run cadrectl. To keep the key across reboots, give the \
+         provider a key_command in config.yaml (such as `pass show {}`), or the service a systemd \
+         credential named {}.",
+        spec.variables().join(" or "),
+        spec.key_ref,
+        spec.own_variable()
+    )
+}
