@@ -1,1 +1,35 @@
-//! Client for cadred: generated gRPC stubs and connecting.
+#![doc = include_str!("../README.md")]
+#![warn(missing_docs)]
+
+mod client;
+mod error;
+mod home;
+mod launch;
+mod socket;
+pub mod v1;
+mod watch;
+
+pub use client::{Client, Connection, Identity};
+pub use error::Error;
+pub use home::Home;
+pub use launch::daemon_program;
+pub use socket::SocketName;
+pub use watch::{Update, Watch};
+
+/// This library's release, which is also that of the daemon that it was written for.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Changes only if old clients could no longer work.
+pub const PROTOCOL: u32 = 1;
+
+/// What the daemon and its clients agree on outside the `.proto` files.
+pub mod convention {
+    /// The request metadata by which a caller gives up rights. Its one value is [`AGENT`].
+    pub const CALLER: &str = "cadre-caller";
+    /// A caller that acts for a model, and so may neither approve nor allow execution.
+    pub const AGENT: &str = "agent";
+    /// Metadata on the status that ends a stream because the daemon was told to stop.
+    pub const STOPPING: &str = "cadre-stopping";
+    /// `cadred`'s exit code when another daemon has the home.
+    pub const EXIT_ALREADY_RUNNING: u8 = 3;
+}

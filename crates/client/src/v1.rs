@@ -1,0 +1,78 @@
+//! The messages and services of the `cadre.v1` protocol.
+
+pub use generated::*;
+
+#[allow(missing_docs, clippy::all)]
+mod generated {
+    tonic::include_proto!("cadre.v1");
+}
+
+/// The protocol as an encoded `FileDescriptorSet`.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+impl OrgRef {
+    /// An org in the home, or a built-in one.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { source: Some(org_ref::Source::Name(name.into())) }
+    }
+
+    /// What a user means by `argument`: a YAML file if there is one, and otherwise a name.
+    pub fn from_argument(argument: &str) -> std::io::Result<Self> {
+        let path = std::path::Path::new(argument);
+        let is_yaml = path.extension().is_some_and(|extension| {
+            extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml")
+        });
+        if !is_yaml || !path.is_file() {
+            return Ok(Self::named(argument));
+        }
+        let content = std::fs::read(path)?;
+        let path = std::path::absolute(path)?.display().to_string();
+        Ok(Self { source: Some(org_ref::Source::File(OrgFile { path, content })) })
+    }
+}
+
+impl RunStatus {
+    /// Nothing more happens unless the owner asks for it.
+    pub fn has_ended(self) -> bool {
+        use RunStatus::*;
+        matches!(self, Succeeded | Unapproved | Rejected | Stopped | Failed | Cancelled)
+    }
+}
+
+impl Tally {
+    /// Prompt and completion tokens together.
+    pub fn tokens(&self) -> u64 {
+        self.prompt_tokens.saturating_add(self.completion_tokens)
+    }
+}
+
+macro_rules! words {
+    ($($name:ident: $prefix:literal,)*) => {$(
+        impl $name {
+            /// The value's name in lower case and without its prefix, as people and JSON see it.
+            pub fn word(self) -> String {
+                let name = self.as_str_name();
+                name.strip_prefix($prefix).unwrap_or(name).to_ascii_lowercase()
+            }
+        }
+    )*};
+}
+
+words! {
+    ApprovalKind: "APPROVAL_KIND_",
+    ApprovalState: "APPROVAL_STATE_",
+    KeySource: "KEY_SOURCE_",
+    LimitOrigin: "LIMIT_ORIGIN_",
+    PresetKind: "PRESET_KIND_",
+    QuotaUnit: "QUOTA_UNIT_",
+    QuotaWindow: "QUOTA_WINDOW_",
+    Refill: "REFILL_",
+    RunStatus: "RUN_STATUS_",
+    Severity: "SEVERITY_",
+    TaskState: "TASK_STATE_",
+    Tier: "TIER_",
+    ToolProtocol: "TOOL_PROTOCOL_",
+    Training: "TRAINING_",
+    Verdict: "VERDICT_",
+    WaitReason: "WAIT_REASON_",
+}
