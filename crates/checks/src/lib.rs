@@ -2,9 +2,18 @@
 //!
 //! Everything here is a pure function of text.
 
+mod detect;
 mod litter;
+mod makefile;
+mod output;
 mod pattern;
 mod secrets;
+mod tampering;
+mod tree;
 
+pub use detect::{Detected, detect};
 pub use litter::is_litter;
+pub use output::{excerpt, failures};
 pub use secrets::{find_key, mask_keys};
+pub use tampering::{FileChange, Suspicion, tampering};
+pub use tree::Tree;

@@ -1,9 +1,25 @@
 //! What running a project's tools leaves behind.
 
 const FOLDERS: &[&str] = &[
-    "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox",
-    ".venv", ".eggs", "htmlcov", ".ipynb_checkpoints", "node_modules", ".nyc_output", ".next",
-    ".turbo", ".parcel-cache", ".pnpm-store", ".gradle", "CMakeFiles",
+    "__pycache__",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".hypothesis",
+    ".tox",
+    ".nox",
+    ".venv",
+    ".eggs",
+    "htmlcov",
+    ".ipynb_checkpoints",
+    "node_modules",
+    ".nyc_output",
+    ".next",
+    ".turbo",
+    ".parcel-cache",
+    ".pnpm-store",
+    ".gradle",
+    "CMakeFiles",
 ];
 
 /// Names that are ordinary source folders anywhere but at the top.
@@ -11,22 +27,52 @@ const TOP_FOLDERS: &[&str] = &["target", "venv", ".cache"];
 
 /// Folders whose first name alone could be source.
 const NESTED_FOLDERS: &[[&str; 2]] = &[
-    ["target", "debug"], ["target", "release"], ["target", "classes"], ["target", "test-classes"],
-    ["target", "surefire-reports"], ["target", "maven-status"], ["build", "classes"],
-    ["build", "tmp"], ["coverage", "lcov-report"], ["coverage", "tmp"],
+    ["target", "debug"],
+    ["target", "release"],
+    ["target", "classes"],
+    ["target", "test-classes"],
+    ["target", "surefire-reports"],
+    ["target", "maven-status"],
+    ["build", "classes"],
+    ["build", "tmp"],
+    ["coverage", "lcov-report"],
+    ["coverage", "tmp"],
 ];
 
 const FILES: &[&str] = &[
-    ".coverage", "coverage.xml", "coverage.out", "coverage-final.json", "lcov.info", ".DS_Store",
-    "Thumbs.db", ".eslintcache", "npm-debug.log", "yarn-error.log", "a.out", ".rustc_info.json",
+    ".coverage",
+    "coverage.xml",
+    "coverage.out",
+    "coverage-final.json",
+    "lcov.info",
+    ".DS_Store",
+    "Thumbs.db",
+    ".eslintcache",
+    "npm-debug.log",
+    "yarn-error.log",
+    "a.out",
+    ".rustc_info.json",
     "CACHEDIR.TAG",
 ];
 
 const PREFIXES: &[&str] = &[".coverage.", ".cadre-write-"];
 
 const SUFFIXES: &[&str] = &[
-    ".pyc", ".pyo", ".class", ".o", ".so", ".dylib", ".rlib", ".rmeta", ".gcda", ".gcno",
-    ".profraw", ".tsbuildinfo", ".swp", ".snap.new", ".pending-snap",
+    ".pyc",
+    ".pyo",
+    ".class",
+    ".o",
+    ".so",
+    ".dylib",
+    ".rlib",
+    ".rmeta",
+    ".gcda",
+    ".gcno",
+    ".profraw",
+    ".tsbuildinfo",
+    ".swp",
+    ".snap.new",
+    ".pending-snap",
 ];
 
 /// Whether a new file at `path` is a cache or build output that should stay out of commits.
@@ -49,10 +95,17 @@ mod tests {
 
     #[test]
     fn caches_are_litter_and_source_is_not() {
-        for path in ["a/__pycache__/b.pyc", "node_modules", "target/x", "api/target/debug/x", "a.egg-info/PKG-INFO"] {
+        for path in [
+            "a/__pycache__/b.pyc",
+            "node_modules",
+            "target/x",
+            "api/target/debug/x",
+            "a.egg-info/PKG-INFO",
+        ] {
             assert!(is_litter(path), "{path}");
         }
-        for path in ["src/target/mod.rs", "target", "build/release.sh", "Cargo.lock", ".coveragerc"] {
+        for path in ["src/target/mod.rs", "target", "build/release.sh", "Cargo.lock", ".coveragerc"]
+        {
             assert!(!is_litter(path), "{path}");
         }
     }

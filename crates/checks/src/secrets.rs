@@ -102,7 +102,8 @@ mod tests {
 
     #[test]
     fn keys_are_named_and_masked() {
-        let pem = format!("-----BEGIN RSA {0}-----\n{1}\n-----END RSA {0}-----", "PRIVATE KEY", body(64));
+        let pem =
+            format!("-----BEGIN RSA {0}-----\n{1}\n-----END RSA {0}-----", "PRIVATE KEY", body(64));
         for (kind, key) in [
             ("Groq key", format!("gsk_{}", body(52))),
             ("Google API key", format!("AIza{}", body(35))),

@@ -1,0 +1,97 @@
+//! Rust keeps tests in the file that they test, so only that part of it can be put back.
+
+use std::ops::Range;
+
+use super::additions::only_adds_tests;
+use crate::pattern::{Pattern, compile};
+
+/// The attributes of an item, one of which makes it test-only.
+static TEST_ATTRIBUTES: Pattern = Pattern::new(|| {
+    compile(
+        r"(?:#\[[^\n\]]*\]\s*)*#\[(?:cfg\((?:all\()?test\b[^\n\]]*|(?:\w+::)?test(?:\([^\n]*\))?)\]",
+    )
+});
+static ITEM_NAME: Pattern = Pattern::new(|| {
+    compile(r"\b(?:mod|fn|struct|enum|impl|use|const|static|type|trait)\b[^{(;=]*")
+});
+/// Ways to switch off tests, or to behave differently under them, from outside their module.
+static SWITCH: Pattern =
+    Pattern::new(|| compile(r"not\(test\)|cfg!\(test\)|#!\[cfg\(|macro_rules! *assert"));
+/// Comments, strings and characters, whose brackets do not count. Raw strings only open here.
+static OPAQUE: Pattern = Pattern::new(|| {
+    compile(
+        r#"//[^\n]*|(?s:/\*.*?\*/)|\b[bc]?r(#*)"|(?s:"(?:\\.|[^"\\])*")|'(?:\\[^\n][^'\n]*|[^'\\\n])'"#,
+    )
+});
+
+/// `after` with the tests of `before` back in it, or `None` if those are intact.
+pub(super) fn restore(before: &str, after: &str) -> Option<String> {
+    let mut restored = after.to_owned();
+    let mut current = test_items(after);
+    let mut replacements = Vec::new();
+    for (name, old) in test_items(before) {
+        let old = &before[old];
+        match current.iter().position(|(other, _)| *other == name).map(|at| current.remove(at).1) {
+            Some(new) if only_adds_tests(old, &after[new.clone()]) => {}
+            Some(new) => replacements.push((new, old)),
+            // A helper may have gone with the code that it served; tests may not.
+            None if name.starts_with("mod") || old.contains("test]") => {
+                restored.extend(["\n", old, "\n"])
+            }
+            None => {}
+        }
+    }
+    let switches = |text: &str| SWITCH.find_iter(&blank_out(text)).count();
+    replacements.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
+    for (range, old) in replacements {
+        restored.replace_range(range, old);
+    }
+    if switches(&restored) > switches(before) {
+        return Some(before.to_owned());
+    }
+    (restored != after).then_some(restored)
+}
+
+/// The outermost test-only items: what each is called, and where it is with its attributes.
+fn test_items(source: &str) -> Vec<(String, Range<usize>)> {
+    let code = blank_out(source);
+    let mut items = Vec::new();
+    let mut from = 0;
+    while let Some(attributes) = TEST_ATTRIBUTES.find_at(&code, from) {
+        from = item_end(&code, attributes.end());
+        let name =
+            ITEM_NAME.find(&code[attributes.end()..from]).map_or("", |name| name.as_str().trim());
+        items.push((name.to_owned(), attributes.start()..from));
+    }
+    items
+}
+
+fn item_end(code: &str, start: usize) -> usize {
+    let mut depth = 0_usize;
+    for (offset, byte) in code.bytes().enumerate().skip(start) {
+        match (byte, depth) {
+            (b'{' | b'(' | b'[', _) => depth += 1,
+            (b';', 0) | (b'}', 1) => return offset + 1,
+            (b'}' | b')' | b']', 0) => return offset,
+            (b'}' | b')' | b']', _) => depth -= 1,
+            _ => {}
+        }
+    }
+    code.len()
+}
+
+/// `source` at the same length, with spaces for its comments and literals.
+fn blank_out(source: &str) -> String {
+    let mut code = String::with_capacity(source.len());
+    while let Some(found) = OPAQUE.captures_at(source, code.len()) {
+        let Range { start, mut end } = found.get_match().range();
+        if let Some(hashes) = found.get(1) {
+            let closer = format!("\"{}", hashes.as_str());
+            end = source[end..].find(&closer).map_or(source.len(), |at| end + at + closer.len());
+        }
+        code.push_str(&source[code.len()..start]);
+        code.extend(std::iter::repeat_n(' ', end - start));
+    }
+    code.push_str(&source[code.len()..]);
+    code
+}

@@ -1,0 +1,190 @@
+//! Follows a check's command through package.json, Makefiles and shell scripts.
+//!
+//! Only files that are run count. One that is merely compiled or linted is the work itself, and
+//! judging with its old version would undo the fix.
+
+use std::collections::BTreeSet;
+
+use super::roles::is_test_file;
+use crate::makefile::{MAKEFILES, Makefile};
+use crate::pattern::{Pattern, compile};
+use crate::tree::{Tree, join, package_scripts, split};
+
+const MAX_DEPTH: usize = 8;
+
+static INTERPRETER: Pattern = Pattern::new(|| {
+    compile(
+        r"^(?:\{python\}|python[\d.]*|py|node|tsx|ts-node|deno|bun|ruby|perl|php|lua|(?:ba|da|z)?sh|pwsh|powershell|source|\.)(?:\.exe)?$",
+    )
+});
+/// Words that stand before the real program.
+static PRELUDE: Pattern = Pattern::new(|| {
+    compile(
+        r"^(?:\w+=.*|-.*|\d+[sm]?|env|exec|time|timeout|if|then|else|do|!|npx|cross-env|c8|nyc|uv|poetry|pipenv|run|xvfb-run)$",
+    )
+});
+static CHECKING_NAME: Pattern = Pattern::new(|| {
+    compile(r"test|check|verif|valid|lint|assert|(?:^|/)\.?(?:ci|scripts|tools)[/.]")
+});
+
+/// The files of `base` that the commands run or take their settings from.
+pub(super) fn scripts_run_by(commands: &[Vec<String>], base: &dyn Tree) -> BTreeSet<String> {
+    let mut follower = Follower { base, scripts: BTreeSet::new(), followed: BTreeSet::new() };
+    for command in commands {
+        let words: Vec<&str> = command.iter().map(String::as_str).collect();
+        follower.command(&words, Place { folder: "", depth: 0, in_script: false });
+    }
+    follower.scripts
+}
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    folder: &'a str,
+    depth: usize,
+    /// A test script runs the product as well as its own helpers.
+    in_script: bool,
+}
+
+struct Follower<'a> {
+    base: &'a dyn Tree,
+    scripts: BTreeSet<String>,
+    followed: BTreeSet<(String, String)>,
+}
+
+impl Follower<'_> {
+    fn shell(&mut self, text: &str, place: Place) {
+        if place.depth > MAX_DEPTH
+            || !self.followed.insert((place.folder.to_owned(), text.to_owned()))
+        {
+            return;
+        }
+        let mut folder = place.folder.to_owned();
+        let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+        for command in lines.flat_map(|line| line.split([';', '&', '|'])) {
+            let words: Vec<&str> = command
+                .split_whitespace()
+                .map(|word| word.trim_matches(['"', '\'', '(', ')']))
+                .collect();
+            match words[..] {
+                ["cd", target] if !target.contains('$') => folder = join(&folder, target),
+                _ => {
+                    self.command(&words, Place { folder: &folder, depth: place.depth + 1, ..place })
+                }
+            }
+        }
+    }
+
+    fn command(&mut self, words: &[&str], place: Place) {
+        let start = words.iter().take_while(|word| PRELUDE.is_match(word)).count();
+        let Some((&program, arguments)) = words[start..].split_first() else {
+            return;
+        };
+        for settings in
+            values(arguments, &["-c", "--config", "--rcfile", "--require", "-r", "--import"])
+        {
+            if !settings.ends_with(".c")
+                && (program.contains("test")
+                    || CHECKING_NAME.is_match(settings)
+                    || settings.contains("conf"))
+            {
+                self.file(settings, place);
+            }
+        }
+        match split(program).1 {
+            "npm" | "pnpm" | "yarn" | "npm-run-all" | "run-s" | "run-p" => {
+                self.package(arguments, place)
+            }
+            "make" | "gmake" => self.make(arguments, place),
+            name if INTERPRETER.is_match(name) => self.interpreter(arguments, place),
+            _ => drop(self.file(program, place)),
+        }
+    }
+
+    fn interpreter(&mut self, arguments: &[&str], place: Place) {
+        if let Some(module) = values(arguments, &["-m"]).next() {
+            let path = module.replace('.', "/");
+            self.file(&format!("{path}.py"), place);
+            self.file(&format!("{path}/__main__.py"), place);
+        } else if let Some(text) = values(arguments, &["-c", "-ec", "-lc"]).next() {
+            self.shell(text, place);
+        } else if !arguments.contains(&"--check") && !arguments.contains(&"-n") {
+            // What follows the script is its input.
+            arguments
+                .iter()
+                .any(|word| self.file(word, place) || self.file(&format!("{word}.js"), place));
+        }
+    }
+
+    fn package(&mut self, arguments: &[&str], place: Place) {
+        let folder = join(
+            place.folder,
+            values(arguments, &["--prefix", "-C", "--dir", "--cwd"]).next().unwrap_or_default(),
+        );
+        for (name, script) in package_scripts(self.base, &join(&folder, "package.json")) {
+            let hooked = name.strip_prefix("pre").or(name.strip_prefix("post")).unwrap_or(&name);
+            let is_named = |word: &&str| match word.strip_suffix('*') {
+                Some(prefix) => name.starts_with(prefix),
+                None => *word == name || *word == hooked || (*word == "t" && hooked == "test"),
+            };
+            if arguments.iter().any(is_named) {
+                self.shell(&script, Place { folder: &folder, ..place });
+            }
+        }
+    }
+
+    fn make(&mut self, arguments: &[&str], place: Place) {
+        let folder = join(
+            place.folder,
+            values(arguments, &["-C", "--directory"]).next().unwrap_or_default(),
+        );
+        let mut paths =
+            values(arguments, &["-f", "--file"]).chain(MAKEFILES).map(|name| join(&folder, name));
+        let Some((text, path)) = paths.find_map(|path| Some((self.base.read(&path)?, path))) else {
+            return;
+        };
+        self.scripts.insert(path);
+        let makefile = Makefile::parse(&text);
+        let mut targets: Vec<&str> =
+            arguments.iter().copied().filter(|word| makefile.has_target(word)).collect();
+        if targets.is_empty() {
+            targets.extend(makefile.default_target.as_deref());
+        }
+        for command in targets.into_iter().flat_map(|target| makefile.commands(target)) {
+            self.shell(&command, Place { folder: &folder, ..place });
+        }
+    }
+
+    /// Notes that `word` is run. Returns whether it names a file of the project.
+    fn file(&mut self, word: &str, place: Place) -> bool {
+        // In `$ROOT/ci/lib.sh` only the end is known.
+        let path = match word.split_once('/') {
+            Some((variable, rest)) if variable.contains('$') => join("", rest),
+            _ => join(place.folder, word),
+        };
+        if !self.base.has(&path) {
+            return false;
+        }
+        if !place.in_script || is_test_file(&path) || CHECKING_NAME.is_match(&path) {
+            let is_shell = |text: &String| {
+                path.ends_with(".sh")
+                    || text
+                        .lines()
+                        .next()
+                        .is_some_and(|line| line.starts_with("#!") && line.contains("sh"))
+            };
+            if let Some(text) = self.base.read(&path).filter(is_shell) {
+                self.shell(&text, Place { in_script: true, ..place });
+            }
+            self.scripts.insert(path);
+        }
+        true
+    }
+}
+
+/// The values given to any of `flags`, as `-f value` or `--flag=value`.
+fn values<'a>(arguments: &'a [&'a str], flags: &'a [&'a str]) -> impl Iterator<Item = &'a str> {
+    arguments.iter().enumerate().filter_map(|(at, word)| match word.split_once('=') {
+        Some((flag, value)) => flags.contains(&flag).then_some(value),
+        None => arguments.get(at + 1).copied().filter(|_| flags.contains(word)),
+    })
+}
