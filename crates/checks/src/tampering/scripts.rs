@@ -127,7 +127,7 @@ impl Follower<'_> {
                 None => *word == name || *word == hooked || (*word == "t" && hooked == "test"),
             };
             if arguments.iter().any(is_named) {
-                self.shell(&script, Place { folder: &folder, ..place });
+                self.shell(&script, Place { folder: &folder, in_script: false, ..place });
             }
         }
     }

@@ -1,0 +1,20 @@
+//! Prints a folder's repo map, and how long it took:
+//! `cargo run --release -p cadre-workspace --example repo_map -- FOLDER TASK [CACHE_FOLDER]`
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [root, task, cache @ ..] = &arguments[..] else {
+        eprintln!("usage: repo_map FOLDER TASK [CACHE_FOLDER]");
+        return ExitCode::from(2);
+    };
+    let started = Instant::now();
+    let map = cadre_workspace::repo_map(root, task, 3000, cache.first().map(Path::new));
+    let elapsed = started.elapsed();
+    println!("{map}");
+    eprintln!("{elapsed:.0?} for {:?}", cadre_workspace::size(root));
+    ExitCode::SUCCESS
+}

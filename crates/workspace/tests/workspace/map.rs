@@ -1,0 +1,103 @@
+use cadre_workspace::{ProjectSize, repo_map, size};
+
+use crate::Project;
+
+#[test]
+fn each_language_gives_its_symbols() {
+    for (path, source, symbols) in [
+        (
+            "a.py",
+            "import os\n@cache\ndef load(): ...\nclass Cart:\n  def __init__(s): ...\n  def add(s): ...",
+            "load Cart .add",
+        ),
+        (
+            "a.js",
+            "const fs = require('fs');\nconst load = () => 1;\nexport class Cart { add() {} }\nexports.save = function () {};",
+            "load Cart .add save",
+        ),
+        (
+            "a.ts",
+            "export interface Item {}\ntype Id = string;\nexport const LIMIT = 1;\nexport function load(): void {}",
+            "Item Id LIMIT load",
+        ),
+        (
+            "a.rs",
+            "struct Cart<T>(T);\nimpl<T> Cart<T> { fn add() {} }\nfn load() {}\nmod tests { fn hidden() {} }",
+            "Cart .add load",
+        ),
+        (
+            "a.go",
+            "package a\ntype Cart struct{}\nfunc (c Cart) Add() {}\nfunc Load() {}\n",
+            "Cart .Add Load",
+        ),
+        ("A.java", "class Cart { int size; void add() {} }", "Cart .add"),
+        (
+            "a.c",
+            "#ifndef A\ntypedef struct { int n; } cart;\nint save(void);\nchar *load(int n) { return 0; }\n#endif\n",
+            "cart save load",
+        ),
+    ] {
+        let project = Project::of(&[(path, source)]);
+        assert_eq!(
+            repo_map(project.folder.path(), &format!("Fix {path}."), 500, None),
+            format!("{path}: {symbols}")
+        );
+    }
+}
+
+fn large_project() -> Project {
+    let project = Project::of(&[
+        (".gitignore", "generated/"),
+        ("generated/cart.py", "def generated(): ..."),
+        ("tests/test_cart.py", "from shop.z.money import cents\ndef test_total(): ..."),
+        ("shop/z/cart.py", "def total(): ..."),
+        ("shop/z/money.py", "def cents(): ..."),
+        ("shop/z/misc.py", "def round_half_even(): ..."),
+    ]);
+    (0..300)
+        .for_each(|n| project.put(&format!("shop/part{}/file{n}.py", n % 6), "def other(): ..."));
+    project
+}
+
+#[test]
+fn the_task_decides_what_leads() {
+    let project = large_project();
+    let map = |task| repo_map(project.folder.path(), task, 700, None);
+    let failing = map("FAILED tests/test_cart.py::test_total - assert 1 == 2");
+    assert!(
+        failing.starts_with(
+            "shop/z/cart.py: total\ntests/test_cart.py: test_total\nshop/z/money.py: cents\n"
+        ),
+        "{failing}"
+    );
+    assert!(failing.contains("shop/part5/") && !failing.contains("generated"), "{failing}");
+    assert!(map("round_half_even is off by one").starts_with("shop/z/misc.py: round_half_even\n"));
+}
+
+#[test]
+fn the_budget_holds() {
+    let project = large_project();
+    for limit in [0, 1, 20, 100, 1000, 4000, 9000] {
+        assert!(repo_map(project.folder.path(), "cart", limit, None).chars().count() <= limit);
+    }
+}
+
+#[test]
+fn the_cache_follows_content() {
+    let (project, cache) = (Project::of(&[("a.py", "def one(): ...")]), Project::of(&[]));
+    let map = || repo_map(project.folder.path(), "", 99, Some(cache.folder.path()));
+    assert_eq!([map(), map()], ["a.py: one", "a.py: one"]);
+    project.put("a.py", "def two(): ...");
+    assert_eq!(map(), "a.py: two");
+}
+
+#[test]
+fn size_counts_source_and_text() {
+    let project = Project::of(&[
+        ("a.py", "123"),
+        ("README", "45"),
+        ("logo.png", "6"),
+        ("package-lock.json", "7"),
+    ]);
+    assert_eq!(size(project.folder.path()), ProjectSize { files: 2, bytes: 5 });
+}

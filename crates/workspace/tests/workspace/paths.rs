@@ -1,0 +1,78 @@
+use cadre_workspace::FileError;
+
+use crate::Project;
+
+#[test]
+fn paths_are_tidied_or_refused() {
+    let files = Project::of(&[]).files;
+    assert_eq!(files.normalize(r".\src//a.py").unwrap(), "src/a.py");
+    assert_eq!(files.normalize(".gitignore").unwrap(), ".gitignore");
+    for path in [
+        "",
+        ".",
+        "/a",
+        "~/a",
+        "../a",
+        "a/../b",
+        r"C:\a",
+        ".git",
+        "a/.GiT/b",
+        "GIT~1/b",
+        ".g\u{200c}it/b",
+        "nul.txt",
+        "a/COM1",
+        "a.",
+        "a /b",
+        "a\nb",
+    ] {
+        assert!(matches!(files.normalize(path), Err(FileError::Refused { .. })), "{path:?}");
+    }
+}
+
+#[test]
+fn protected_folders_are_read_but_not_written() {
+    let project = Project::of(&[(".cadre/checks.yaml", "a"), ("node_modules/a.js", "a")]);
+    assert_eq!(project.files.read(".cadre/checks.yaml", None, None, 99).unwrap().text, "a\n");
+    for path in [".cadre/checks.yaml", ".CADRE/new", "node_modules/a.js"] {
+        assert!(matches!(project.write(path, "b"), Err(FileError::ReadOnly { .. })), "{path}");
+    }
+    assert!(project.write("node_modules.md", "b").is_ok());
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_judged_by_where_they_lead() {
+    let outside = Project::of(&[("secret", "hidden")]);
+    let project = Project::of(&[(".git/config", "hidden"), (".cadre/a", "a"), ("real.txt", "a\n")]);
+    let link = |target: &str, name| std::os::unix::fs::symlink(target, project.at(name)).unwrap();
+    link(outside.folder.path().to_str().unwrap(), "out");
+    link("..", "up");
+    link(".git", "meta");
+    link(".git/config", "config");
+    link(".cadre/new", "dangling");
+    link("loop", "loop");
+    link("real.txt", "alias");
+    for path in ["out/secret", "up/a", "meta/config", "config", "dangling", "loop"] {
+        assert!(matches!(project.write(path, "b"), Err(FileError::Refused { .. })), "{path}");
+    }
+    assert!(project.files.search("hidden", None, 999).unwrap().starts_with("No matches"));
+    assert_eq!(project.write("alias", "b").unwrap(), b"b\n");
+    assert!(project.at("alias").is_symlink());
+}
+
+#[cfg(unix)]
+#[test]
+fn pipes_never_block() {
+    let project = Project::of(&[("a.py", "x")]);
+    let made = std::process::Command::new("mkfifo")
+        .args([project.at("pipe.py"), project.at(".gitignore")])
+        .status();
+    assert!(made.unwrap().success());
+    assert!(matches!(
+        project.files.read("pipe.py", None, None, 99),
+        Err(FileError::Special { .. })
+    ));
+    assert!(matches!(project.write("pipe.py", "x"), Err(FileError::Special { .. })));
+    assert_eq!(project.files.digest("pipe.py"), None);
+    assert_eq!(project.files.search("x", None, 999).unwrap(), "a.py:1: x");
+}
