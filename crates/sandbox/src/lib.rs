@@ -1,1 +1,29 @@
 //! Runs a command in a sandbox, in a container or bare.
+//!
+//! A [`Job`] says what a command may see. [`run`] turns that into one list of rules, which each
+//! kind of [`Containment`] enforces in its own way, and supervises the process tree to its end.
+
+mod caches;
+mod container;
+mod containment;
+mod credentials;
+mod environment;
+mod hint;
+mod job;
+mod lend;
+#[cfg(target_os = "linux")]
+mod linux;
+mod output;
+mod process;
+mod run;
+mod scratch;
+mod seatbelt;
+mod stage;
+mod toolchains;
+mod view;
+
+pub use container::{ContainerSpec, Engine};
+pub use containment::{Containment, Preference, detect};
+pub use environment::{Environment, find_program, inherited_variable, python};
+pub use job::{Access, CannotStart, Exit, Finished, Job, Lent};
+pub use run::run;

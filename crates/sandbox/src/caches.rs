@@ -1,0 +1,122 @@
+//! Points build tools at a repository's cache, and at the owner's downloads when there is no network.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use sha2::{Digest, Sha256};
+
+use crate::Environment;
+use crate::environment::{set, variable};
+use crate::scratch::{Scratch, remove_tree};
+
+/// Jobs write to these two folders only, so they cannot plant a link where we write.
+pub(crate) struct BuildCache {
+    /// For downloads, and for builds that are keyed by content.
+    pub(crate) shared: PathBuf,
+    /// For builds that trust file times, and so would pass one worktree's code off as another's.
+    pub(crate) private: PathBuf,
+}
+
+const WORKDIR_FILE: &str = "workdir";
+
+impl BuildCache {
+    pub(crate) fn open(root: &Path, workdir: &Path) -> io::Result<Self> {
+        let workdir = workdir.to_string_lossy();
+        let key: String =
+            Sha256::digest(&*workdir).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+        let worktrees = root.join("worktrees");
+        let own = worktrees.join(key);
+        let cache = Self { shared: root.join("shared"), private: own.join("build") };
+        fs::create_dir_all(&cache.shared)?;
+        if !own.join(WORKDIR_FILE).exists() {
+            forget_removed_worktrees(&worktrees);
+            fs::create_dir_all(&cache.private)?;
+            fs::write(own.join(WORKDIR_FILE), &*workdir)?;
+        }
+        Ok(cache)
+    }
+
+    /// Keeps build products out of the worktree.
+    pub(crate) fn point_builds(&self, env: &mut Environment) {
+        set(env, "CARGO_TARGET_DIR", self.private.join("cargo"));
+        set(env, "MYPY_CACHE_DIR", self.private.join("mypy"));
+        set(env, "RUFF_CACHE_DIR", self.private.join("ruff"));
+        set(env, "GOCACHE", self.shared.join("go-build"));
+        // Cached bytecode also misses an edit of the same length within the same second.
+        set(env, "PYTHONDONTWRITEBYTECODE", "1");
+    }
+
+    /// Uses what a job with network fetched into the cache, or else the owner's downloads, read-only.
+    pub(crate) fn point_downloads(&self, env: &mut Environment, home: &Path, network: bool) {
+        let gopath = variable(env, "GOPATH").and_then(|paths| std::env::split_paths(paths).next());
+        let stores = [
+            ("CARGO_HOME", "cargo", "registry", home.join(".cargo")),
+            (
+                "GOMODCACHE",
+                "go-mod",
+                "cache",
+                gopath.unwrap_or_else(|| home.join("go")).join("pkg/mod"),
+            ),
+            ("COREPACK_HOME", "corepack", "v1", home.join(".cache/node/corepack")),
+        ];
+        for (name, folder, sign_of_use, usual) in stores {
+            let (ours, owners) =
+                (self.shared.join(folder), variable(env, name).map_or(usual, PathBuf::from));
+            let use_ours = network || ours.join(sign_of_use).exists() || !owners.exists();
+            set(env, name, if use_ours { ours } else { owners });
+        }
+        set(env, "XDG_CACHE_HOME", self.shared.join("xdg"));
+        set(env, "GRADLE_USER_HOME", self.shared.join("gradle"));
+        set(env, "npm_config_cache", self.shared.join("npm"));
+        set(env, "npm_config_update_notifier", "false");
+        if !network {
+            // Otherwise each of them retries for minutes before it gives up.
+            set(env, "CARGO_NET_OFFLINE", "true");
+            set(env, "GOPROXY", "off");
+            set(env, "npm_config_offline", "true");
+            set(env, "UV_OFFLINE", "1");
+        }
+    }
+}
+
+fn forget_removed_worktrees(worktrees: &Path) {
+    for entry in worktrees.read_dir().into_iter().flatten().flatten() {
+        let workdir = fs::read_to_string(entry.path().join(WORKDIR_FILE)).unwrap_or_default();
+        if !workdir.is_empty() && !Path::new(&workdir).exists() {
+            remove_tree(&entry.path());
+        }
+    }
+}
+
+/// Maven takes its folders from a settings file. The owner's holds passwords, so the job gets its own.
+pub(crate) fn configure_maven(
+    env: &mut Environment,
+    cache: &BuildCache,
+    home: &Path,
+    scratch: &Scratch,
+    network: bool,
+) -> io::Result<()> {
+    let (ours, owners) = (cache.shared.join("maven"), home.join(".m2/repository"));
+    let repository =
+        if network || ours.join("org").exists() || !owners.exists() { ours } else { owners };
+    let repository = repository.to_string_lossy().replace('&', "&amp;").replace('<', "&lt;");
+    let folder = scratch.home().join(".m2");
+    fs::create_dir_all(&folder)?;
+    fs::write(
+        folder.join("settings.xml"),
+        format!(
+            "<settings><localRepository>{repository}</localRepository><offline>{}</offline></settings>",
+            !network
+        ),
+    )?;
+    // Java ignores HOME and TMPDIR. With its usual tracking file, Maven disowns what came from the owner's mirror.
+    let options = format!(
+        "-Duser.home={} -Djava.io.tmpdir={} -Daether.enhancedLocalRepository.trackingFilename=_cadre.repositories",
+        scratch.home().display(),
+        scratch.tmp().display()
+    );
+    let inherited = variable(env, "MAVEN_OPTS").unwrap_or_default();
+    let options = format!("{inherited} {options}");
+    set(env, "MAVEN_OPTS", options.trim_start());
+    Ok(())
+}

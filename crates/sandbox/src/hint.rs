@@ -1,0 +1,86 @@
+//! Recognises failures that the sandbox caused, and names the setting that opens it.
+
+use std::path::Path;
+
+use crate::Containment;
+use crate::stage::Stage;
+use crate::view::Grant;
+
+#[rustfmt::skip]
+const NO_NETWORK: &[&str] = &[
+    "network is unreachable", "temporary failure in name resolution", "could not resolve host", "eai_again",
+    "enetunreach", "getaddrinfo enotfound", "unknownhostexception", "enotcached", "goproxy=off", "offline mode",
+    "--offline was specified",
+];
+const SOCKET_CALLS: &[&str] = &["socket", "listen", "bind", "connect"];
+const DENIED: &[&str] = &[
+    "permission denied",
+    "operation not permitted",
+    "eacces",
+    "eperm",
+    "read-only file system",
+    "erofs",
+];
+const MISSING: &[&str] = &[
+    "no such file",
+    "enoent",
+    "not found",
+    "cannot open",
+    "can't open",
+    "cannot find",
+    "nonexistent",
+];
+const UNSET: &[&str] =
+    &["environment variable", "unbound variable", "parameter not set", "os.environ["];
+
+pub(crate) fn explain(containment: &Containment, stage: &Stage, output: &str) -> Option<String> {
+    let offline = !stage.job.access.network;
+    let shares_loopback = *containment != Containment::Bubblewrap;
+    if offline && mentions(output, NO_NETWORK) {
+        return Some(
+            "The sandbox has no network. Fetch dependencies with a `setup:` command in .cadre/checks.yaml, \
+             or set `settings.sandbox.network: true` in config.yaml."
+                .to_owned(),
+        );
+    }
+    if let Some(hint) = output.lines().rev().find_map(|line| blocked_path(stage, line)) {
+        return Some(hint);
+    }
+    if offline && shares_loopback && mentions(output, DENIED) && mentions(output, SOCKET_CALLS) {
+        return Some(format!(
+            "Under {} a check can open no socket, not even on loopback. Set `settings.sandbox.network: true` in \
+             config.yaml, or on Linux install bubblewrap, which gives checks a loopback of their own.",
+            containment.name()
+        ));
+    }
+    mentions(output, UNSET).then(|| {
+        "Checks get only a few of your variables. To pass another, name it under `settings.sandbox.env` in config.yaml."
+            .to_owned()
+    })
+}
+
+fn blocked_path(stage: &Stage, line: &str) -> Option<String> {
+    let denied = mentions(line, DENIED);
+    if !denied && !mentions(line, MISSING) {
+        return None;
+    }
+    let words = line.split(|c: char| c.is_whitespace() || "'\"`‘’:,()[]".contains(c));
+    // The last path on a line is the complaint's object; the first is often the program.
+    let path = words.map(Path::new).rfind(|path| path.is_absolute() && path.parent().is_some())?;
+    let existing = path.ancestors().find(|ancestor| ancestor.exists())?;
+    let real = dunce::canonicalize(existing).ok()?;
+    let (verb, setting) = match stage.view.grant_at(&real) {
+        Grant::Hidden if existing == path => ("see", "read"),
+        Grant::Hidden | Grant::Read if denied => ("write to", "write"),
+        _ => return None,
+    };
+    Some(format!(
+        "The sandbox does not let checks {verb} {}. To allow it, add that path to `settings.sandbox.{setting}` in config.yaml.",
+        real.display()
+    ))
+}
+
+fn mentions(text: &str, phrases: &[&str]) -> bool {
+    let text = text.to_lowercase();
+    phrases.iter().any(|phrase| text.contains(phrase))
+}

@@ -1,0 +1,93 @@
+//! What to run, and how it ended.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::Environment;
+
+/// One command. No shell is involved, and its standard input is empty.
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub argv: Vec<String>,
+    pub workdir: PathBuf,
+    /// The whole environment: nothing is inherited from this process.
+    pub env: Environment,
+    pub timeout: Duration,
+    pub access: Access,
+}
+
+/// What a job may reach besides system folders and toolchains. Paths are absolute; the deepest one wins.
+#[derive(Clone, Debug, Default)]
+pub struct Access {
+    pub write: Vec<PathBuf>,
+    pub read: Vec<PathBuf>,
+    /// Hidden, except for what `read` and `write` name inside.
+    pub hide: Vec<PathBuf>,
+    /// Leave this empty for a job that installs dependencies: a loan is undone when its job ends.
+    pub lend: Vec<Lent>,
+    /// The repository's build cache, created if it is missing.
+    pub cache: Option<PathBuf>,
+    pub network: bool,
+}
+
+/// The owner's `node_modules` or virtual environment, usable at `to` while the job runs.
+///
+/// A worktree that has its own folder at `to` keeps it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lent {
+    pub from: PathBuf,
+    pub to: PathBuf,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finished {
+    pub exit: Exit,
+    /// Standard output and error as they interleaved. Of a long output, the head and the tail.
+    pub output: String,
+    pub took: Duration,
+    /// The setting to change, when the sandbox is the likely cause of a failure.
+    pub hint: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+    TimedOut,
+}
+
+impl Exit {
+    pub fn success(self) -> bool {
+        self == Self::Code(0)
+    }
+}
+
+/// The command never ran, so there is no result to judge.
+#[derive(Debug, thiserror::Error)]
+pub enum CannotStart {
+    #[error("the command is empty; name a program to run")]
+    EmptyCommand,
+    #[error("`{0}` was not found; install it, or start the run from a shell that has it on PATH")]
+    NotFound(String),
+    #[error(
+        "`{0}` is not executable; run `chmod +x {0}` and commit that, or put its interpreter first in the command"
+    )]
+    NotExecutable(String),
+    #[error("the folder {} does not exist, so nothing can run in it", .0.display())]
+    NoWorkdir(PathBuf),
+    #[error(
+        "the image {image} is not on this machine, and Cadre never pulls one; run `{engine} pull {image}`"
+    )]
+    ImageMissing { engine: crate::Engine, image: String },
+    #[error("{containment} could not start the command: {reason}")]
+    Refused { containment: &'static str, reason: String },
+    #[error("could not {action}: {source}")]
+    Io { action: String, source: io::Error },
+}
+
+impl CannotStart {
+    pub(crate) fn io(action: impl Into<String>) -> impl FnOnce(io::Error) -> Self {
+        |source| Self::Io { action: action.into(), source }
+    }
+}

@@ -1,0 +1,72 @@
+//! New namespaces, in which only the view is mounted.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::limits::{Limits, Sockets};
+use crate::environment::find_system_program;
+use crate::process::Launch;
+use crate::stage::Stage;
+use crate::view::Grant;
+use crate::{CannotStart, Exit};
+
+const ISOLATION: &str = "--unshare-all --die-with-parent --new-session --cap-drop ALL --tmpfs /tmp";
+/// After the view, so that no wide rule brings back the host's. Root could write to `/proc/sys` without any capability.
+const KERNEL_FOLDERS: &str = "--dev /dev --proc /proc --ro-bind-try /proc/sys /proc/sys";
+
+pub(crate) fn launch(stage: &Stage) -> Result<Launch, CannotStart> {
+    let bwrap = find_system_program("bwrap")
+        .ok_or_else(|| refused("it is not installed; install the `bubblewrap` package"))?;
+    let empty = stage.scratch.root().join("empty");
+    std::fs::write(&empty, "").map_err(CannotStart::io("prepare the sandbox"))?;
+
+    let mut options: Vec<OsString> = ISOLATION.split(' ').map(OsString::from).collect();
+    let mut add = |flag: &str, paths: &[&Path]| {
+        options.push(flag.into());
+        options.extend(paths.iter().map(OsString::from));
+    };
+    for (path, grant) in stage.view.rules() {
+        match grant {
+            Grant::Write => add("--bind", &[path, path]),
+            Grant::Read => add("--ro-bind-try", &[path, path]),
+            Grant::Hidden if path.is_dir() => add("--tmpfs", &[path]),
+            Grant::Hidden => add("--ro-bind", &[&empty, path]),
+        }
+    }
+    stage.view.loose_links().for_each(|(link, target)| add("--symlink", &[target, link]));
+    KERNEL_FOLDERS.split(' ').for_each(|word| add(word, &[]));
+    add("--remount-ro", &[Path::new("/")]);
+    add("--chdir", &[&stage.job.workdir]);
+
+    // Abstract Unix sockets belong to the network namespace, so sharing the host's would share those too.
+    let sockets = if stage.job.access.network {
+        add("--share-net", &[]);
+        Sockets::InternetOnly
+    } else {
+        Sockets::Any
+    };
+    let limits = Limits::new(sockets).map_err(refused)?;
+    Ok(Launch::confined(stage.command_through(&bwrap, &options), Box::new(move || limits.impose())))
+}
+
+/// Tells the command's ending from bubblewrap's own, which reports a signal as a shell does.
+pub(crate) fn exit_of_command(exit: Exit, output: &str) -> Result<Exit, CannotStart> {
+    let complaint =
+        output.strip_prefix("bwrap: ").map(str::trim).filter(|text| !text.contains('\n'));
+    match (exit, complaint) {
+        (Exit::Code(1), Some(complaint)) if complaint.starts_with("execvp") => {
+            Err(refused(format!(
+                "{complaint}; if it is a script, see that the interpreter on its first line exists"
+            )))
+        }
+        (Exit::Code(1), Some(complaint)) => Err(refused(format!(
+            "{complaint}; it needs unprivileged user namespaces, which this system may forbid"
+        ))),
+        (Exit::Code(code @ 129..=159), _) => Ok(Exit::Signal(code - 128)),
+        _ => Ok(exit),
+    }
+}
+
+fn refused(reason: impl ToString) -> CannotStart {
+    CannotStart::Refused { containment: "bubblewrap", reason: reason.to_string() }
+}

@@ -1,0 +1,108 @@
+//! The kernel's own path rules, for systems that forbid unprivileged namespaces.
+
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::Path;
+
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset,
+    RulesetAttr, RulesetCreated, RulesetCreatedAttr, RulesetError, Scope,
+};
+use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
+
+use super::limits::{Limits, Sockets};
+use crate::CannotStart;
+use crate::process::Launch;
+use crate::stage::Stage;
+use crate::view::{Grant, View};
+
+/// Before this version any file could be truncated.
+const REQUIRED: ABI = ABI::V3;
+const TOO_OLD: &str =
+    "it needs Linux 6.2 or later with `landlock` among the enabled security modules";
+/// `/dev/shm` holds the semaphores of Python's multiprocessing.
+const DEVICES: &[&str] =
+    &["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/shm"];
+
+pub(crate) fn launch(stage: &Stage) -> Result<Launch, CannotStart> {
+    let mut ruleset = empty_ruleset().map_err(|_| refused(TOO_OLD))?;
+    allow_view(&mut ruleset, &stage.view).map_err(refused)?;
+    let ruleset = Option::<OwnedFd>::from(ruleset).ok_or_else(|| refused(TOO_OLD))?;
+    let sockets = if stage.job.access.network { Sockets::InternetOnly } else { Sockets::None };
+    let limits = Limits::new(sockets).map_err(refused)?;
+    let confine = move || {
+        let none = CapabilitySet::empty();
+        set_capabilities(
+            None,
+            CapabilitySets { effective: none, permitted: none, inheritable: none },
+        )?;
+        limits.impose()?;
+        restrict_self(&ruleset)
+    };
+    Ok(Launch::confined(stage.command(), Box::new(confine)))
+}
+
+fn empty_ruleset() -> Result<RulesetCreated, RulesetError> {
+    Ruleset::default()
+        .set_compatibility(CompatLevel::HardRequirement)
+        .handle_access(AccessFs::from_all(REQUIRED))?
+        .set_compatibility(CompatLevel::BestEffort)
+        .scope(Scope::Signal | Scope::AbstractUnixSocket)?
+        .create()
+}
+
+fn allow_view(ruleset: &mut RulesetCreated, view: &View) -> Result<(), RulesetError> {
+    let (read, write) = (AccessFs::from_read(REQUIRED), AccessFs::from_all(REQUIRED));
+    let hidden: Vec<&Path> =
+        view.rules().filter(|(_, grant)| *grant == Grant::Hidden).map(|(path, _)| path).collect();
+    for (path, grant) in view.rules() {
+        match grant {
+            Grant::Read => allow_around(ruleset, path, read, &hidden)?,
+            Grant::Write => allow_around(ruleset, path, write, &hidden)?,
+            Grant::Hidden => {}
+        }
+    }
+    // Landlock itself keeps a job from the memory, environment and descriptors of processes outside it.
+    allow(ruleset, Path::new("/proc"), read)?;
+    DEVICES.iter().try_for_each(|device| allow_around(ruleset, Path::new(device), write, &hidden))
+}
+
+/// Landlock can only allow. To hide something in a folder, allow each of its neighbours instead.
+fn allow_around(
+    ruleset: &mut RulesetCreated,
+    path: &Path,
+    access: BitFlags<AccessFs>,
+    hidden: &[&Path],
+) -> Result<(), RulesetError> {
+    if hidden.contains(&path) || path.is_symlink() {
+        return Ok(());
+    }
+    if !hidden.iter().any(|secret| secret.starts_with(path)) {
+        return allow(ruleset, path, access);
+    }
+    allow(ruleset, path, AccessFs::ReadDir.into())?;
+    let mut entries = path.read_dir().into_iter().flatten().flatten();
+    entries.try_for_each(|entry| allow_around(ruleset, &entry.path(), access, hidden))
+}
+
+fn allow(
+    ruleset: &mut RulesetCreated,
+    path: &Path,
+    access: BitFlags<AccessFs>,
+) -> Result<(), RulesetError> {
+    let Ok(handle) = PathFd::new(path) else { return Ok(()) };
+    let access = if path.is_dir() { access } else { access & AccessFs::from_file(REQUIRED) };
+    ruleset.add_rule(PathBeneath::new(handle, access)).map(drop)
+}
+
+/// The crate's own `restrict_self` does not promise to be safe between `fork` and `exec`.
+#[allow(unsafe_code)]
+fn restrict_self(ruleset: &OwnedFd) -> io::Result<()> {
+    // SAFETY: the call takes an open descriptor and no pointer.
+    let result = unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) };
+    if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+fn refused(reason: impl ToString) -> CannotStart {
+    CannotStart::Refused { containment: "landlock", reason: reason.to_string() }
+}

@@ -1,0 +1,82 @@
+//! One job from start to end.
+
+use std::time::Instant;
+
+use tokio::sync::oneshot;
+use tokio::task::{JoinError, spawn_blocking};
+
+use crate::process::{self, Launch};
+use crate::stage::Stage;
+use crate::{CannotStart, Containment, Exit, Finished, Job, container, hint, seatbelt};
+
+/// Runs `job` to its end or its timeout. Dropping the future kills every process of the job.
+pub async fn run(containment: &Containment, job: &Job) -> Result<Finished, CannotStart> {
+    if job.argv.is_empty() {
+        return Err(CannotStart::EmptyCommand);
+    }
+    // In a task of its own, a job whose caller has gone still gets to tidy up after its last process.
+    let (_still_wanted, abandoned) = oneshot::channel::<()>();
+    let (containment, job) = (containment.clone(), job.clone());
+    let task = tokio::spawn(async move {
+        let abandoned = async { drop(abandoned.await) };
+        match &containment {
+            Containment::Container(spec) => container::run(spec, &job, abandoned).await,
+            _ => run_on_host(containment, job, abandoned).await,
+        }
+    });
+    task.await.map_err(lost)?
+}
+
+async fn run_on_host(
+    containment: Containment,
+    job: Job,
+    abandoned: impl Future<Output = ()>,
+) -> Result<Finished, CannotStart> {
+    let (timeout, kind) = (job.timeout, containment.clone());
+    let prepare = move || {
+        let stage = Stage::set(job, kind != Containment::Bare)?;
+        launch(&kind, &stage).map(|launch| (stage, launch))
+    };
+    let (stage, launch) = spawn_blocking(prepare).await.map_err(lost)??;
+
+    let started = Instant::now();
+    let ended = process::supervise(launch, timeout, abandoned).await;
+    let took = started.elapsed();
+
+    let conclude = move || {
+        let (exit, output) =
+            ended.map_err(CannotStart::io(format!("start {}", stage.program.display())))?;
+        let exit = match containment {
+            #[cfg(target_os = "linux")]
+            Containment::Bubblewrap => crate::linux::bubblewrap::exit_of_command(exit, &output)?,
+            _ => exit,
+        };
+        let failed_in_sandbox = exit != Exit::Code(0) && containment != Containment::Bare;
+        let hint =
+            failed_in_sandbox.then(|| hint::explain(&containment, &stage, &output)).flatten();
+        Ok(Finished { exit, output, took, hint })
+    };
+    spawn_blocking(conclude).await.map_err(lost)?
+}
+
+fn launch(containment: &Containment, stage: &Stage) -> Result<Launch, CannotStart> {
+    match containment {
+        Containment::Bare => Ok(Launch::new(stage.command())),
+        #[cfg(target_os = "linux")]
+        Containment::Bubblewrap => crate::linux::bubblewrap::launch(stage),
+        #[cfg(target_os = "linux")]
+        Containment::Landlock => crate::linux::landlock::launch(stage),
+        Containment::Seatbelt if cfg!(target_os = "macos") => Ok(seatbelt::launch(stage)),
+        other => Err(CannotStart::Refused {
+            containment: other.name(),
+            reason: format!(
+                "it does not exist on {}; set `settings.sandbox.mode: auto`",
+                std::env::consts::OS
+            ),
+        }),
+    }
+}
+
+fn lost(error: JoinError) -> CannotStart {
+    CannotStart::io("supervise the command")(error.into())
+}

@@ -1,0 +1,105 @@
+//! Everything a job needs around it before it starts, undone when this is dropped.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::caches::{self, BuildCache};
+use crate::environment::{locate, set, variable};
+use crate::lend::Loans;
+use crate::scratch::Scratch;
+use crate::view::{Grant, View};
+use crate::{CannotStart, Job, credentials, toolchains};
+
+pub(crate) struct Stage {
+    /// The job, with its environment pointed at the loans, the caches and the private home.
+    pub(crate) job: Job,
+    pub(crate) program: PathBuf,
+    pub(crate) view: View,
+    pub(crate) scratch: Scratch,
+    _loans: Loans,
+}
+
+impl Stage {
+    pub(crate) fn set(mut job: Job, confined: bool) -> Result<Self, CannotStart> {
+        if !job.workdir.is_dir() {
+            return Err(CannotStart::NoWorkdir(job.workdir));
+        }
+        let scratch =
+            Scratch::new().map_err(CannotStart::io("make a temporary folder for the command"))?;
+        let cache_root = job.access.cache.clone().unwrap_or_else(|| scratch.root().join("cache"));
+        let cache = BuildCache::open(&cache_root, &job.workdir).map_err(CannotStart::io(
+            format!("prepare the build cache in {}", cache_root.display()),
+        ))?;
+        let mut view = named_paths(&job, &scratch, &cache);
+
+        let loans = Loans::take_out(&job.access.lend, &view)?;
+        loans.redirect(&mut job);
+        let program =
+            locate(job.argv.first().ok_or(CannotStart::EmptyCommand)?, &job.workdir, &job.env)?;
+
+        cache.point_builds(&mut job.env);
+        if confined {
+            let home = variable(&job.env, "HOME").map(PathBuf::from).or_else(std::env::home_dir);
+            let home = home.unwrap_or_else(|| scratch.home());
+            toolchains::show(&mut view, &job, &program, &home);
+            credentials::mask(&mut view);
+            cache.point_downloads(&mut job.env, &home, job.access.network);
+            scratch
+                .furnish_home(&home, &toolchains::in_home(&home))
+                .and_then(|()| {
+                    caches::configure_maven(
+                        &mut job.env,
+                        &cache,
+                        &home,
+                        &scratch,
+                        job.access.network,
+                    )
+                })
+                .map_err(CannotStart::io("prepare the command's private home"))?;
+            set(&mut job.env, "HOME", scratch.home());
+            set(&mut job.env, "TMPDIR", scratch.tmp());
+        }
+        Ok(Self { job, program, view, scratch, _loans: loans })
+    }
+
+    /// The job's own command line.
+    pub(crate) fn command(&self) -> Command {
+        self.complete(Command::new(&self.program))
+    }
+
+    /// The job's command line, handed to a sandbox's program.
+    pub(crate) fn command_through(&self, sandbox: &Path, options: &[impl AsRef<OsStr>]) -> Command {
+        let mut command = Command::new(sandbox);
+        command.args(options).arg("--").arg(&self.program);
+        self.complete(command)
+    }
+
+    fn complete(&self, mut command: Command) -> Command {
+        command
+            .args(self.job.argv.iter().skip(1))
+            .current_dir(&self.job.workdir)
+            .env_clear()
+            .envs(&self.job.env);
+        command
+    }
+}
+
+fn named_paths(job: &Job, scratch: &Scratch, cache: &BuildCache) -> View {
+    let access = &job.access;
+    let mut view = View::default();
+    // Outermost first, so that a link planted in one writable folder is known for what it is.
+    let mut writable = access.write.clone();
+    writable.sort();
+    writable.extend([scratch.home(), scratch.tmp(), cache.shared.clone(), cache.private.clone()]);
+    for (paths, grant) in
+        [(&writable, Grant::Write), (&access.read, Grant::Read), (&access.hide, Grant::Hidden)]
+    {
+        paths.iter().for_each(|path| view.add(path, grant));
+    }
+    access.lend.iter().for_each(|lent| view.add(&lent.from, Grant::Read));
+    if view.resolve(&job.workdir).is_some_and(|workdir| view.grant_at(&workdir) == Grant::Hidden) {
+        view.add(&job.workdir, Grant::Read);
+    }
+    view
+}

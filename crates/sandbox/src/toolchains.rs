@@ -1,0 +1,88 @@
+//! Finds the system folders and toolchains that a job's programs need to read.
+
+use std::path::{Path, PathBuf};
+
+use crate::Job;
+use crate::environment::{TOOLCHAIN_VARIABLES, VENV_BIN, search_path, variable};
+use crate::view::View;
+
+#[rustfmt::skip]
+const SYSTEM: &[&str] = &[
+    "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt",
+    "/nix/store", "/gnu/store", "/run/current-system", "/snap", "/home/linuxbrew/.linuxbrew",
+    "/sys/devices/system/cpu", "/sys/fs/cgroup", "/sys/kernel/mm/transparent_hugepage", "/var/cache/fontconfig",
+    // Often links that lead out of /etc.
+    "/etc/resolv.conf", "/etc/localtime",
+];
+
+#[rustfmt::skip]
+const MACOS_SYSTEM: &[&str] = &[
+    "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes", "/Applications/Xcode.app",
+    "/Library/Apple", "/Library/Developer", "/Library/Frameworks", "/Library/Java", "/private/var/select",
+    "/private/var/db/dyld", "/private/var/db/timezone", "/private/var/db/xcode_select_link",
+];
+
+/// Where version managers and package managers keep programs and downloads, relative to the home.
+#[rustfmt::skip]
+const IN_HOME: &[&str] = &[
+    ".cargo", ".rustup",
+    ".pyenv", ".local/lib", ".local/pipx/venvs", ".local/share/pipx/venvs", ".local/share/uv/python",
+    ".local/share/uv/tools", "Library/Python",
+    ".nvm", ".volta", ".bun", ".fnm", ".local/share/fnm", ".local/share/pnpm", "Library/pnpm", ".cache/node/corepack",
+    "go/pkg/mod", ".m2/repository", ".m2/wrapper", ".sdkman/candidates", ".rbenv", ".gem/ruby",
+    ".asdf", ".tool-versions", ".local/share/mise",
+];
+
+/// The toolchains that exist in `home`, relative to it.
+pub(crate) fn in_home(home: &Path) -> Vec<&'static Path> {
+    IN_HOME.iter().map(Path::new).filter(|path| home.join(path).exists()).collect()
+}
+
+pub(crate) fn show(view: &mut View, job: &Job, program: &Path, home: &Path) {
+    let macos = if cfg!(target_os = "macos") { MACOS_SYSTEM } else { &[] };
+    let mut wanted: Vec<PathBuf> = SYSTEM.iter().chain(macos).map(PathBuf::from).collect();
+    wanted.extend(in_home(home).iter().map(|path| home.join(path)));
+    wanted.extend(
+        TOOLCHAIN_VARIABLES.iter().filter_map(|name| variable(&job.env, name)).map(PathBuf::from),
+    );
+    let gopath = variable(&job.env, "GOPATH").unwrap_or_default();
+    wanted.extend(std::env::split_paths(gopath).map(|dir| dir.join("pkg/mod")));
+
+    // A virtual environment's interpreter is a link into another installation.
+    let mut programs = vec![program.to_owned()];
+    programs.extend(job.access.lend.iter().map(|lent| lent.from.join(VENV_BIN).join("python")));
+    for dir in search_path(&job.env).into_iter().chain(program.parent().map(Path::to_owned)) {
+        programs.push(dir.join("python3"));
+        wanted.extend(view.resolve(&dir).and_then(|real| installation_of(&real)));
+    }
+    wanted.extend(search_path(&job.env));
+    for program in programs {
+        wanted.extend(view.resolve(&program).and_then(|real| installation_of(real.parent()?)));
+        wanted.push(program);
+    }
+
+    let homes: Vec<PathBuf> = [Some(home.to_owned()), std::env::home_dir()]
+        .into_iter()
+        .filter_map(|dir| view.resolve(&dir?))
+        .collect();
+    let is_personal = |real: &Path| {
+        homes.iter().any(|home| {
+            home.starts_with(real) || [".local", ".config"].iter().any(|dir| home.join(dir) == real)
+        })
+    };
+    for path in wanted {
+        if view.resolve(&path).is_some_and(|real| !is_personal(&real)) {
+            view.offer(&path);
+        }
+    }
+}
+
+/// The installation that a folder of programs belongs to. A project with a `bin/` is not one.
+fn installation_of(dir: &Path) -> Option<PathBuf> {
+    let prefix = dir.parent()?;
+    let holds_programs =
+        ["bin", "sbin", "condabin", "shims"].iter().any(|name| dir.ends_with(name));
+    let has = |name: &&str| prefix.join(name).exists();
+    let installed = ["lib", "libexec", "pyvenv.cfg", "conda-meta", "pkg/tool"].iter().any(has);
+    (holds_programs && installed && !has(&".git")).then(|| prefix.to_owned())
+}
