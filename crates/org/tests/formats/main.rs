@@ -5,6 +5,7 @@ mod checks;
 mod config;
 mod everyday_files;
 mod limits;
+mod manual;
 mod orgs;
 mod peer;
 mod placeholders;

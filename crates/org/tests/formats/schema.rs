@@ -106,8 +106,8 @@ fn the_defaults_bounds_and_words_are_the_parsers() {
             let parse = |value: Value| parse_with(pointer, &key, Some(value));
             if let Some(default) = schema.get("default") {
                 assert_eq!(
-                    parse(default.clone()),
-                    parse_with(pointer, &key, None),
+                    parse(default.clone()).ok(),
+                    parse_with(pointer, &key, None).ok(),
                     "{object} {key}"
                 );
             }
