@@ -1,1 +1,14 @@
-//! Memory between runs.
+//! Memory between runs: short facts in Markdown files that a person may edit. Every call blocks on the disk.
+
+mod error;
+mod fact;
+mod file;
+mod markdown;
+mod memory;
+mod scope;
+mod select;
+
+pub use error::Error;
+pub use fact::{Fact, MAX_FACT_CHARS, NewFact};
+pub use memory::Memory;
+pub use scope::Scope;

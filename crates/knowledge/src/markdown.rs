@@ -1,0 +1,133 @@
+//! Finds the bullets of a Markdown text, however a person or a formatter has laid them out.
+
+use std::ops::Range;
+
+use crate::fact::{COMMENT_END, COMMENT_START};
+
+/// A list item, with its wrapped lines and all that is indented under it.
+pub(crate) struct Bullet {
+    /// Its whole lines.
+    pub span: Range<usize>,
+    /// Its `<!-- cadre: … -->`, if it has one.
+    pub comment_span: Option<Range<usize>>,
+    pub text: String,
+    /// The inside of that comment.
+    pub details: Option<String>,
+}
+
+struct Line<'a> {
+    span: Range<usize>,
+    indent: usize,
+    /// Without the space round it.
+    text: &'a str,
+}
+
+pub(crate) fn bullets(markdown: &str) -> Vec<Bullet> {
+    let lines = lines(markdown);
+    let mut rest = lines.as_slice();
+    let mut bullets = Vec::new();
+    // Once one search for a block's end has failed, so would every later one.
+    let mut unclosed = Vec::new();
+    while let [first, after @ ..] = rest {
+        let taken = if after_marker(first.text).is_some() {
+            let more = continuation(first, after);
+            let end = more.last().unwrap_or(first).span.end;
+            bullets.extend(Bullet::read(markdown, first.span.start..end));
+            more.len()
+        } else if let Some(closer) =
+            block_closer(first.text).filter(|closer| !unclosed.contains(closer))
+        {
+            let closes =
+                |line: &Line<'_>| line.text.ends_with(closer) && !line.text.contains(COMMENT_START);
+            let last = after.iter().position(closes);
+            unclosed.extend(last.is_none().then_some(closer));
+            last.map_or(0, |last| last + 1)
+        } else {
+            0
+        };
+        rest = &after[taken..];
+    }
+    bullets
+}
+
+impl Bullet {
+    fn read(markdown: &str, span: Range<usize>) -> Option<Self> {
+        let item = after_marker(markdown.get(span.clone())?.trim_start())?;
+        let Some((before, comment)) = item.split_once(COMMENT_START) else {
+            return Some(Self { span, comment_span: None, text: item.to_owned(), details: None });
+        };
+        let (details, after) = comment
+            .split_once(COMMENT_END)
+            .unwrap_or_else(|| comment.split_at(comment.trim_end().len()));
+        let (start, end) = (span.end - comment.len() - COMMENT_START.len(), span.end - after.len());
+        Some(Self {
+            span,
+            comment_span: Some(start..end),
+            text: format!("{before} {after}"),
+            details: Some(details.to_owned()),
+        })
+    }
+}
+
+fn lines(markdown: &str) -> Vec<Line<'_>> {
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for line in markdown.split_inclusive('\n') {
+        let span = start..start + line.len();
+        start = span.end;
+        lines.push(Line { span, indent: line.len() - line.trim_start().len(), text: line.trim() });
+    }
+    lines
+}
+
+/// What follows the `-`, `*`, `+` or `1.` that opens a list item.
+fn after_marker(line: &str) -> Option<&str> {
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let item = if after_number.len() < line.len() {
+        after_number.strip_prefix(['.', ')'])
+    } else {
+        line.strip_prefix(['-', '*', '+'])
+    };
+    item.filter(|item| item.starts_with([' ', '\t']))
+}
+
+/// What ends the code block or comment that this line opens. Bullets inside one are not facts.
+fn block_closer(line: &str) -> Option<&'static str> {
+    let opens_comment = line.starts_with("<!--") && !line.contains(COMMENT_END);
+    ["```", "~~~"]
+        .into_iter()
+        .find(|fence| line.starts_with(fence))
+        .or(opens_comment.then_some(COMMENT_END))
+}
+
+/// The lines of `after` that belong to the item that `first` opens.
+fn continuation<'a, 'text>(first: &Line<'_>, after: &'a [Line<'text>]) -> &'a [Line<'text>] {
+    let mut taken = 0;
+    let mut has_comment = first.text.contains(COMMENT_START);
+    let mut comment_ended = has_comment && first.text.ends_with(COMMENT_END);
+    for (index, line) in after.iter().enumerate().filter(|(_, line)| !line.text.is_empty()) {
+        let is_bullet = after_marker(line.text).is_some();
+        let opens_block = is_bullet
+            || line.text.starts_with(['#', '<', '`', '~', '>', '|'])
+            || line.text == "---";
+        let is_wrapped = index == taken && !comment_ended && !opens_block;
+        // A comment that has drifted must still bind, or a private or pending fact would be given out.
+        let is_its_comment = !has_comment && line.text.starts_with(COMMENT_START);
+        let is_under = line.indent > first.indent
+            && !(is_bullet && has_comment && has_own_comment(&after[index..]));
+        if !(is_under || is_wrapped || is_its_comment) {
+            break;
+        }
+        taken = index + 1;
+        has_comment |= line.text.contains(COMMENT_START);
+        comment_ended |= has_comment && line.text.ends_with(COMMENT_END);
+    }
+    &after[..taken]
+}
+
+/// Whether the nested bullet that opens `lines` has a comment, and so is a fact of its own.
+fn has_own_comment(lines: &[Line<'_>]) -> bool {
+    let [first, after @ ..] = lines else { return false };
+    let own_lines = after.iter().take_while(|line| after_marker(line.text).is_none());
+    std::iter::once(first).chain(own_lines).any(|line| line.text.contains(COMMENT_START))
+}
