@@ -1,18 +1,148 @@
 //! The one adapter: OpenAI-compatible chat over HTTP.
 
+use cadre_quota::Lesson;
+use jiff::Timestamp;
 use secrecy::SecretString;
 
-use crate::{ChatRequest, Exchange, Fault, FaultClass, Model, Quirks};
+use crate::errors::{Refusal, lessons_in_headers, presentable};
+use crate::keys::hide;
+use crate::request::{Manner, render};
+use crate::response::{Body, Decoder, Draft};
+use crate::transport::{Transport, endpoint};
+use crate::{
+    ChatRequest, Exchange, Fault, FaultClass, ListedModel, Model, Provider, Quirks, Reply, Timeouts, Usage, demo,
+    listing, repair,
+};
 
+/// No server that cuts prompts has a smaller window.
+const SMALLEST_WINDOW: u64 = 2048;
+
+/// Makes single calls. It holds nothing until the first one.
 #[derive(Debug, Default)]
-pub struct Client;
+pub struct Client {
+    transport: Transport,
+}
 
 impl Client {
     pub fn new() -> Self {
-        Self
+        Self::default()
     }
 
-    pub async fn chat(&self, _: &Model, _: Option<&SecretString>, _: &ChatRequest, _: &Quirks) -> Exchange {
-        Fault::new(FaultClass::Rejected, "the adapter lands in the next commit").into()
+    pub fn with_timeouts(timeouts: Timeouts) -> Self {
+        Self { transport: Transport::new(timeouts) }
     }
+
+    /// Sends one request, once. Dropping the future hangs up.
+    pub async fn chat(
+        &self,
+        model: &Model,
+        key: Option<&SecretString>,
+        request: &ChatRequest,
+        quirks: &Quirks,
+    ) -> Exchange {
+        let mut lessons = Vec::new();
+        let outcome = if model.provider.demo {
+            Ok(demo::reply(request).await)
+        } else {
+            self.call(Manner { model, quirks }, key, request, &mut lessons).await
+        };
+        Exchange { outcome: outcome.map_err(|fault| presentable(fault, key)), lessons }
+    }
+
+    /// Every model that the provider lists, through all pages. It costs no quota.
+    pub async fn list_models(
+        &self,
+        provider: &Provider,
+        key: Option<&SecretString>,
+    ) -> Result<Vec<ListedModel>, Fault> {
+        listing::fetch(&self.transport, provider, key).await.map_err(|fault| presentable(fault, key))
+    }
+
+    async fn call(
+        &self,
+        manner: Manner<'_>,
+        key: Option<&SecretString>,
+        request: &ChatRequest,
+        lessons: &mut Vec<Lesson>,
+    ) -> Result<Reply, Fault> {
+        let provider = &manner.model.provider;
+        let url = endpoint(provider, "chat/completions")?;
+        let body = serde_json::Value::Object(render(request, manner)).to_string().into_bytes();
+        let mut response = self.transport.send(provider, key, url, Some(body)).await?;
+        let (status, headers) = (response.status(), response.take_headers());
+        lessons.extend(lessons_in_headers(&headers, &provider.preset.dialect));
+
+        let mut decoder = Decoder::default();
+        let read = response.read(|chunk| decoder.feed(chunk)).await;
+        let error = match decoder.finish() {
+            Body::Error(error) => error,
+            _ if status >= 400 => serde_json::Value::Null,
+            // A reply that reached its end is paid for, however the connection ended.
+            Body::Reply(draft) => return accept(without_key(*draft, key), request, manner, lessons),
+            Body::Broken(how) => {
+                read?;
+                return Err(Fault::new(FaultClass::Overloaded, format!("The provider's reply {how}")));
+            }
+        };
+        let refusal = Refusal::new(status, &headers, &error, &provider.preset.dialect);
+        lessons.extend(refusal.lessons());
+        let failed_generation = refusal.failed_generation().map(|text| without_key(Draft::of_text(&text), key));
+        failed_generation
+            .and_then(|draft| repair::salvage(draft, request))
+            .ok_or_else(|| refusal.fault(manner.quirks, Timestamp::now()))
+    }
+}
+
+fn accept(draft: Draft, request: &ChatRequest, manner: Manner<'_>, lessons: &mut Vec<Lesson>) -> Result<Reply, Fault> {
+    let provider = &manner.model.provider;
+    if let Some(usage) = draft.usage.filter(|_| provider.local || provider.preset.dialect.truncates_silently) {
+        if let Some(window) = window_that_cut(usage, request.prompt_tokens()) {
+            lessons.push(Lesson::ContextWindow(window));
+            let message = format!(
+                "The server silently cut the prompt to {} tokens. Give it a larger context (for Ollama, set \
+                 OLLAMA_CONTEXT_LENGTH)",
+                usage.prompt_tokens
+            );
+            return Err(Fault::new(FaultClass::TooLarge, message));
+        }
+        let total = usage.prompt_tokens + usage.completion_tokens;
+        if draft.hit_token_limit() && usage.completion_tokens < request.max_tokens && total >= SMALLEST_WINDOW {
+            lessons.push(Lesson::ContextWindow(total));
+        }
+    }
+    let reason = draft.finish_reason.as_str();
+    let failure = match reason {
+        _ if !draft.calls.is_empty() => None,
+        _ if reason.contains("malformed") || reason.contains("unexpected_tool") => Some(FaultClass::BadGeneration),
+        _ if ["error", "insufficient_system_resource", "abort"].iter().any(|mark| reason.contains(mark)) => {
+            Some(FaultClass::Overloaded)
+        }
+        _ if ["content_filter", "safety", "sensitive"].iter().any(|mark| reason.contains(mark)) => {
+            Some(FaultClass::Rejected)
+        }
+        _ => None,
+    };
+    match failure {
+        Some(class) => Err(Fault::new(class, format!("The provider stopped the reply: {reason}"))),
+        None => Ok(repair::understand(draft, request, manner.json_protocol())),
+    }
+}
+
+/// The window of a server that read far less than it was sent, or stopped right at a round size.
+fn window_that_cut(usage: Usage, sent: u64) -> Option<u64> {
+    let read = usage.prompt_tokens;
+    let window = read.next_power_of_two().max(SMALLEST_WINDOW);
+    let at_the_brim = window - read <= 8 || read + usage.completion_tokens == window;
+    let share_percent = read * 100 / sent.max(1);
+    (sent > window && share_percent < if at_the_brim { 95 } else { 65 }).then_some(window)
+}
+
+fn without_key(mut draft: Draft, key: Option<&SecretString>) -> Draft {
+    if let Some(key) = key {
+        let calls = draft.calls.iter_mut().flat_map(|call| [&mut call.id, &mut call.name, &mut call.arguments]);
+        for text in calls.chain([&mut draft.text, &mut draft.reasoning]) {
+            *text = hide(std::mem::take(text), key);
+        }
+    }
+    draft
 }

@@ -87,6 +87,8 @@ pub struct Dialect {
     pub request_headers_count_days: bool,
     /// An overlong prompt is cut instead of refused.
     pub truncates_silently: bool,
+    /// The server can hold a reply to a JSON Schema, which small models need.
+    pub constrains_json: bool,
     /// The zone of reset times that name none.
     pub clock_utc_offset_hours: i8,
     pub(crate) error_codes: BTreeMap<crate::errors::Cause, Vec<String>>,
@@ -134,6 +136,10 @@ impl Preset {
 
     pub(crate) fn model(&self, name: &str) -> Option<&PresetModel> {
         self.models.iter().find(|model| model.name == name)
+    }
+
+    pub(crate) fn pool(&self, unit: Unit, window: Window) -> Option<&Pool> {
+        self.pools.iter().find(|pool| (pool.unit, pool.window) == (unit, window))
     }
 
     pub(crate) fn is_free_model(&self, name: &str) -> bool {

@@ -122,7 +122,13 @@
   note: The account gets 10,000 neurons a day, which is 50,000 tokens on the dearest models.
   trains: "no"
   listing_path: ../models/search?task=Text+Generation
-  dialect: {rules: [no_streaming]}
+  dialect:
+    rules: [no_streaming]
+    error_codes:
+      day_limit: ["3036", "4006"]
+      overloaded: ["3007", "3040"]
+      model_gone: ["3042", "5007"]
+      too_large: ["3006"]
   pools:
     - {unit: tokens, window: day, amount: 50000, origin: reported}
   models:
@@ -187,7 +193,7 @@
   base_url: http://127.0.0.1:11434/v1
   note: The default context is as small as 4,096 tokens. Start Ollama with OLLAMA_CONTEXT_LENGTH=16384 or more.
   trains: "no"
-  dialect: {truncates_silently: true}
+  dialect: {truncates_silently: true, constrains_json: true}
   models:
     - {name: "qwen2.5:1.5b", tier: fast, origin: docs}
 
@@ -198,6 +204,7 @@
   base_url: http://127.0.0.1:8080/v1
   note: Start llama-server with --jinja, so that it accepts tools.
   trains: "no"
+  dialect: {constrains_json: true}
 
 - id: lmstudio
   label: LM Studio
@@ -205,7 +212,7 @@
   dated: 2026-09-17
   base_url: http://127.0.0.1:1234/v1
   trains: "no"
-  dialect: {truncates_silently: true}
+  dialect: {truncates_silently: true, constrains_json: true}
 
 - id: deepseek
   label: DeepSeek

@@ -1,10 +1,9 @@
 //! Turns the numbers in `config.yaml` into limits, with the preset's word on how each behaves.
 
 use cadre_org::{ModelConfig, ProviderConfig};
-use cadre_quota::{Limit, Origin, Refill, Scope, Unit, Window};
-use jiff::tz::TimeZone;
+use cadre_quota::{Limit, Origin, Scope, Unit, Window};
 
-use crate::Preset;
+use crate::Provider;
 
 /// The keys that a model or an account can have.
 const RATES: [(&str, Unit, Window); 4] = [
@@ -16,11 +15,12 @@ const RATES: [(&str, Unit, Window); 4] = [
 
 /// A number that the file leaves out is no limit, whatever the preset says. The exceptions are
 /// monthly caps and calls in flight, which a file written by Python Cadre has no keys for.
-pub(super) fn of(model: &ModelConfig, config: &ProviderConfig, preset: &Preset) -> Vec<Limit> {
+pub(super) fn of(model: &ModelConfig, config: &ProviderConfig, provider: &Provider) -> Vec<Limit> {
+    let preset = provider.preset;
     let rates = |model: &ModelConfig| [model.rpm, model.rpd, model.tpm, model.tpd];
     let account = config.account.unwrap_or_default();
     let account_rates = [account.rpm, account.rpd, account.tpm, account.tpd];
-    let pool = |unit, window| preset.pools.iter().find(|pool| (pool.unit, pool.window) == (unit, window));
+    let pool = |unit, window| preset.pool(unit, window);
     let limit = |scope, unit, window, amount, origin| Limit {
         scope,
         unit: match (unit, window) {
@@ -28,7 +28,7 @@ pub(super) fn of(model: &ModelConfig, config: &ProviderConfig, preset: &Preset) 
             _ => unit,
         },
         window,
-        refill: refill(unit, window, config, preset),
+        refill: provider.refill(unit, window),
         amount,
         origin,
     };
@@ -70,18 +70,4 @@ pub(super) fn of(model: &ModelConfig, config: &ProviderConfig, preset: &Preset) 
         limits.extend(amount.and_then(|amount| shared(unit, window, amount)));
     }
     limits
-}
-
-/// Sliding wherever there is doubt: it is safe under every other kind.
-fn refill(unit: Unit, window: Window, config: &ProviderConfig, preset: &Preset) -> Refill {
-    let rolling = if preset.steady { Refill::Steady } else { Refill::Sliding };
-    let day_reset = config.day_reset.as_deref().or(preset.day_reset.as_deref()).unwrap_or("UTC");
-    match window {
-        // No provider reports how its requests a minute refill.
-        Window::Minute if unit == Unit::Requests => Refill::Sliding,
-        Window::Minute => rolling,
-        Window::Day | Window::Month if day_reset.eq_ignore_ascii_case("rolling") => rolling,
-        Window::Day | Window::Month if day_reset.eq_ignore_ascii_case("UTC") => Refill::Midnight(TimeZone::UTC),
-        Window::Day | Window::Month => TimeZone::get(day_reset).map_or(Refill::Sliding, Refill::Midnight),
-    }
 }

@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cadre_org::{Config, ModelConfig, Protocol, ProviderConfig, Trains};
-use cadre_quota::{Limit, ModelKey, Tier};
+use cadre_quota::{Limit, ModelKey, Refill, Tier, Unit, Window};
+use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 
 use crate::preset::preset_or_plain;
@@ -39,6 +40,8 @@ pub struct Provider {
     /// Answered in this process by the scripted model.
     pub demo: bool,
     pub request_params: Map<String, Value>,
+    /// The zone whose midnight starts its day; `None` if the day rolls.
+    pub day_zone: Option<TimeZone>,
 }
 
 #[derive(Clone, Debug)]
@@ -108,7 +111,7 @@ impl Catalog {
                 tier: if model.tier == Some(cadre_org::Tier::Strong) { Tier::Strong } else { Tier::Fast },
                 priority: model.priority.map_or(DEFAULT_PRIORITY, i64::from),
                 protocol: model.protocol.unwrap_or(Protocol::Native),
-                limits: limits::of(model, config, provider.preset),
+                limits: limits::of(model, config, &provider),
                 context_window: model.context_window,
             })
         }));
@@ -131,6 +134,24 @@ impl Provider {
             local: config.local,
             demo: false,
             request_params: config.request_params.as_ref().unwrap_or(&preset.request_params).clone(),
+            day_zone: match config.day_reset.as_deref().or(preset.day_reset.as_deref()) {
+                None => Some(TimeZone::UTC),
+                Some(name) if name.eq_ignore_ascii_case("UTC") => Some(TimeZone::UTC),
+                Some(name) if name.eq_ignore_ascii_case("rolling") => None,
+                Some(name) => TimeZone::get(name).ok(),
+            },
+        }
+    }
+
+    /// How such a limit refills here, whether configured or learned. In doubt it slides, which is
+    /// safe under every other kind.
+    pub fn refill(&self, unit: Unit, window: Window) -> Refill {
+        match (window, &self.day_zone) {
+            (Window::Day | Window::Month, Some(zone)) => Refill::Midnight(zone.clone()),
+            // No header shows how requests a minute come back.
+            (Window::Minute, _) if unit == Unit::Requests => Refill::Sliding,
+            _ if self.preset.steady => Refill::Steady,
+            _ => Refill::Sliding,
         }
     }
 

@@ -1,3 +1,155 @@
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+//! Says what a refusal means: by its body first, as one status covers many causes.
+
+mod envelope;
+mod lessons;
+mod phrases;
+mod request_rules;
+#[cfg(test)]
+mod tests;
+mod waits;
+
+use std::time::Duration;
+
+use cadre_quota::Scope;
+use jiff::Timestamp;
+use secrecy::SecretString;
+use serde::Deserialize;
+
+use crate::keys::hide;
+use crate::{Fault, FaultClass, Quirks};
+pub(crate) use envelope::Refusal;
+pub(crate) use lessons::lessons_in_headers;
+
+const LONGEST_MESSAGE: usize = 400;
+/// A rate limit that asks for a longer wait is not about the minute.
+const LONGEST_MINUTE_WAIT: Duration = Duration::from_secs(15 * 60);
+/// When to probe a usage window whose end the provider keeps to itself.
+const UNKNOWN_WINDOW_WAIT: Duration = Duration::from_secs(3600);
+
+/// The classes that a provider's own error codes can name in a preset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Cause { MinuteLimit, DayLimit, TooLarge, Overloaded, BadKey, NoCredit, ModelGone, Rejected }
+pub(crate) enum Cause {
+    MinuteLimit,
+    DayLimit,
+    TooLarge,
+    Overloaded,
+    BadGeneration,
+    BadKey,
+    NoCredit,
+    ModelGone,
+    Rejected,
+}
+
+impl Refusal<'_> {
+    pub(crate) fn fault(&self, quirks: &Quirks, now: Timestamp) -> Fault {
+        let mut cause = self.cause();
+        let mut retry_after = self.advised_wait(now);
+        // An aggregator's trouble with its supplier says nothing about our key or our credit.
+        if self.is_upstream() && matches!(cause, Cause::BadKey | Cause::NoCredit) {
+            cause = Cause::Overloaded;
+        }
+        if cause == Cause::MinuteLimit && retry_after.is_some_and(|wait| wait > LONGEST_MINUTE_WAIT) {
+            cause = Cause::DayLimit;
+        }
+        if cause == Cause::DayLimit {
+            // Gemini advises a wait of seconds even when the day is spent.
+            retry_after = retry_after.filter(|wait| !self.says(&["perday"]) || *wait > LONGEST_MINUTE_WAIT);
+            retry_after = retry_after.or(self.says(phrases::USAGE_WINDOW).then_some(UNKNOWN_WINDOW_WAIT));
+        }
+        let could_be_a_rule = matches!(cause, Cause::Rejected | Cause::ModelGone | Cause::Overloaded);
+        let class = match cause {
+            _ if could_be_a_rule && let Some(quirks) = self.quirks_to_satisfy(quirks) => FaultClass::RequestRule(quirks),
+            Cause::MinuteLimit => FaultClass::MinuteLimit,
+            Cause::DayLimit => FaultClass::DayLimit,
+            Cause::TooLarge => FaultClass::TooLarge,
+            Cause::Overloaded => FaultClass::Overloaded,
+            Cause::BadGeneration => FaultClass::BadGeneration,
+            Cause::BadKey => FaultClass::BadKey,
+            Cause::NoCredit => FaultClass::NoCredit,
+            Cause::ModelGone => FaultClass::ModelGone,
+            Cause::Rejected => FaultClass::Rejected,
+        };
+        let waiting_helps = matches!(cause, Cause::MinuteLimit | Cause::DayLimit | Cause::Overloaded | Cause::NoCredit);
+        Fault {
+            class,
+            scope: self.scope(cause),
+            retry_after: retry_after.filter(|_| waiting_helps),
+            message: self.summary(),
+        }
+    }
+
+    /// The order matters: a minute's limit mentions billing, and an oversized request a rate limit.
+    fn cause(&self) -> Cause {
+        if let Some(cause) = self.cause_by_code() {
+            return cause;
+        }
+        let status = self.status;
+        let blames_us = !matches!(status, 408 | 429 | 500..);
+        match status {
+            _ if self.says(phrases::BAD_GENERATION) || self.failed_generation().is_some() => Cause::BadGeneration,
+            _ if self.has_no_allowance() => Cause::NoCredit,
+            _ if self.says(&["in_flight_budget"]) => Cause::Overloaded,
+            402 => Cause::NoCredit,
+            401 if !self.says(phrases::NO_CREDIT) => Cause::BadKey,
+            _ if self.says(phrases::TOO_LARGE) && !self.says(phrases::SLOW_DOWN) => Cause::TooLarge,
+            _ if blames_us && self.output_ceiling().is_some() => Cause::TooLarge,
+            _ if self.says(phrases::NO_CREDIT) => Cause::NoCredit,
+            _ if self.says(&["perday"]) => Cause::DayLimit,
+            429 if self.says(phrases::MINUTE) => Cause::MinuteLimit,
+            _ if self.says(phrases::MONTH) && self.says(phrases::LIMIT) => Cause::NoCredit,
+            _ if self.says(phrases::DAY) && self.says(phrases::LIMIT) => Cause::DayLimit,
+            _ if self.says(phrases::USAGE_WINDOW) => Cause::DayLimit,
+            _ if self.says(phrases::OVERLOADED) => Cause::Overloaded,
+            413 => Cause::TooLarge,
+            429 => Cause::MinuteLimit,
+            _ if blames_us && self.says(phrases::BAD_KEY) => Cause::BadKey,
+            _ if blames_us && self.says(phrases::MODEL_GONE) => Cause::ModelGone,
+            _ if blames_us && self.says(&["model"]) && self.says(phrases::ABSENT) => Cause::ModelGone,
+            _ if self.says(phrases::RATE_LIMIT) => Cause::MinuteLimit,
+            404 | 410 => Cause::ModelGone,
+            // An unexplained error inside a 200 came after the request was accepted.
+            ..=399 | 408 | 409 | 424 | 425 | 498.. => Cause::Overloaded,
+            _ => Cause::Rejected,
+        }
+    }
+
+    fn cause_by_code(&self) -> Option<Cause> {
+        let mut codes = self.dialect.error_codes.iter();
+        codes.find(|(_, codes)| codes.contains(&self.code)).map(|(cause, _)| *cause)
+    }
+
+    /// A limit of zero: no amount of waiting helps.
+    fn has_no_allowance(&self) -> bool {
+        let zero_header = self.headers.iter().any(|(name, value)| name.starts_with("x-ratelimit-limit") && value == "0");
+        self.status == 429 && (zero_header || self.number_after(&["limit: "]) == Some(0))
+    }
+
+    fn is_upstream(&self) -> bool {
+        self.says(&["provider returned error"])
+    }
+
+    fn scope(&self, cause: Cause) -> Scope {
+        let whole_account = match cause {
+            _ if self.is_upstream() => false,
+            Cause::BadKey => true,
+            Cause::NoCredit => !self.has_no_allowance() && !self.says(phrases::DEAR_MODEL),
+            Cause::MinuteLimit | Cause::DayLimit => {
+                self.cause_by_code().is_some() || self.says(phrases::ACCOUNT_POOL) || self.says(phrases::USAGE_WINDOW)
+            }
+            _ => false,
+        };
+        if whole_account { Scope::Account } else { Scope::Model }
+    }
+}
+
+/// Makes a fault's message one short line. The key goes first, so that no half of it is left.
+pub(crate) fn presentable(mut fault: Fault, key: Option<&SecretString>) -> Fault {
+    let message = key.into_iter().fold(fault.message, hide);
+    let words = message.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    fault.message = words.collect::<Vec<_>>().join(" ");
+    if let Some((cut, _)) = fault.message.char_indices().nth(LONGEST_MESSAGE) {
+        fault.message.replace_range(cut.., "…");
+    }
+    fault
+}

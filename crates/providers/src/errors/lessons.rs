@@ -1,0 +1,146 @@
+//! The limits that headers and errors give away.
+
+use cadre_quota::{Lesson, Scope, Unit, Window};
+use reqwest::header::HeaderMap;
+
+use super::envelope::{named_headers, scalar};
+use super::{Refusal, phrases};
+use crate::Dialect;
+
+/// As in Groq's and OpenAI's "on tokens per minute (TPM): Limit 8000, Used 7000".
+const ABBREVIATIONS: [(&str, Unit, Window); 6] = [
+    ("(rpm)", Unit::Requests, Window::Minute),
+    ("(rpd)", Unit::Requests, Window::Day),
+    ("(tpm)", Unit::Tokens, Window::Minute),
+    ("(tpd)", Unit::Tokens, Window::Day),
+    ("(itpm)", Unit::InputTokens, Window::Minute),
+    ("(otpm)", Unit::OutputTokens, Window::Minute),
+];
+const BEFORE_WINDOW: &[&str] = &[
+    "maximum context length is",
+    "maximum context length of",
+    "maximum model length of",
+    "context length of only",
+    "context length of",
+    "context window limit",
+    "context window of",
+    "context size",
+    "n_ctx",
+    "maximum number of tokens allowed",
+    "limit for this model is",
+    "prompt cannot exceed",
+    "`max_new_tokens` must be <=",
+];
+const AFTER_WINDOW: &[&str] = &[" maximum context length", " maximum"];
+const OUTPUT_FIELDS: &[&str] = &["max_tokens", "max_completion_tokens", "max tokens", "maxoutputtokens"];
+const BEFORE_CEILING: &[&str] = &["less than or equal to", "at most", "must be <=", "is [1,", "cannot exceed", " >"];
+
+/// Limits come before remainders, so that a new bucket exists by the time it is drawn down.
+pub(crate) fn lessons_in_headers(headers: &HeaderMap, dialect: &Dialect) -> Vec<Lesson> {
+    let mut lessons: Vec<Lesson> =
+        named_headers(headers).filter_map(|(name, value)| header_lesson(&name, value.parse().ok()?, dialect)).collect();
+    lessons.sort_by_key(|lesson| matches!(lesson, Lesson::Remaining { .. }));
+    // A limit of zero is a missing allowance, not a rate.
+    if lessons.iter().any(|lesson| matches!(lesson, Lesson::Limit { amount: 0, .. })) {
+        lessons.clear();
+    }
+    lessons
+}
+
+/// Reads the name word by word; one word that we do not know (`hour`, `cost`) and it is ignored.
+fn header_lesson(name: &str, amount: u64, dialect: &Dialect) -> Option<Lesson> {
+    let prefixes = ["x-ratelimit-", "anthropic-ratelimit-", "x-trial-endpoint-", "x-endpoint-"];
+    let words = prefixes.iter().find_map(|prefix| name.strip_prefix(prefix))?;
+    let (mut is_limit, mut unit, mut window) = (None, None, None);
+    for word in words.split('-') {
+        match word {
+            "limit" | "remaining" => is_limit = Some(word == "limit"),
+            "requests" | "req" | "call" => unit = Some(Unit::Requests),
+            "input" => unit = Some(Unit::InputTokens),
+            "output" => unit = Some(Unit::OutputTokens),
+            "tokens" => unit = unit.or(Some(Unit::Tokens)),
+            "minute" => window = Some(Window::Minute),
+            "day" => window = Some(Window::Day),
+            "month" | "monthly" => window = Some(Window::Month),
+            _ => return None,
+        }
+    }
+    let unit = unit?;
+    let implied = if unit == Unit::Requests && dialect.request_headers_count_days { Window::Day } else { Window::Minute };
+    let window = window.unwrap_or(implied);
+    let scope = if window == Window::Month && unit == Unit::Requests { Scope::Account } else { Scope::Model };
+    Some(match is_limit? {
+        true => Lesson::Limit { scope, unit, window, amount },
+        false => Lesson::Remaining { scope, unit, window, amount },
+    })
+}
+
+impl Refusal<'_> {
+    /// What the body teaches. An upstream's rates are shared with strangers, and teach nothing.
+    pub(crate) fn lessons(&self) -> Vec<Lesson> {
+        let mut lessons = Vec::new();
+        if !self.is_upstream() {
+            lessons.extend(self.abbreviated_rate());
+            lessons.extend(self.quota_violations());
+            lessons.extend(self.pool());
+        }
+        lessons.extend(self.output_ceiling().map(Lesson::OutputCeiling));
+        lessons.extend(self.context_window().map(Lesson::ContextWindow));
+        lessons.retain(|lesson| !matches!(lesson, Lesson::Limit { amount: 0, .. }));
+        lessons
+    }
+
+    pub(super) fn output_ceiling(&self) -> Option<u64> {
+        let ceiling = if self.says(&["(otpm)"]) && self.says(&["too large"]) {
+            self.number_after(&["): limit"])
+        } else if self.says(OUTPUT_FIELDS) && self.number_after(BEFORE_WINDOW).is_none() {
+            self.number_after(BEFORE_CEILING)
+        } else {
+            None
+        };
+        ceiling.filter(|ceiling| *ceiling > 0)
+    }
+
+    fn context_window(&self) -> Option<u64> {
+        let stated = || self.number_after(BEFORE_WINDOW).or_else(|| self.number_before(AFTER_WINDOW));
+        let window = self.error["n_ctx"].as_u64().or_else(|| stated().filter(|_| self.says(phrases::TOO_LARGE)));
+        window.filter(|window| *window > 0)
+    }
+
+    fn abbreviated_rate(&self) -> Vec<Lesson> {
+        let named = ABBREVIATIONS.into_iter().find(|(mark, ..)| self.says(&[mark]));
+        let Some(((_, unit, window), amount)) = named.zip(self.number_after(&["): limit"])) else { return Vec::new() };
+        let scope = Scope::Model;
+        let left = self.number_after(&[", used"]).map(|used| amount.saturating_sub(used));
+        let remaining = left.map(|amount| Lesson::Remaining { scope, unit, window, amount });
+        [Lesson::Limit { scope, unit, window, amount }].into_iter().chain(remaining).collect()
+    }
+
+    /// Google's `QuotaFailure`.
+    fn quota_violations(&self) -> impl Iterator<Item = Lesson> {
+        let details = self.error["details"].as_array().into_iter().flatten();
+        details.filter_map(|detail| detail["violations"].as_array()).flatten().filter_map(|violation| {
+            let id = violation["quotaId"].as_str()?;
+            let windows = [("PerDay", Window::Day), ("PerMinute", Window::Minute)];
+            let units = [("InputTokens", Unit::InputTokens), ("Tokens", Unit::Tokens), ("Requests", Unit::Requests)];
+            Some(Lesson::Limit {
+                scope: Scope::Model,
+                unit: units.into_iter().find(|(mark, _)| id.contains(mark))?.1,
+                window: windows.into_iter().find(|(mark, _)| id.contains(mark))?.1,
+                amount: scalar(&violation["quotaValue"]).parse().ok()?,
+            })
+        })
+    }
+
+    /// OpenRouter's free pool and Cohere's trial key.
+    fn pool(&self) -> Option<Lesson> {
+        let amount = if self.says(&["free-models-per"]) {
+            self.headers.get("x-ratelimit-limit")?.parse().ok()?
+        } else {
+            self.number_before(&[" api calls /"])?
+        };
+        let windows = [(phrases::MINUTE, Window::Minute), (phrases::DAY, Window::Day), (phrases::MONTH, Window::Month)];
+        let (_, window) = windows.into_iter().find(|(marks, _)| self.says(marks))?;
+        Some(Lesson::Limit { scope: Scope::Account, unit: Unit::Requests, window, amount })
+    }
+}

@@ -1,0 +1,106 @@
+//! Asks a provider which models it has.
+
+use jiff::Timestamp;
+use reqwest::Url;
+use secrecy::SecretString;
+use serde_json::Value;
+
+use crate::errors::Refusal;
+use crate::naming::could_chat;
+use crate::response::MAX_REPLY_BYTES;
+use crate::transport::{Transport, endpoint};
+use crate::{Fault, FaultClass, Provider, Quirks};
+
+const MAX_PAGES: u64 = 50;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ListedModel {
+    pub id: String,
+    pub context_window: Option<u64>,
+    /// False for embeddings, speech and the like, as far as the listing tells.
+    pub chats: bool,
+}
+
+/// Sorted by id.
+pub(crate) async fn fetch(
+    transport: &Transport,
+    provider: &Provider,
+    key: Option<&SecretString>,
+) -> Result<Vec<ListedModel>, Fault> {
+    // The preset's own path is not served by a proxy that stands in for the provider.
+    let own_path = provider.preset.listing_path.as_deref().filter(|_| provider.base_url.ends_with("/ai/v1"));
+    let first = endpoint(provider, own_path.unwrap_or("models"))?;
+    let mut url = first.clone();
+    let mut models = Vec::new();
+    for number in 1..=MAX_PAGES {
+        let page = fetch_page(transport, provider, key, url).await?;
+        let lists = [&page["data"], &page["models"], &page["result"], &page];
+        let entries = lists.into_iter().find_map(Value::as_array).ok_or_else(not_a_listing)?;
+        let known = models.len();
+        models.extend(entries.iter().filter_map(listed_model));
+        models.sort_by(|a: &ListedModel, b| a.id.cmp(&b.id));
+        models.dedup_by(|a, b| a.id == b.id);
+        let Some((name, value)) = next_page(&page, number).filter(|_| models.len() > known) else { break };
+        url = first.clone();
+        url.query_pairs_mut().append_pair(name, &value);
+    }
+    Ok(models)
+}
+
+async fn fetch_page(
+    transport: &Transport,
+    provider: &Provider,
+    key: Option<&SecretString>,
+    url: Url,
+) -> Result<Value, Fault> {
+    let mut response = transport.send(provider, key, url, None).await?;
+    let (status, headers) = (response.status(), response.take_headers());
+    let mut bytes = Vec::new();
+    response
+        .read(|chunk| {
+            bytes.extend_from_slice(chunk);
+            bytes.len() <= MAX_REPLY_BYTES
+        })
+        .await?;
+    let page: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    if status < 400 && page["error"].is_null() {
+        return Ok(page);
+    }
+    let refusal = Refusal::new(status, &headers, &page, &provider.preset.dialect);
+    let mut fault = refusal.fault(&Quirks::default(), Timestamp::now());
+    if matches!(fault.class, FaultClass::ModelGone | FaultClass::RequestRule(_)) {
+        fault.class = FaultClass::Rejected;
+    }
+    Err(fault)
+}
+
+fn not_a_listing() -> Fault {
+    Fault::new(FaultClass::Rejected, "The answer is not a list of models. Check the base URL: most end in /v1")
+}
+
+fn next_page(page: &Value, number: u64) -> Option<(&'static str, String)> {
+    let token = |key: &str| page[key].as_str().filter(|token| !token.is_empty()).map(str::to_owned);
+    let info = &page["result_info"];
+    if let Some(token) = token("nextPageToken") {
+        Some(("pageToken", token))
+    } else if page["has_more"] == true {
+        Some(("after_id", token("last_id")?))
+    } else {
+        let seen = info["per_page"].as_u64()?.saturating_mul(number);
+        (seen < info["total_count"].as_u64()?).then(|| ("page", (number + 1).to_string()))
+    }
+}
+
+fn listed_model(entry: &Value) -> Option<ListedModel> {
+    // Cloudflare's `id` is a UUID; the name to call is `name`.
+    let callable_name = entry["name"].as_str().filter(|name| name.starts_with('@'));
+    let id = callable_name.or(entry["id"].as_str()).or(entry["name"].as_str()).or(entry.as_str())?;
+    let id = id.strip_prefix("models/").unwrap_or(id);
+    let windows = ["context_window", "context_length", "max_context_length", "max_model_len", "inputTokenLimit"];
+    let ruled_out = entry["capabilities"]["completion_chat"] == false || entry["active"] == false;
+    (!id.is_empty() && !id.contains(char::is_control)).then(|| ListedModel {
+        id: id.to_owned(),
+        context_window: windows.iter().find_map(|key| entry[key].as_u64()).filter(|window| *window > 0),
+        chats: could_chat(id) && !ruled_out,
+    })
+}

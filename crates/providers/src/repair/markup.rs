@@ -1,0 +1,84 @@
+//! Arguments written as tags. None of these notations escapes anything, so none is XML.
+
+use serde_json::Value;
+
+use crate::loose_json::Broken;
+
+pub(super) type Arguments = Vec<(String, Value)>;
+
+/// What stands before and after an argument's name, and what closes its value.
+const PARAMETER_TAGS: [(&str, &str, &str); 4] = [
+    ("<parameter=", ">", "</parameter>"),
+    ("<parameter name=", ">", "</parameter>"),
+    ("<param name=", ">", "</param>"),
+    ("<arg_key>", "<arg_value>", "</arg_value>"),
+];
+const CALL_ENDS: [&str; 3] = ["</function>", "</invoke>", "</tool_call>"];
+
+pub(super) fn starts_with_parameter(text: &str) -> bool {
+    PARAMETER_TAGS.iter().any(|(open, ..)| text.starts_with(open))
+}
+
+pub(super) fn starts_with_call_end(text: &str) -> bool {
+    CALL_ENDS.iter().any(|end| text.starts_with(end))
+}
+
+/// Reads `<parameter=path>a.py</parameter>` and its relatives, for as long as they come.
+pub(super) fn parameters(text: &str) -> Result<(Arguments, &str), Broken> {
+    let mut arguments = Vec::new();
+    let mut rest = text.trim_start();
+    while let Some((after, (_, name_end, close))) =
+        PARAMETER_TAGS.iter().find_map(|tags| Some((rest.strip_prefix(tags.0)?, tags)))
+    {
+        let (name, after) = after.split_once(name_end).ok_or(Broken::Unclosed)?;
+        let name = name.split(['"', '\'', '<', ' ']).find(|part| !part.is_empty()).unwrap_or_default();
+        let (value, after) = value_until(after, close).ok_or(Broken::InsideString)?;
+        arguments.push((name.trim().to_owned(), unpadded(value).into()));
+        rest = after.trim_start();
+    }
+    Ok((arguments, rest))
+}
+
+/// Reads `<path>a.py</path>` elements up to `end`, and returns what follows `end`.
+pub(super) fn elements<'a>(text: &'a str, end: &str) -> Result<(Arguments, &'a str), Broken> {
+    let mut arguments = Vec::new();
+    let mut rest = text.trim_start();
+    loop {
+        if let Some(after) = rest.strip_prefix(end) {
+            return Ok((arguments, after));
+        }
+        let (name, after) = opening_tag(rest).ok_or(Broken::Unclosed)?;
+        let (value, after) = after.split_once(&format!("</{name}>")).ok_or(Broken::InsideString)?;
+        arguments.push((name.to_owned(), unpadded(value).into()));
+        rest = after.trim_start();
+    }
+}
+
+/// The name in a plain `<name>`, and what follows the tag.
+pub(super) fn opening_tag(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix('<')?;
+    let (name, after) = inside.split_at(inside.find(|c: char| !c.is_alphanumeric() && c != '_')?);
+    Some((name, after.strip_prefix('>').filter(|_| !name.is_empty())?))
+}
+
+/// A closing tag counts only where the notation goes on after it, since the value may be a file
+/// that holds such tags. One that is forgotten is made up for by the next line's tag.
+fn value_until<'a>(text: &'a str, close: &str) -> Option<(&'a str, &'a str)> {
+    let goes_on = |after: &str| starts_with_parameter(after) || starts_with_call_end(after);
+    text.match_indices('<').find_map(|(at, _)| {
+        let (value, tail) = text.split_at(at);
+        match tail.strip_prefix(close) {
+            Some(after) => (after.trim().is_empty() || goes_on(after.trim_start())).then_some((value, after)),
+            None => {
+                let forgotten = || starts_with_parameter(tail) || !tail.contains(close) || tail.split(close).next().is_some_and(|between| between.contains("<function="));
+                (value.ends_with('\n') && goes_on(tail) && forgotten()).then_some((value, tail))
+            }
+        }
+    })
+}
+
+/// The notation puts a value on lines of its own; any further blanks are the value's.
+fn unpadded(value: &str) -> &str {
+    let value = value.strip_prefix("\r\n").or(value.strip_prefix('\n')).unwrap_or(value);
+    value.strip_suffix("\r\n").or(value.strip_suffix('\n')).unwrap_or(value)
+}

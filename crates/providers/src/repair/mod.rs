@@ -1,0 +1,143 @@
+//! Works out what a model meant. Where that is plain it costs no further call; where it is not, the
+//! reply carries a flaw that says what was wrong.
+
+mod arguments;
+mod markup;
+mod names;
+mod notation;
+mod synonyms;
+#[cfg(test)]
+mod tests;
+mod text_calls;
+mod thinking;
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use crate::loose_json::{Broken, leading_value};
+use crate::request::short_id;
+use crate::response::{Draft, DraftCall};
+use crate::{ChatRequest, Flaw, Message, Reply, ToolCall, Usage, estimate_tokens, json_object_in};
+
+/// A call before its name and arguments are checked against the tools on offer.
+#[derive(Debug, Default)]
+struct Written {
+    id: String,
+    name: String,
+    /// An argument given by position has no name.
+    arguments: Vec<(String, Value)>,
+    signature: Option<String>,
+}
+
+pub(crate) fn understand(draft: Draft, request: &ChatRequest, json_protocol: bool) -> Reply {
+    let usage = draft.usage.unwrap_or_else(|| estimated_usage(&draft, request));
+    let cut_off = draft.hit_token_limit();
+    let (mut text, thoughts) = thinking::separate(&draft.text);
+    let reasoning = [draft.reasoning.trim(), thoughts.trim()].join("\n").trim().to_owned();
+
+    let mut attempts: Vec<Result<Written, Flaw>> =
+        draft.calls.into_iter().flat_map(|call| native(call, cut_off)).collect();
+    if attempts.is_empty() && !request.tools.is_empty() {
+        let reading = text_calls::Reading { request, json_protocol, cut_off };
+        match answer_in(&text).filter(|_| json_protocol) {
+            Some(answer) => text = answer,
+            // Some servers leave a thinking model's call inside its thoughts.
+            None if text.is_empty() && !cut_off => attempts = reading.marked_calls(&reasoning).1,
+            None => (text, attempts) = reading.calls(&text),
+        }
+    }
+
+    let mut ids = ids_in(request);
+    let (mut calls, mut flaw) = (Vec::new(), None);
+    for attempt in attempts {
+        match attempt {
+            Ok(written) => calls.push(conform(written, request, &mut ids)),
+            Err(found) => flaw = flaw.or(Some(found)),
+        }
+    }
+    let ran_out = cut_off || usage.reported && usage.completion_tokens >= request.max_tokens;
+    if flaw.is_some() && ran_out || calls.is_empty() && cut_off {
+        flaw = Some(Flaw::CutOff);
+    } else if flaw.is_none() && calls.is_empty() && text.is_empty() {
+        let empty = Flaw::Garbled("Your reply was empty. Call a tool, or give your answer.".to_owned());
+        flaw = Some(if ran_out { Flaw::CutOff } else { empty });
+    }
+    Reply { text, reasoning, calls, usage, flaw }
+}
+
+/// Recovers the calls from text that a server failed to parse, if every one of them is valid.
+pub(crate) fn salvage(draft: Draft, request: &ChatRequest) -> Option<Reply> {
+    let reply = understand(draft, request, false);
+    let is_valid = |call: &ToolCall| {
+        request.tools.iter().any(|tool| tool.name == call.name && arguments::are_valid(&call.arguments, tool))
+    };
+    (reply.flaw.is_none() && !reply.calls.is_empty() && reply.calls.iter().all(is_valid)).then_some(reply)
+}
+
+/// One call of the API may hold several: some servers run their arguments together.
+fn native(call: DraftCall, cut_off: bool) -> Vec<Result<Written, Flaw>> {
+    let DraftCall { id, name, arguments, mut signature, .. } = call;
+    // The arguments can end up in the name.
+    let (name, arguments) = match name.find('{') {
+        Some(brace) if ["", "{}"].contains(&arguments.trim()) => name.split_at(brace),
+        _ => (name.as_str(), arguments.as_str()),
+    };
+    let parsed = match notation::argument_sets(arguments) {
+        _ if name.trim().is_empty() => Err(Flaw::Garbled("Your tool call had no name. Send it again.".to_owned())),
+        _ if cut_off && arguments.trim().is_empty() => Err(Flaw::CutOff),
+        parsed => parsed.map_err(|broken| unreadable(&format!("The arguments of {}", names::bare(name)), &broken)),
+    };
+    let written = |arguments| Ok(Written { id: id.clone(), name: name.to_owned(), arguments, signature: signature.take() });
+    parsed.map_or_else(|flaw| vec![Err(flaw)], |sets| sets.into_iter().map(written).collect())
+}
+
+fn unreadable(what: &str, broken: &Broken) -> Flaw {
+    match broken {
+        // Servers label some cut-off calls as complete.
+        Broken::InsideString => Flaw::CutOff,
+        _ => Flaw::Garbled(format!(
+            "{what} could not be read: {broken}. It was not run. Send it again, with its arguments as one JSON object."
+        )),
+    }
+}
+
+fn conform(written: Written, request: &ChatRequest, ids: &mut HashSet<String>) -> ToolCall {
+    let Written { mut id, name, arguments, signature } = written;
+    while id.trim().is_empty() || !ids.insert(id.clone()) {
+        id = short_id(&mut fastrand::Rng::new());
+    }
+    match names::resolve_call(&name, &arguments, &request.tools) {
+        Some(tool) => ToolCall { id, name: tool.name.clone(), arguments: arguments::conform(arguments, tool), signature },
+        None => ToolCall { id, name: names::bare(&name).to_owned(), arguments: arguments.into_iter().collect(), signature },
+    }
+}
+
+/// The JSON protocol's `{"answer": ...}`.
+fn answer_in(text: &str) -> Option<String> {
+    let mut object = json_object_in(text).ok().filter(|object| !object.contains_key("tool"))?;
+    let alone = object.len() == 1 || object.contains_key("thought");
+    match object.remove("answer").filter(|_| alone)? {
+        Value::String(answer) => Some(answer),
+        other => Some(other.to_string()),
+    }
+}
+
+fn ids_in(request: &ChatRequest) -> HashSet<String> {
+    let calls = request.messages.iter().flat_map(|message| match message {
+        Message::Assistant { calls, .. } => calls.as_slice(),
+        _ => &[],
+    });
+    calls.map(|call| call.id.clone()).collect()
+}
+
+fn estimated_usage(draft: &Draft, request: &ChatRequest) -> Usage {
+    let calls = draft.calls.iter().flat_map(|call| [&call.name, &call.arguments]);
+    let completion_tokens = calls.chain([&draft.text, &draft.reasoning]).map(|text| estimate_tokens(text)).sum();
+    Usage { prompt_tokens: request.prompt_tokens(), completion_tokens, cached_tokens: 0, reported: false }
+}
+
+/// The value that `text` holds as JSON, if it holds nothing else.
+fn embedded_json(text: &str) -> Option<Value> {
+    leading_value(text).ok().filter(|(_, rest)| rest.trim().is_empty()).map(|(value, _)| value)
+}

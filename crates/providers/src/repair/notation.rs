@@ -1,0 +1,194 @@
+//! Reads one written call, in whichever notation the model was trained on.
+
+use serde_json::{Map, Value};
+
+use super::Written;
+use super::markup::{self, Arguments};
+use crate::loose_json::{Broken, leading_value, python_arguments};
+
+pub(super) const ARGUMENT_KEYS: [&str; 8] =
+    ["arguments", "parameters", "args", "input", "params", "tool_input", "action_input", "tool_args"];
+pub(super) const NAME_KEYS: [&str; 7] =
+    ["tool", "tool_name", "function", "function_name", "action", "recipient_name", "name"];
+pub(super) const FUNCTION_TAGS: [&str; 3] = ["<function=", "<function name=", "<invoke name="];
+/// What may stand between a name and its JSON.
+const SEPARATORS: [&str; 11] = [
+    "[ARGS]",
+    "<|tool_call_argument_begin|>",
+    "<｜tool▁sep｜>",
+    "Action Input",
+    "```json",
+    "```",
+    ">",
+    "\"",
+    "=",
+    ":",
+    ",",
+];
+
+/// The calls that were read and the text after them; no calls if this is not a call at all.
+pub(super) type Read<'a> = Result<(Vec<Written>, &'a str), Broken>;
+
+/// Reads whatever call stands at the start of `text`.
+pub(super) fn call(text: &str) -> Read<'_> {
+    let text = text.trim_start();
+    if let Some(named) = FUNCTION_TAGS.iter().find_map(|tag| text.strip_prefix(tag)) {
+        return named_call(named.trim_start_matches(['"', '\'']));
+    }
+    if let Some((tag, inside)) = markup::opening_tag(text) {
+        let (arguments, rest) = if NAME_KEYS.contains(&tag) {
+            let (members, rest) = markup::elements(text, "</")?;
+            let rest = rest.split_once('>').map_or(rest, |(_, after)| after);
+            return Ok((calls_in(members.into_iter().collect())?, rest));
+        } else {
+            markup::elements(inside, &format!("</{tag}>"))?
+        };
+        return Ok((vec![written(tag, arguments)], rest));
+    }
+    match text.strip_prefix('[').map(str::trim_start) {
+        Some(list) if list.starts_with(char::is_alphabetic) => python_list(list),
+        None if !text.starts_with('{') => named_call(text),
+        _ => {
+            let (value, rest) = leading_value(text)?;
+            Ok((calls_in(value)?, rest))
+        }
+    }
+}
+
+/// Reads the `arguments` string of a call. Several objects in a row are several calls.
+pub(super) fn argument_sets(text: &str) -> Result<Vec<Arguments>, Broken> {
+    let mut rest = text.trim().trim_start_matches("```json").trim_start_matches('`').trim_start();
+    if rest.is_empty() {
+        return Ok(vec![Vec::new()]);
+    }
+    if markup::starts_with_parameter(rest) {
+        return Ok(vec![markup::parameters(rest)?.0]);
+    }
+    let mut sets = Vec::new();
+    loop {
+        let (value, after) = leading_value(rest)?;
+        match value {
+            Value::Object(members) => sets.push(members.into_iter().collect()),
+            Value::Null => sets.push(Vec::new()),
+            // Encoded twice. Each round strips a pair of quotes, so this ends.
+            Value::String(inner) if inner.trim_start().starts_with(['{', '"']) || inner.is_empty() => {
+                sets.extend(argument_sets(&inner)?);
+            }
+            Value::Array(items) if !items.is_empty() && items.iter().all(Value::is_object) => {
+                sets.extend(items.iter().filter_map(Value::as_object).map(|set| set.clone().into_iter().collect()));
+            }
+            Value::Array(items) => sets.push(items.into_iter().map(|item| (String::new(), item)).collect()),
+            lone => sets.push(vec![(String::new(), lone)]),
+        }
+        rest = after.trim_start_matches(|c: char| c.is_whitespace() || "}]),;`".contains(c));
+        if rest.is_empty() || rest.starts_with("<|") || markup::starts_with_call_end(rest) {
+            sets.dedup();
+            return Ok(sets);
+        }
+        if !rest.starts_with('{') {
+            return Err(Broken::Syntax { expected: "nothing more", found: rest.chars().take(30).collect() });
+        }
+    }
+}
+
+/// A name, then its arguments as JSON, as tags or in Python's brackets.
+fn named_call(text: &str) -> Read<'_> {
+    let text = text.strip_prefix("function<｜tool▁sep｜>").unwrap_or(text);
+    let is_name = |c: char| c.is_alphanumeric() || "_.:-".contains(c);
+    let (name, mut rest) = text.split_at(text.find(|c| !is_name(c)).unwrap_or(text.len()));
+    if name.is_empty() {
+        return Ok((Vec::new(), text));
+    }
+    if let Some(id) = rest.strip_prefix("[CALL_ID]") {
+        rest = id.trim_start_matches(char::is_alphanumeric);
+    }
+    let adjoins = rest.starts_with('(');
+    while let Some(after) = SEPARATORS.iter().find_map(|separator| rest.trim_start().strip_prefix(separator)) {
+        rest = after;
+    }
+    rest = rest.trim_start();
+    let (arguments, rest) = if name == "print" && adjoins && !rest.starts_with("(print") {
+        let (calls, rest) = named_call(&rest[1..])?;
+        return Ok((calls, rest.trim_start_matches(')')));
+    } else if rest.starts_with('{') {
+        let (value, rest) = leading_value(rest)?;
+        (argument_set(value)?, rest)
+    } else if adjoins || rest.starts_with("({") {
+        let (mut arguments, rest) = python_arguments(rest)?;
+        match arguments.as_mut_slice() {
+            [("", object @ Value::Object(_))] => (argument_set(object.take())?, rest),
+            _ => (arguments.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(), rest),
+        }
+    } else if markup::starts_with_parameter(rest) || markup::starts_with_call_end(rest) {
+        markup::parameters(rest)?
+    } else {
+        return Ok((Vec::new(), text));
+    };
+    Ok((vec![written(name, arguments)], rest))
+}
+
+/// Llama's `[search(pattern="x"), list_files()]`, after its opening bracket.
+fn python_list(list: &str) -> Read<'_> {
+    let (mut calls, mut rest) = (Vec::new(), list);
+    loop {
+        let (next, after) = named_call(rest)?;
+        if next.is_empty() {
+            return Ok((Vec::new(), list));
+        }
+        calls.extend(next);
+        rest = after.trim_start_matches(|c: char| c.is_whitespace() || c == ',');
+        if let Some(after) = rest.strip_prefix(']') {
+            return Ok((calls, after));
+        }
+    }
+}
+
+fn calls_in(value: Value) -> Result<Vec<Written>, Broken> {
+    let mut members = match value {
+        Value::Array(items) => {
+            let calls: Result<Vec<_>, _> = items.into_iter().map(calls_in).collect();
+            return Ok(calls?.into_iter().flatten().collect());
+        }
+        Value::Object(members) => members,
+        _ => return Ok(Vec::new()),
+    };
+    let wrappers = ["tool_calls", "tool_call", "function_call", "function", "tool_uses"];
+    let wrapper = wrappers.iter().find(|key| members.get(**key).is_some_and(|v| v.is_object() || v.is_array()));
+    if let Some(mut inner) = wrapper.and_then(|key| members.shift_remove(*key)) {
+        // The arguments may have been left outside the wrapper.
+        if let Value::Object(inner) = &mut inner {
+            inner.extend(members.into_iter().filter(|(key, _)| ARGUMENT_KEYS.contains(&key.as_str())));
+        }
+        return calls_in(inner);
+    }
+    let name_key = NAME_KEYS.iter().find(|key| members.get(**key).is_some_and(Value::is_string));
+    // With a description it is a tool's declaration.
+    let Some(Value::String(name)) = name_key.filter(|_| !members.contains_key("description")).and_then(|key| members.shift_remove(*key))
+    else {
+        return Ok(Vec::new());
+    };
+    let arguments = match ARGUMENT_KEYS.iter().find_map(|key| members.shift_remove(*key)) {
+        Some(arguments) => argument_set(arguments)?,
+        None => beside_the_name(members),
+    };
+    Ok(vec![written(name.trim(), arguments)])
+}
+
+fn beside_the_name(members: Map<String, Value>) -> Arguments {
+    members.into_iter().filter(|(key, _)| !["type", "id", "thought"].contains(&key.as_str())).collect()
+}
+
+fn argument_set(value: Value) -> Result<Arguments, Broken> {
+    match value {
+        Value::Object(members) => Ok(members.into_iter().collect()),
+        Value::String(text) if markup::opening_tag(text.trim_start()).is_some() => {
+            Ok(markup::elements(&format!("{text}</"), "</")?.0)
+        }
+        Value::String(text) if text.trim_start().starts_with('{') => Ok(argument_sets(&text)?.into_iter().next().unwrap_or_default()),
+        other => Ok(argument_sets(&other.to_string())?.into_iter().next().unwrap_or_default()),
+    }
+}
+
+fn written(name: &str, arguments: Arguments) -> Written {
+    Written { name: name.to_owned(), arguments, ..Written::default() }
+}
