@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cadre_providers::Quirks;
-use cadre_quota::{Book, Cost, Entry, Lesson, ModelKey, Moment, Profile, Reservation};
+use cadre_providers::{Keys, Quirks, SecretString};
+use cadre_quota::{Book, Cost, Entry, Lesson, ModelKey, Moment, Reservation};
 use cadre_store::{Batch, Store, Tally};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -29,8 +29,8 @@ pub(crate) struct State {
     pub generation: u64,
     pub book: Book,
     pub queue: Queue,
-    /// Models that have refused a request as too large, without saying what would fit.
-    pub refused_a_size: HashSet<ModelKey>,
+    /// Models that have taken a request only after it was shrunk by guesswork.
+    pub needed_shrinking: HashSet<ModelKey>,
     pub monotonic: Duration,
     quirks: HashMap<ModelKey, Quirks>,
     /// Absent for the demo, which leaves no trace.
@@ -38,11 +38,7 @@ pub(crate) struct State {
 }
 
 impl Desk {
-    pub(crate) fn open(
-        (setup, profiles): (Setup, Vec<Profile>),
-        store: Option<Store>,
-        saved: Vec<(String, Value)>,
-    ) -> Self {
+    pub(crate) fn open(setup: Setup, store: Option<Store>, saved: Vec<(String, Value)>) -> Self {
         let (mut entries, mut quirks) = (Vec::<Entry>::new(), HashMap::new());
         for (name, value) in saved {
             let read = if name.starts_with(QUIRKS) {
@@ -55,12 +51,14 @@ impl Desk {
             }
         }
         let (started, monotonic) = (Instant::now(), Duration::ZERO);
+        let book =
+            Book::open(&setup.profiles, entries, Moment { wall: Timestamp::now(), monotonic });
         let state = State {
             setup: Arc::new(setup),
             generation: 0,
-            book: Book::open(profiles, entries, Moment { wall: Timestamp::now(), monotonic }),
+            book,
             queue: Queue::default(),
-            refused_a_size: HashSet::new(),
+            needed_shrinking: HashSet::new(),
             monotonic,
             quirks,
             store,
@@ -81,13 +79,6 @@ impl Desk {
 impl State {
     pub(crate) fn dispatch(&mut self) {
         self.queue.dispatch(&mut self.book, self.monotonic);
-    }
-
-    /// After a change of configuration or keys.
-    pub(crate) fn start_afresh(&mut self) {
-        self.generation += 1;
-        self.queue.rethink();
-        self.save_unawaited(Batch::new());
     }
 
     /// Queues `batch` and the book's changes for the store. This happens under the lock, so an
@@ -113,6 +104,15 @@ impl State {
         drop(self.save(batch));
     }
 
+    /// Stores a call that has no reply to be stored with.
+    pub(crate) fn save_call(&mut self, model: &ModelKey, cost: Cost) {
+        let mut batch = Batch::new();
+        if cost.requests > 0 {
+            self.tally(&mut batch, model, cost);
+        }
+        self.save_unawaited(batch);
+    }
+
     /// Adds a call to the usage ledger in `batch`.
     pub(crate) fn tally(&self, batch: &mut Batch, model: &ModelKey, cost: Cost) {
         let day = TimeZone::UTC.to_datetime(self.book.now()).date();
@@ -122,11 +122,22 @@ impl State {
     }
 
     /// Forgets what was learned of a provider whose key or configuration has changed.
-    pub(crate) fn identify(&mut self, provider: &str, identity: &str) {
-        if self.book.identify(provider, identity) {
+    pub(crate) fn identify(&mut self, provider: &str, key: Option<&SecretString>) {
+        if self.book.identify(provider, &self.setup.identity(provider, key)) {
             let learned = self.quirks.keys().filter(|model| model.provider == provider);
             for model in learned.cloned().collect::<Vec<_>>() {
                 self.set_quirks(model, Quirks::default());
+            }
+        }
+    }
+
+    /// As `identify`, for every provider whose key is at hand, so that a stale block is not shown.
+    pub(crate) fn identify_all(&mut self, keys: &Keys) {
+        for provider in &Arc::clone(&self.setup.catalog).providers {
+            match provider.key.as_ref().map(|spec| keys.cached(spec)) {
+                None => self.identify(&provider.id, None),
+                Some(Some(key)) => self.identify(&provider.id, Some(&key.secret)),
+                Some(None) => {}
             }
         }
     }

@@ -101,8 +101,7 @@ impl<'a> Errand<'a> {
                     continue;
                 }
             };
-            let identity = setup.identity(&provider.id, key.as_ref());
-            self.desk.lock().identify(&provider.id, &identity);
+            self.desk.lock().identify(&provider.id, key.as_ref());
             for model in siblings {
                 let fit = self.room(&model.key).and_then(|room| {
                     let rooms = self.troubles.shrunk(&model.key, room).into_iter().chain([room]);

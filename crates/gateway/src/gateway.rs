@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use tokio::sync::watch;
 
 use crate::credentials::Credentials;
-use crate::desk::Desk;
+use crate::desk::{Desk, State};
 use crate::errand::Errand;
 use crate::setup::Setup;
 use crate::{Answer, Ask, Eligible, Needs, Unserved};
@@ -68,7 +68,8 @@ impl Gateway {
     /// of milliseconds, none of them with the book locked.
     pub fn forecast(&self, needs: &Needs, job: Job, others: &[(Needs, Work)]) -> Forecast {
         let (setup, book) = {
-            let state = self.desk(needs.demo).lock();
+            let mut state = self.desk(needs.demo).lock();
+            state.identify_all(self.keys());
             (Arc::clone(&state.setup), state.book.clone())
         };
         let access = |needs: &Needs| {
@@ -90,7 +91,9 @@ impl Gateway {
 
     /// Every account and model, with its buckets and any block.
     pub fn quota(&self) -> Vec<Standing> {
-        self.desk.lock().book.standings()
+        let mut state = self.desk.lock();
+        state.identify_all(self.keys());
+        state.book.standings()
     }
 
     /// Hides every key that has been loaded.
@@ -119,36 +122,40 @@ impl Gateway {
 
     /// Puts `config` in force. Calls in flight finish under the old one.
     pub fn reconfigure(&self, config: &Config) {
-        let (setup, profiles) = Setup::new(Catalog::from_config(config), config);
-        {
-            let mut state = self.desk.lock();
+        let setup = Setup::new(Catalog::from_config(config), config);
+        self.change(|state| {
+            state.book.configure(&setup.profiles);
             state.setup = Arc::new(setup);
-            state.book.configure(profiles);
-            state.start_afresh();
-        }
+        });
         self.announce_change();
     }
 
     /// Says that a key was handed over, stored or removed.
     pub fn keys_changed(&self) {
-        self.credentials.forget_failures();
-        self.desk.lock().start_afresh();
+        self.change(|_| {});
         self.announce_change();
     }
 
     /// Gives every blocked provider another chance. For when the user resumes a run by hand, never
     /// for a run that wakes by itself.
     pub fn pardon(&self) {
+        let catalog = self.catalog();
+        self.change(|state| {
+            catalog.providers.iter().for_each(|provider| state.book.pardon(&provider.id))
+        });
+    }
+
+    /// Makes a change after which every waiting call must look at models and keys afresh.
+    pub(crate) fn change(&self, edit: impl FnOnce(&mut State)) {
         self.credentials.forget_failures();
         let mut state = self.desk.lock();
-        for provider in &Arc::clone(&state.setup.catalog).providers {
-            state.book.pardon(&provider.id);
-        }
-        state.start_afresh();
+        edit(&mut state);
+        state.generation += 1;
+        state.queue.rethink();
+        state.save_unawaited(Batch::new());
     }
 
     pub(crate) fn announce_change(&self) {
-        self.credentials.forget_failures();
         self.changes.send_replace(());
     }
 

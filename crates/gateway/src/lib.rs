@@ -9,10 +9,10 @@ mod credentials;
 mod desk;
 mod errand;
 mod gateway;
+mod probe;
 mod queue;
 mod recovery;
 mod setup;
-mod truncation;
 mod wording;
 
 pub use ask::{Answer, Ask, Eligible, Needs, Notice, Prompt, Unserved, WaitCause};

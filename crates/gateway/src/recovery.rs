@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use cadre_providers::{Exchange, Fault, FaultClass, Flaw, Keys, Reply, Usage};
 use cadre_quota::{Cost, Lesson, ModelKey, Room, Setback};
-use cadre_store::Batch;
 
 use crate::desk::{Flight, State};
 use crate::errand::Candidate;
-use crate::{truncation, wording};
+use crate::wording;
 
 /// After this many, the model is better told what it does wrong than asked the same again.
 const MOST_MISFIRES: u32 = 3;
@@ -50,11 +49,7 @@ impl Troubles {
         Exchange { outcome, lessons }: Exchange,
         keys: &Keys,
     ) -> Result<Reply, String> {
-        let (model, reserved) = (&candidate.model, flight.reserved());
-        let cost = match &outcome {
-            Ok(reply) => cost_of_reply(reply.usage, reserved),
-            Err(fault) => cost_of_fault(&fault.class, reserved),
-        };
+        let (model, cost) = (&candidate.model, cost_of(&outcome, flight.reserved()));
         if let (Err(Fault { class: FaultClass::BadKey, .. }), Some(spec)) =
             (&outcome, &model.provider.key)
         {
@@ -62,41 +57,33 @@ impl Troubles {
         }
         flight.land(cost, &lessons, |state| {
             let concluded = match outcome {
-                Ok(reply) => self.answered(state, candidate, reply),
-                Err(fault) => self.failed(state, candidate, fault, &lessons),
+                Ok(reply) => {
+                    self.answered(state, candidate, reply.usage);
+                    Ok(reply)
+                }
+                Err(fault) => self.failed(state, candidate, fault),
             };
             // An answer is stored by its caller, in one transaction with the reply.
             if concluded.is_err() {
-                let mut batch = Batch::new();
-                if cost.requests > 0 {
-                    state.tally(&mut batch, &model.key, cost);
-                }
-                state.save_unawaited(batch);
+                state.save_call(&model.key, cost);
             }
             concluded
         })
     }
 
-    fn answered(
-        &mut self,
-        state: &mut State,
-        candidate: &Candidate,
-        reply: Reply,
-    ) -> Result<Reply, String> {
-        let Candidate { model, demand, .. } = candidate;
-        state.book.answered(&model.key);
-        if !reply.usage.reported {
-            return Ok(reply);
+    fn answered(&self, state: &mut State, candidate: &Candidate, usage: Usage) {
+        let (model, demand) = (&candidate.model.key, candidate.demand);
+        state.book.answered(model);
+        if usage.reported {
+            state.book.calibrate(model, demand.prompt, usage.prompt_tokens);
         }
-        let provider = &model.provider;
-        if (provider.local || provider.preset.dialect.truncates_silently)
-            && let Some(window) = truncation::window(demand.prompt, reply.usage.prompt_tokens)
+        // One call that had to shrink may be a fluke. From the second on, its size holds for all.
+        if let Some(shrunk) = self.models.get(model).and_then(|troubles| troubles.shrunk)
+            && demand.total() <= shrunk
+            && !state.needed_shrinking.insert(model.clone())
         {
-            state.book.learn(&model.key, Lesson::ContextWindow(window));
-            return Err(self.reshape(&model.key, &wording::truncated(model, window)));
+            state.book.learn(model, Lesson::ContextWindow(shrunk));
         }
-        state.book.calibrate(&model.key, demand.prompt, reply.usage.prompt_tokens);
-        Ok(reply)
     }
 
     fn failed(
@@ -104,7 +91,6 @@ impl Troubles {
         state: &mut State,
         candidate: &Candidate,
         fault: Fault,
-        lessons: &[Lesson],
     ) -> Result<Reply, String> {
         let model = &candidate.model.key;
         let words = fault.message.trim_end_matches('.');
@@ -117,18 +103,11 @@ impl Troubles {
             FaultClass::BadKey => Setback::BadKey,
             FaultClass::ModelGone => Setback::ModelGone,
             FaultClass::BadGeneration => return self.misfired(candidate, words),
-            FaultClass::TooLarge => {
-                self.shrink(state, candidate, lessons);
-                return Err(
-                    self.reshape(model, &format!("{model} found the request too large ({words})."))
-                );
-            }
+            FaultClass::TooLarge => return Err(self.shrink(state, candidate, words)),
             FaultClass::RequestRule(quirks) => {
                 state.set_quirks(model.clone(), quirks);
-                return Err(self.reshape(
-                    model,
-                    &format!("{model} wants requests in another form ({words})."),
-                ));
+                let cause = format!("{model} wants requests in another form ({words}).");
+                return Err(self.reshape(model, &cause));
             }
             FaultClass::Rejected => {
                 return Err(self.give_up(model, &format!("{model} refused the request ({words}).")));
@@ -158,20 +137,18 @@ impl Troubles {
         })
     }
 
-    /// Guesses at a size, unless the refusal has taught one that rules the request out. One such
-    /// refusal may be a fluke; from the second on, the guess holds for every call.
-    fn shrink(&mut self, state: &mut State, candidate: &Candidate, lessons: &[Lesson]) {
-        let Candidate { model, demand, .. } = candidate;
-        if !state.book.room(&model.key).holds(*demand) {
-            return;
+    /// Guesses at a size, unless the refusal has taught one that rules the request out.
+    fn shrink(&mut self, state: &State, candidate: &Candidate, words: &str) -> String {
+        let (model, demand) = (&candidate.model.key, candidate.demand);
+        let cause = format!("The request was too large for {model} ({words}).");
+        if state.book.room(model).holds(demand) {
+            let shrunk = &mut self.models.entry(model.clone()).or_default().shrunk;
+            // The prompt would not go as small as the last guess, and has been refused again.
+            if shrunk.replace(demand.total() / 3 * 2).is_some_and(|last| demand.total() > last) {
+                return self.give_up(model, &cause);
+            }
         }
-        let guess = demand.total() / 4 * 3;
-        self.models.entry(model.key.clone()).or_default().shrunk = Some(guess);
-        let named_a_window =
-            lessons.iter().any(|lesson| matches!(lesson, Lesson::ContextWindow(_)));
-        if !named_a_window && !state.refused_a_size.insert(model.key.clone()) {
-            state.book.learn(&model.key, Lesson::ContextWindow(guess));
-        }
+        self.reshape(model, &cause)
     }
 
     fn reshape(&mut self, model: &ModelKey, cause: &str) -> String {
@@ -188,6 +165,13 @@ impl Troubles {
             format!("{cause} Add another model with `cadrectl provider add`, then resume the run.");
         self.models.entry(model.clone()).or_default().refusal = Some(refusal);
         format!("{cause} This call goes to another model, if there is one.")
+    }
+}
+
+pub(crate) fn cost_of(outcome: &Result<Reply, Fault>, reserved: Cost) -> Cost {
+    match outcome {
+        Ok(reply) => cost_of_reply(reply.usage, reserved),
+        Err(fault) => cost_of_fault(&fault.class, reserved),
     }
 }
 

@@ -7,7 +7,6 @@ use std::time::Duration;
 use cadre_org::{Config, Settings};
 use cadre_providers::{Catalog, Model, SecretString, Trains};
 use cadre_quota::{Limit, Origin, Profile, Refill, Scope, Tier, Unit, Window};
-use jiff::tz::TimeZone;
 use secrecy::ExposeSecret;
 use sha2::{Digest, Sha256};
 
@@ -15,6 +14,8 @@ use crate::{Eligible, Needs};
 
 pub(crate) struct Setup {
     pub catalog: Arc<Catalog>,
+    /// The catalog in the quota book's terms.
+    pub profiles: Vec<Profile>,
     pub max_wait: Duration,
     pub max_total_wait: Duration,
     /// Each provider's configuration, hashed so far.
@@ -22,21 +23,19 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
-    /// Also gives the catalog in the quota book's terms.
-    pub(crate) fn new(catalog: Catalog, config: &Config) -> (Self, Vec<Profile>) {
-        let profiles = catalog.models.iter().map(|model| profile(model, config)).collect();
+    pub(crate) fn new(catalog: Catalog, config: &Config) -> Self {
+        let Settings { max_wait, max_total_wait, max_concurrency, .. } = config.settings;
         let digests = config.providers.iter().map(|provider| {
             let text = serde_json::to_vec(provider).unwrap_or_default();
             (provider.id.clone(), Sha256::new_with_prefix(text))
         });
-        let Settings { max_wait, max_total_wait, .. } = config.settings;
-        let setup = Self {
+        Self {
+            profiles: catalog.models.iter().map(|model| profile(model, max_concurrency)).collect(),
             catalog: Arc::new(catalog),
             max_wait,
             max_total_wait,
             digests: digests.collect(),
-        };
-        (setup, profiles)
+        }
     }
 
     /// Changes when the provider's key or configuration does, and reveals neither.
@@ -140,15 +139,9 @@ impl Exclusion {
     }
 }
 
-fn profile(model: &Model, config: &Config) -> Profile {
-    let preset = model.provider.preset;
-    let rolling = if preset.steady { Refill::Steady } else { Refill::Sliding };
-    let stated =
-        config.provider(&model.key.provider).and_then(|provider| provider.day_reset.as_deref());
-    let zone = TimeZone::get(stated.or(preset.day_reset.as_deref()).unwrap_or("UTC"));
-
+pub(crate) fn profile(model: &Model, max_concurrency: Option<usize>) -> Profile {
     // Counted for each provider, so that a slow one never keeps the others idle.
-    let concurrency = config.settings.max_concurrency.map(|most| Limit {
+    let concurrency = max_concurrency.map(|most| Limit {
         scope: Scope::Account,
         unit: Unit::InFlight,
         window: Window::Minute,
@@ -164,7 +157,7 @@ fn profile(model: &Model, config: &Config) -> Profile {
         limits: model.limits.iter().cloned().chain(concurrency).collect(),
         context_window: model.context_window,
         reserve_pct: model.provider.reserve_pct,
-        day_refill: zone.map_or_else(|_| rolling.clone(), Refill::Midnight),
-        minute_refill: rolling,
+        minute_refill: model.provider.refill(Unit::Tokens, Window::Minute),
+        day_refill: model.provider.refill(Unit::Tokens, Window::Day),
     }
 }

@@ -83,14 +83,6 @@ pub(crate) fn too_small(model: &Model, room: Room) -> String {
     }
 }
 
-pub(crate) fn truncated(model: &Model, window: u64) -> String {
-    format!(
-        "{} silently cut the prompt to about {window} tokens. {}",
-        model.key,
-        larger_window(model)
-    )
-}
-
 fn larger_window(model: &Model) -> String {
     let provider = &model.provider;
     let setting = if provider.preset.id == "ollama" { " (OLLAMA_CONTEXT_LENGTH)" } else { "" };

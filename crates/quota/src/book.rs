@@ -29,6 +29,12 @@ pub struct Profile {
 }
 
 impl Profile {
+    fn is_pooled(&self) -> bool {
+        self.limits
+            .iter()
+            .any(|limit| limit.scope == Scope::Account && limit.unit != Unit::InFlight)
+    }
+
     pub(crate) fn refill(&self, unit: Unit, window: Window) -> Refill {
         match (unit, window) {
             (Unit::Requests, Window::Minute) => Refill::Sliding,
@@ -83,7 +89,7 @@ pub struct Book {
 
 impl Book {
     /// Opens a book from the latest of each entry that `take_changes` gave out.
-    pub fn open(profiles: Vec<Profile>, saved: Vec<Entry>, moment: Moment) -> Self {
+    pub fn open(profiles: &[Profile], saved: Vec<Entry>, moment: Moment) -> Self {
         let mut ledgers: Vec<Ledger> = saved.into_iter().map(Ledger::new).collect();
         for ledger in &mut ledgers {
             let downtime = moment.wall.as_millisecond() - ledger.entry.saved_at;
@@ -97,15 +103,18 @@ impl Book {
     }
 
     /// Replaces the models. What was spent and learned stays, as do calls in flight.
-    pub fn configure(&mut self, profiles: Vec<Profile>) {
+    pub fn configure(&mut self, profiles: &[Profile]) {
         self.models.clear();
         for profile in profiles {
             let ModelKey { provider, model } = &profile.key;
+            // OpenRouter's paid models, for one, are not held to the allowance of its free ones.
+            let mut siblings = profiles.iter().filter(|other| other.key.provider == *provider);
+            let outside_pools = !profile.is_pooled() && siblings.any(Profile::is_pooled);
             let pages = Pages {
-                model: self.page(provider, Some(model)),
-                account: self.page(provider, None),
+                model: self.page(provider, Some(model), false),
+                account: self.page(provider, None, outside_pools),
             };
-            self.models.insert(profile.key.clone(), (profile, pages));
+            self.models.insert(profile.key.clone(), (profile.clone(), pages));
         }
         (0..self.ledgers.len()).for_each(|page| self.set_limits(page));
     }
@@ -218,13 +227,24 @@ impl Book {
         self.ledgers[page].age(now);
     }
 
-    pub(crate) fn page(&mut self, provider: &str, model: Option<&str>) -> usize {
+    pub(crate) fn page(
+        &mut self,
+        provider: &str,
+        model: Option<&str>,
+        outside_pools: bool,
+    ) -> usize {
         let known = self.ledgers.iter().position(|Ledger { entry, .. }| {
-            entry.provider == provider && entry.model.as_deref() == model
+            (entry.provider.as_str(), entry.model.as_deref(), entry.outside_pools)
+                == (provider, model, outside_pools)
         });
         known.unwrap_or_else(|| {
             let (provider, model) = (provider.to_owned(), model.map(str::to_owned));
-            self.ledgers.push(Ledger::new(Entry { provider, model, ..Entry::default() }));
+            self.ledgers.push(Ledger::new(Entry {
+                provider,
+                model,
+                outside_pools,
+                ..Entry::default()
+            }));
             self.ledgers.len() - 1
         })
     }

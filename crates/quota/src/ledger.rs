@@ -6,7 +6,7 @@ use crate::clock::{Millis, SECOND};
 use crate::cost::Calibration;
 use crate::meter::{Bucket, Meter};
 use crate::setback::Block;
-use crate::{Cost, Limit, Origin, Profile, Scope, Unit, Window};
+use crate::{Cost, Limit, Origin, Profile, Refill, Scope, Unit, Window};
 
 /// The longest that a call is taken to need, from its reservation, to reach its provider.
 pub(crate) const TRANSIT: Millis = 15 * SECOND;
@@ -17,6 +17,8 @@ pub(crate) const TRANSIT: Millis = 15 * SECOND;
 pub struct Entry {
     pub(crate) provider: String,
     pub(crate) model: Option<String>,
+    /// Marks the second account ledger, of the models that draw on none of the account's pools.
+    pub(crate) outside_pools: bool,
     pub(crate) saved_at: Millis,
     pub(crate) meters: Vec<Meter>,
     pub(crate) learned: Vec<(Unit, Window, u64)>,
@@ -35,6 +37,7 @@ impl Entry {
     pub fn name(&self) -> String {
         match &self.model {
             Some(model) => format!("model/{}/{model}", self.provider),
+            None if self.outside_pools => format!("unpooled/{}", self.provider),
             None => format!("account/{}", self.provider),
         }
     }
@@ -128,8 +131,10 @@ impl Ledger {
     /// `now`, as some providers count them only when the reply is complete.
     pub(crate) fn charge(&mut self, cost: Cost, arrived: Millis, now: Millis) {
         for (bucket, meter) in Self::refilling(&self.buckets, &mut self.entry.meters) {
-            let time = if meter.unit == Unit::Requests { arrived } else { now };
-            meter.charge(bucket, time, cost.of(meter.unit));
+            // A steady bucket's refill up to now is already given, and must not be given twice.
+            let backdate = meter.unit == Unit::Requests && bucket.limit.refill != Refill::Steady;
+            meter.charge(bucket, if backdate { arrived } else { now }, cost.of(meter.unit));
+            meter.age(bucket, now);
         }
     }
 

@@ -99,7 +99,7 @@ impl Book {
     /// Notes a digest of the provider's key and configuration. When it differs from the last,
     /// what was learned no longer holds; what was spent still does. Returns whether it differed.
     pub fn identify(&mut self, provider: &str, identity: &str) -> bool {
-        let account = self.page(provider, None);
+        let account = self.page(provider, None, false);
         if self.ledgers[account].entry.identity.as_deref() == Some(identity) {
             return false;
         }
