@@ -81,13 +81,22 @@ impl State {
         self.queue.dispatch(&mut self.book, self.monotonic);
     }
 
-    /// Queues `batch` and the book's changes for the store. This happens under the lock, so an
-    /// older entry never overwrites a newer, and once it is done all earlier changes are too.
+    /// Queues `batch` and the book's changes for the store.
     pub(crate) fn save(
         &mut self,
+        batch: Batch,
+    ) -> impl Future<Output = cadre_store::Result<()>> + use<> {
+        let changes = self.book.take_changes();
+        self.submit(changes, batch)
+    }
+
+    /// Entries are queued under the lock, so an older one never overwrites a newer.
+    fn submit(
+        &self,
+        entries: Vec<Entry>,
         mut batch: Batch,
     ) -> impl Future<Output = cadre_store::Result<()>> + use<> {
-        for entry in self.book.take_changes() {
+        for entry in entries {
             batch.put_quota(entry.name(), json!(entry));
         }
         let pending = self.store.as_ref().map(|store| store.submit(batch));
@@ -99,7 +108,7 @@ impl State {
         }
     }
 
-    /// A failing store shows itself at the next reservation, before anything more is sent.
+    /// A failing store shows itself at the next write that is awaited.
     pub(crate) fn save_unawaited(&mut self, batch: Batch) {
         drop(self.save(batch));
     }
@@ -190,8 +199,14 @@ impl<'a> Flight<'a> {
 
     /// Stores the reservation. Only then may the request be sent.
     pub(crate) async fn take_off(&mut self) -> cadre_store::Result<()> {
-        let saved = self.desk.lock().save(Batch::new());
-        saved.await?;
+        let saved = self.reservation.as_ref().and_then(|reservation| {
+            let state = self.desk.lock();
+            let entries = state.book.entries_for(reservation);
+            (!entries.is_empty()).then(|| state.submit(entries, Batch::new()))
+        });
+        if let Some(saved) = saved {
+            saved.await?;
+        }
         self.sent = true;
         Ok(())
     }

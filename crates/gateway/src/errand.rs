@@ -183,7 +183,7 @@ impl<'a> Errand<'a> {
             };
             if announced.is_none_or(|told| is_news(told, delay)) {
                 announced = Some(delay);
-                let (cause, until) = (delay.wait.cause.into(), delay.wait.until);
+                let (cause, until) = (delay.wait.cause.into(), delay.end());
                 let detail = wording::delay(&candidates[delay.bid].model.key, delay);
                 (self.ask.notify)(Notice::Waiting { cause, until, detail });
             }
@@ -233,7 +233,7 @@ impl<'a> Errand<'a> {
         for keyless in &field.keyless {
             detail = format!("{detail}. {}", keyless.to_string().trim_end_matches('.'));
         }
-        let until = delay.wait.until.or_else(|| Timestamp::now().checked_add(REQUEUE_AFTER).ok());
+        let until = delay.end().or_else(|| Timestamp::now().checked_add(REQUEUE_AFTER).ok());
         Unserved::Later { cause: delay.wait.cause.into(), until, detail }
     }
 }
@@ -278,7 +278,7 @@ impl Fitted<'_> {
 
 /// Whether a person who was told of one delay would want to hear of the other.
 fn is_news(told: Delay, now: Delay) -> bool {
-    let moved = match (told.wait.until, now.wait.until) {
+    let moved = match (told.end(), now.end()) {
         (Some(told), Some(now)) => told.duration_since(now).abs().as_secs() >= 2,
         (told, now) => told != now,
     };

@@ -141,7 +141,9 @@ impl Gateway {
     pub fn pardon(&self) {
         let catalog = self.catalog();
         self.change(|state| {
-            catalog.providers.iter().for_each(|provider| state.book.pardon(&provider.id))
+            for provider in &catalog.providers {
+                state.book.pardon(&provider.id);
+            }
         });
     }
 

@@ -51,6 +51,13 @@ pub(crate) struct Delay {
     pub behind: bool,
 }
 
+impl Delay {
+    /// When it ends, if that is known. Calls in flight may end at any time.
+    pub(crate) fn end(self) -> Option<Timestamp> {
+        self.wait.until.filter(|_| self.wait.cause != Holdup::InFlight)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) enum Verdict {
     Go {

@@ -85,9 +85,9 @@ impl Setup {
 /// In the order tested, so a model that meets a later one came nearer to being used.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exclusion {
-    NotPinned,
-    NotStrong,
-    NotPrivate,
+    Pin,
+    Tier,
+    Privacy,
 }
 
 impl Exclusion {
@@ -98,35 +98,35 @@ impl Exclusion {
         let strong_only = needs.tier == Tier::Strong && !needs.allow_downgrade;
         match &needs.pin {
             Some(pin) if *pin != model.key.model && *pin != model.key.to_string() => {
-                Some(Self::NotPinned)
+                Some(Self::Pin)
             }
-            None if strong_only && model.tier == Tier::Fast => Some(Self::NotStrong),
-            _ => (needs.private && model.provider.trains != Trains::No).then_some(Self::NotPrivate),
+            None if strong_only && model.tier == Tier::Fast => Some(Self::Tier),
+            _ => (needs.private && model.provider.trains != Trains::No).then_some(Self::Privacy),
         }
     }
 
     fn reason(self, model: &Model) -> String {
         let provider = &model.provider.id;
         match (self, model.provider.trains) {
-            (Self::NotPinned, _) => "another model is pinned".to_owned(),
-            (Self::NotStrong, _) => "it is not a strong model".to_owned(),
-            (Self::NotPrivate, Trains::Yes) => format!("{provider} trains on prompts"),
-            (Self::NotPrivate, _) => format!("{provider} may train on prompts"),
+            (Self::Pin, _) => "another model is pinned".to_owned(),
+            (Self::Tier, _) => "it is not a strong model".to_owned(),
+            (Self::Privacy, Trains::Yes) => format!("{provider} trains on prompts"),
+            (Self::Privacy, _) => format!("{provider} may train on prompts"),
         }
     }
 
     fn advice(self, needs: &Needs, eligible: &Eligible) -> String {
         match self {
-            Self::NotPinned => format!(
+            Self::Pin => format!(
                 "The pinned model `{}` is not configured. `cadrectl provider list` shows those that are.",
                 needs.pin.as_deref().unwrap_or_default()
             ),
-            Self::NotStrong => {
+            Self::Tier => {
                 "No strong model is configured, and the agent has `allow_downgrade: false`. \
                                 Allow it, or add one with `cadrectl provider add`."
                     .to_owned()
             }
-            Self::NotPrivate => {
+            Self::Privacy => {
                 let excluded =
                     eligible.excluded.iter().map(|(model, why)| format!("{model}: {why}"));
                 format!(

@@ -88,7 +88,7 @@ pub struct Book {
 }
 
 impl Book {
-    /// Opens a book from the latest of each entry that `take_changes` gave out.
+    /// Opens a book from the latest of each entry that was given out.
     pub fn open(profiles: &[Profile], saved: Vec<Entry>, moment: Moment) -> Self {
         let mut ledgers: Vec<Ledger> = saved.into_iter().map(Ledger::new).collect();
         for ledger in &mut ledgers {
@@ -144,10 +144,20 @@ impl Book {
             return None;
         }
         for page in pages.both() {
-            let ledger = self.edit(page);
+            let ledger = &mut self.ledgers[page];
             ledger.open = ledger.open.combine(cost, u64::saturating_add);
         }
         Some(Reservation { pages, cost, made: self.moment.monotonic })
+    }
+
+    /// The entries to store before the reserved call is sent. There are none for a model without
+    /// quota, which then need not wait for a disk.
+    pub fn entries_for(&self, reservation: &Reservation) -> Vec<Entry> {
+        let ledgers = reservation.pages.both().map(|page| &self.ledgers[page]).into_iter();
+        ledgers
+            .filter(|ledger| ledger.has_quota())
+            .map(|ledger| ledger.to_entry(self.millis()))
+            .collect()
     }
 
     /// Gives everything back, for a call that never reached the provider.
@@ -190,7 +200,7 @@ impl Book {
         }
     }
 
-    /// The entries that have changed since the last call. Store them before sending a request.
+    /// The entries that have changed since the last call.
     pub fn take_changes(&mut self) -> Vec<Entry> {
         let now = self.millis();
         let changed = self.ledgers.iter_mut().filter(|ledger| ledger.changed);

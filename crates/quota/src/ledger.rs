@@ -91,6 +91,10 @@ impl Ledger {
         }
     }
 
+    pub(crate) fn has_quota(&self) -> bool {
+        self.buckets.iter().any(|bucket| bucket.limit.unit != Unit::InFlight)
+    }
+
     pub(crate) fn metered(&self) -> impl Iterator<Item = (&Bucket, &Meter)> {
         self.buckets.iter().filter_map(|bucket| {
             Some((bucket, self.entry.meters.iter().find(|meter| meter.measures(bucket))?))

@@ -1,7 +1,7 @@
 //! Rate-limit buckets, reset clocks, choice of model and forecasts.
 //!
 //! A caller moves the [`Book`] to the present, asks it for a model's [`Room`] and [`Readiness`],
-//! reserves a call, stores the changed [`Entry`] values, sends the call and settles it.
+//! reserves a call, stores its [`Entry`] values, sends the call and settles it.
 //! Nothing here does I/O or reads a clock: time is an argument.
 
 mod book;

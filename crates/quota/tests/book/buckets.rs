@@ -103,8 +103,8 @@ fn a_crash_keeps_the_charge_and_frees_the_slot() {
         Bench::with([rpd(2), limit(1, Unit::InFlight, Window::Minute, Refill::Sliding)]);
     let released = bench.book.reserve(&key("a"), exactly(1)).unwrap();
     bench.book.release(released);
-    let _lost = bench.book.reserve(&key("a"), exactly(1)).unwrap();
-    bench.save();
+    let lost = bench.book.reserve(&key("a"), exactly(1)).unwrap();
+    bench.store(bench.book.entries_for(&lost));
     assert!(bench.book.reserve(&key("a"), exactly(1)).is_none());
     bench.restart();
     bench.call("a", 1, &[]);

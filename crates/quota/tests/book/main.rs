@@ -47,7 +47,12 @@ impl Bench {
     }
 
     fn save(&mut self) {
-        for entry in self.book.take_changes() {
+        let changes = self.book.take_changes();
+        self.store(changes);
+    }
+
+    fn store(&mut self, entries: Vec<Entry>) {
+        for entry in entries {
             self.disk.insert(entry.name(), serde_json::to_string(&entry).unwrap());
         }
     }

@@ -167,7 +167,7 @@ impl World {
             self.held_back += 1;
             return;
         };
-        self.bench.save();
+        self.bench.store(self.bench.book.entries_for(&reservation));
         let most = reservation.cost();
         let cost =
             Cost::call(most.input - self.rng.u64(..=most.input / 8), self.rng.u64(..=most.output));
