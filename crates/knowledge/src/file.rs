@@ -27,7 +27,7 @@ impl ScopeFile {
             Ok(length) if length > MAX_FILE_BYTES => return Err(Error::TooLarge(path)),
             Ok(_) => {}
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                bytes = heading(scope).into_bytes()
+                bytes = heading(scope).into_bytes();
             }
             Err(cause) => return Err(Error::Io { action: "read", path, cause }),
         }

@@ -63,9 +63,12 @@ pub(super) fn is_identifier(text: &str) -> bool {
 
 /// The known name that `name` most likely misspells: at most one edit in three characters away.
 pub(super) fn closest<'k>(name: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k str> {
+    // A file with thousands of ids must still be refused quickly.
+    const MAX_COMPARED: usize = 200;
     let name = excerpt(name).to_lowercase();
     let allowed = (name.len() / 3).max(1);
     known
+        .take(MAX_COMPARED)
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed)
         .map(|candidate| (strsim::osa_distance(&name, candidate), candidate))
         .filter(|&(distance, _)| distance <= allowed)

@@ -3,10 +3,11 @@ use cadre_org::{Org, new_org_text, template, templates};
 use crate::org;
 
 #[test]
-fn every_file_in_the_templates_folder_is_built_in_and_valid() {
+fn every_org_in_the_templates_folder_is_built_in_and_valid() {
     let folder =
         std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../templates")).unwrap();
-    assert_eq!(folder.count(), templates().len());
+    let is_org = |entry: &std::fs::DirEntry| entry.path().extension() == Some("yaml".as_ref());
+    assert_eq!(folder.flatten().filter(is_org).count(), templates().len());
     for template in templates() {
         let org = org(template.source);
         assert_eq!(org.name, template.name);
