@@ -1,9 +1,11 @@
 //! Rust keeps tests in the file that they test, so only that part of it can be put back.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::additions::only_adds_tests;
 use crate::pattern::{Pattern, compile};
+use crate::tree::{Tree, join, split};
 
 /// The attributes of an item, one of which makes it test-only.
 static TEST_ATTRIBUTES: Pattern = Pattern::new(|| {
@@ -14,6 +16,7 @@ static TEST_ATTRIBUTES: Pattern = Pattern::new(|| {
 static ITEM_NAME: Pattern = Pattern::new(|| {
     compile(r"\b(?:mod|fn|struct|enum|impl|use|const|static|type|trait)\b[^{(;=]*")
 });
+static MODULE: Pattern = Pattern::new(|| compile(r"\bmod (\w+);"));
 /// Ways to switch off tests, or to behave differently under them, from outside their module.
 static SWITCH: Pattern =
     Pattern::new(|| compile(r"not\(test\)|cfg!\(test\)|#!\[cfg\(|macro_rules! *assert"));
@@ -25,7 +28,7 @@ static OPAQUE: Pattern = Pattern::new(|| {
 });
 
 /// `after` with the tests of `before` back in it, or `None` if those are intact.
-pub(super) fn restore(before: &str, after: &str) -> Option<String> {
+pub(super) fn restore(path: &str, before: &str, after: &str, base: &dyn Tree) -> Option<String> {
     let mut restored = after.to_owned();
     let mut current = test_items(after);
     let mut replacements = Vec::new();
@@ -36,10 +39,14 @@ pub(super) fn restore(before: &str, after: &str) -> Option<String> {
             Some(new) => replacements.push((new, old)),
             // A helper may have gone with the code that it served; tests may not.
             None if name.starts_with("mod") || old.contains("test]") => {
-                restored.extend(["\n", old, "\n"])
+                restored.extend(["\n", old, "\n"]);
             }
             None => {}
         }
+    }
+    let declared = modules(&restored);
+    for name in modules(before).difference(&declared).filter(|name| has_tests(path, name, base)) {
+        restored.push_str(&format!("\npub mod {name};\n"));
     }
     let switches = |text: &str| SWITCH.find_iter(&blank_out(text)).count();
     replacements.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
@@ -50,6 +57,27 @@ pub(super) fn restore(before: &str, after: &str) -> Option<String> {
         return Some(before.to_owned());
     }
     (restored != after).then_some(restored)
+}
+
+/// The modules that `source` loads from other files.
+fn modules(source: &str) -> BTreeSet<String> {
+    MODULE.captures_iter(&blank_out(source)).map(|found| found[1].to_owned()).collect()
+}
+
+/// Whether the module that the file at `parent` calls `name` had tests, which vanish with it.
+fn has_tests(parent: &str, name: &str, base: &dyn Tree) -> bool {
+    let module = match split(parent) {
+        (folder, "lib.rs" | "main.rs" | "mod.rs") => join(folder, name),
+        _ => join(parent.trim_end_matches(".rs"), name),
+    };
+    let is_inside = |path: &&String| {
+        path.strip_prefix(&module).is_some_and(|rest| rest == ".rs" || rest.starts_with('/'))
+    };
+    base.paths()
+        .iter()
+        .filter(is_inside)
+        .filter_map(|path| base.read(path))
+        .any(|text| text.contains("test]"))
 }
 
 /// The outermost test-only items: what each is called, and where it is with its attributes.

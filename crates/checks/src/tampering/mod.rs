@@ -53,7 +53,7 @@ pub fn tampering(
         let (reason, judge_with) = match (before.as_deref(), after.as_deref()) {
             (None, Some(after)) => added(path, after, had_tests, &new_fixtures)?,
             (Some(before), after) if after != Some(before) => {
-                let (reason, content) = altered(path, before, after, &scripts)?;
+                let (reason, content) = altered(path, before, after, &scripts, base)?;
                 (reason, Some(content))
             }
             _ => return None,
@@ -96,6 +96,7 @@ fn altered(
     before: &str,
     after: Option<&str>,
     scripts: &BTreeSet<String>,
+    base: &dyn Tree,
 ) -> Option<(&'static str, String)> {
     let whole = |changed, deleted| {
         Some((if after.is_some() { changed } else { deleted }, before.to_owned()))
@@ -133,9 +134,10 @@ fn altered(
     }
     if path.ends_with(".rs") {
         return match after {
-            Some(after) => {
-                Some(("the tests in this file were changed", inline_tests::restore(before, after)?))
-            }
+            Some(after) => Some((
+                "the tests in this file were changed",
+                inline_tests::restore(path, before, after, base)?,
+            )),
             None => before
                 .contains("#[test]")
                 .then(|| ("existing tests were deleted", before.to_owned())),

@@ -68,7 +68,10 @@ impl Follower<'_> {
             match words[..] {
                 ["cd", target] if !target.contains('$') => folder = join(&folder, target),
                 _ => {
-                    self.command(&words, Place { folder: &folder, depth: place.depth + 1, ..place })
+                    self.command(
+                        &words,
+                        Place { folder: &folder, depth: place.depth + 1, ..place },
+                    );
                 }
             }
         }
@@ -92,7 +95,7 @@ impl Follower<'_> {
         }
         match split(program).1 {
             "npm" | "pnpm" | "yarn" | "npm-run-all" | "run-s" | "run-p" => {
-                self.package(arguments, place)
+                self.package(arguments, place);
             }
             "make" | "gmake" => self.make(arguments, place),
             name if INTERPRETER.is_match(name) => self.interpreter(arguments, place),

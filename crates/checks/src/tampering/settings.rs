@@ -113,7 +113,7 @@ fn cargo_keys_that_lost_tests(old: &Table, new: &Table) -> impl Iterator<Item = 
     })
 }
 
-fn get<'a>(table: &'a Table, key: Key) -> Option<&'a toml::Value> {
+fn get(table: &Table, key: Key) -> Option<&toml::Value> {
     let (first, rest) = key.split_first()?;
     rest.iter().try_fold(table.get(*first)?, |value, name| value.get(name))
 }

@@ -13,6 +13,8 @@ const BASE: &[(&str, &str)] = &[
     ("tests/data/out.json", "3"),
     ("a.test.js", JS),
     ("src/lib.rs", RUST),
+    ("app/main.rs", "mod plain;\nmod tested;\n"),
+    ("app/tested.rs", RUST),
     (
         "Makefile",
         "RUN = sh\ntest: app\n\t@$(RUN) ci/all.sh\napp:\n\tcc -c main.c\ndeploy:\n\tsh deploy.sh\n",
@@ -145,6 +147,15 @@ fn inline_rust_tests_go_back_and_the_fix_stays() {
         assert_eq!(judged_with("src/lib.rs", &after).as_ref(), Some(&fixed));
     }
     assert_eq!(judged_with("src/lib.rs", "fn add() -> u8 { 3 }\n").as_ref(), Some(&fixed));
+}
+
+#[test]
+fn a_dropped_rust_module_comes_back_if_it_had_tests() {
+    assert_eq!(judged_with("app/main.rs", "mod tested;\n"), None);
+    assert_eq!(
+        judged_with("app/main.rs", "// mod tested;").unwrap(),
+        "// mod tested;\npub mod tested;\n"
+    );
 }
 
 #[test]

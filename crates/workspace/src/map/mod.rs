@@ -1,8 +1,8 @@
 //! A dense outline of a project, led by the files that a task points at.
 //!
-//! Every path is ranked and source text is scanned for the task's words, but only the few files
-//! whose symbols will be shown are parsed. So nothing depends on modification times.
+//! Every file is ranked, but only the few whose symbols will be shown are parsed.
 
+mod definitions;
 mod kinds;
 mod outline;
 mod rank;
@@ -18,12 +18,12 @@ use crate::walk::walk;
 use kinds::Kind;
 use outline::outline;
 use rank::{Ranked, rank};
-use symbols::Symbols;
+use symbols::symbols;
 use task::Task;
 
 const POINTED_FILES: usize = 8;
 const POINTED_SYMBOLS: usize = 24;
-const OTHER_FILES: usize = 40;
+const OTHER_FILES: usize = 24;
 const OTHER_SYMBOLS: usize = 4;
 
 /// How much source and text a project has.
@@ -49,7 +49,7 @@ pub fn size(root: impl AsRef<Path>) -> ProjectSize {
 }
 
 /// At most `max_chars` of paths and symbols, ranked by relevance to `task`, which may include
-/// failing test output. Empty if there are no files. Parsed symbols are kept in `cache_dir`.
+/// failing test output. Empty if there are no files. Any number of worktrees may share a `cache_dir`.
 pub fn repo_map(
     root: impl AsRef<Path>,
     task: &str,
@@ -61,11 +61,11 @@ pub fn repo_map(
     };
     let paths = walk(&dir, "");
     let task = Task::read(task);
-    let ranked = rank(&dir, &paths, &task);
-    let symbols = Symbols::new(&dir, cache_dir);
+    let cache = cache_dir.filter(|cache| std::fs::create_dir_all(cache).is_ok());
+    let ranked = rank(&dir, &paths, &task, cache);
     let describe = |file: &Ranked| {
         let in_full = file.pointed && file.kind == Kind::Source;
-        describe(file.path, symbols.of(file.path), &task, in_full)
+        describe(file.path, symbols(&dir, file.path, cache), &task, in_full)
     };
 
     let mut described = Described::default();

@@ -1,10 +1,12 @@
 //! Orders files by how likely a task is to need them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashMap;
+use std::path::Path;
 
 use cap_std::fs::Dir;
 use regex::bytes::Regex;
 
+use super::definitions::{Definitions, name_hash};
 use super::kinds::{Kind, subject};
 use super::task::{Task, identifiers};
 use crate::files::read_start;
@@ -17,12 +19,13 @@ const DEFINES: f64 = 8.0;
 const NAME_OVERLAP: f64 = 6.0;
 const IMPORTED: f64 = 5.0;
 const POINTED: f64 = 5.0;
+const MENTIONS_CODE: f64 = 4.0;
 const FOLDER_OVERLAP: f64 = 1.5;
-const MENTIONS: f64 = 1.0;
+const MENTIONS_WORD: f64 = 1.0;
 
-const SCAN_FILE_BYTES: u64 = 128 << 10;
-const SCAN_TOTAL_BYTES: usize = 96 << 20;
-const TERMS_PER_FILE: usize = 24;
+const SCAN_FILE_BYTES: u64 = 64 << 10;
+const SCAN_TOTAL_BYTES: usize = 2 << 20;
+const SCAN_FILES: usize = 1000;
 const FILES_FOLLOWED: usize = 6;
 
 pub(super) struct Ranked<'a> {
@@ -34,12 +37,21 @@ pub(super) struct Ranked<'a> {
     standing: f64,
 }
 
-pub(super) fn rank<'a>(dir: &Dir, paths: &'a [String], task: &Task) -> Vec<Ranked<'a>> {
+pub(super) fn rank<'a>(
+    dir: &Dir,
+    paths: &'a [String],
+    task: &Task,
+    cache: Option<&Path>,
+) -> Vec<Ranked<'a>> {
     let mut files: Vec<Ranked> = paths.iter().map(|path| by_path(path, task)).collect();
     spread_over_folders(&mut files);
     sort(&mut files);
-    weigh_content(dir, &mut files, task);
-    sort(&mut files);
+    if !task.terms.is_empty() {
+        weigh_definitions(dir, &mut files, task, cache);
+        sort(&mut files);
+        weigh_mentions(dir, &mut files, task);
+        sort(&mut files);
+    }
     weigh_neighbours(dir, &mut files, task);
     sort(&mut files);
     for file in &mut files {
@@ -84,28 +96,52 @@ fn by_path<'a>(path: &'a str, task: &Task) -> Ranked<'a> {
     Ranked { path, kind, pointed: false, evidence, standing: standing - 0.1 * depth as f64 }
 }
 
-/// Credits the files that have the task's terms. The fewer files share a term, the more it says.
-fn weigh_content(dir: &Dir, files: &mut [Ranked], task: &Task) {
+fn code<'a>(files: &[Ranked<'a>]) -> impl Iterator<Item = (usize, &'a str)> {
+    let is_code = |file: &Ranked| matches!(file.kind, Kind::Source | Kind::Test);
+    files
+        .iter()
+        .enumerate()
+        .filter(move |(_, file)| is_code(file))
+        .map(|(at, file)| (at, file.path))
+}
+
+/// The fewer files share a piece of evidence, the more it says about each.
+fn credit(files: &mut [Ranked], holders: &[usize], weight: f64) {
+    for &index in holders {
+        let discount = if files[index].kind == Kind::Test { 0.5 } else { 1.0 };
+        files[index].evidence += discount * weight / (holders.len() as f64).sqrt();
+    }
+}
+
+fn weigh_definitions(dir: &Dir, files: &mut [Ranked], task: &Task, cache: Option<&Path>) {
+    let mut wanted: Vec<u32> = task.terms.iter().map(|term| name_hash(term.as_bytes())).collect();
+    wanted.sort_unstable();
+    let mut holders = vec![Vec::new(); wanted.len()];
+    Definitions::load(cache).visit(dir, code(files), |index, names| {
+        for term in names.iter().filter_map(|name| wanted.binary_search(name).ok()) {
+            holders[term].push(index);
+        }
+    });
+    for holders in holders {
+        credit(files, &holders, DEFINES);
+    }
+}
+
+/// Reads the best candidates so far, which in a small project are all its files.
+fn weigh_mentions(dir: &Dir, files: &mut [Ranked], task: &Task) {
     let terms: Vec<&str> = task.terms.iter().map(String::as_str).collect();
-    let pattern = Regex::new(&format!(r"(?-u)\b(?:{})\b", terms.join("|")));
-    let Some(pattern) = pattern.ok().filter(|_| !terms.is_empty()) else {
+    let Ok(pattern) = Regex::new(&format!(r"(?-u)\b(?:{})\b", terms.join("|"))) else {
         return;
     };
-    // For each term, and whether it is defined there or only used: the files.
-    let mut holders: BTreeMap<(usize, bool), Vec<usize>> = BTreeMap::new();
+    let mut holders = vec![Vec::new(); terms.len()];
     let mut scanned = 0;
-    for (index, file) in
-        files.iter().enumerate().filter(|(_, file)| matches!(file.kind, Kind::Source | Kind::Test))
-    {
-        let text = read_start(dir, file.path, SCAN_FILE_BYTES).unwrap_or_default();
-        let mut found = HashSet::new();
+    for (index, path) in code(files).take(SCAN_FILES) {
+        let text = read_start(dir, path, SCAN_FILE_BYTES).unwrap_or_default();
         for hit in pattern.find_iter(&text) {
-            let defined = follows_definer(&text[..hit.start()]);
             if let Ok(term) = terms.binary_search_by(|term| term.as_bytes().cmp(hit.as_bytes()))
-                && (defined || found.len() < TERMS_PER_FILE)
-                && found.insert((term, defined))
+                && holders[term].last() != Some(&index)
             {
-                holders.entry((term, defined)).or_default().push(index);
+                holders[term].push(index);
             }
         }
         scanned += text.len();
@@ -113,40 +149,11 @@ fn weigh_content(dir: &Dir, files: &mut [Ranked], task: &Task) {
             break;
         }
     }
-    for ((term, defined), holders) in holders {
+    for (term, holders) in terms.iter().zip(holders) {
         // `parse_header` can only be code, while `header` may be plain English.
-        let is_code = terms[term].chars().skip(1).any(|c| c == '_' || c.is_ascii_uppercase());
-        let weight = match (defined, is_code) {
-            (true, _) => DEFINES,
-            (false, true) => 4.0 * MENTIONS,
-            (false, false) => MENTIONS,
-        };
-        for &index in &holders {
-            let discount = if files[index].kind == Kind::Test { 0.5 } else { 1.0 };
-            files[index].evidence += discount * weight / (holders.len() as f64).sqrt();
-        }
+        let is_code = term.chars().skip(1).any(|c| c == '_' || c.is_ascii_uppercase());
+        credit(files, &holders, if is_code { MENTIONS_CODE } else { MENTIONS_WORD });
     }
-}
-
-fn follows_definer(before: &[u8]) -> bool {
-    let Some(before) = before.strip_suffix(b" ") else {
-        return false;
-    };
-    matches!(
-        before.rsplit(u8::is_ascii_whitespace).next(),
-        Some(
-            b"def"
-                | b"class"
-                | b"fn"
-                | b"func"
-                | b"function"
-                | b"struct"
-                | b"enum"
-                | b"trait"
-                | b"interface"
-                | b"void"
-        )
-    )
 }
 
 /// Failing output names the tests, but the fix is in what they test and import.

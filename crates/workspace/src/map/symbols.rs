@@ -19,43 +19,32 @@ const CACHE_SLOTS: u16 = 4096;
 /// Raise this when the same source would give other symbols.
 const CACHE_FORMAT: u8 = 1;
 
-pub(super) struct Symbols<'a> {
-    dir: &'a Dir,
-    cache: Option<&'a Path>,
-}
-
-impl<'a> Symbols<'a> {
-    pub(super) fn new(dir: &'a Dir, cache: Option<&'a Path>) -> Self {
-        Self { dir, cache: cache.filter(|cache| fs::create_dir_all(cache).is_ok()) }
+pub(super) fn symbols(dir: &Dir, path: &str, cache: Option<&Path>) -> Vec<String> {
+    let extension = path.rsplit('.').next().unwrap_or_default();
+    let Some((language, source)) = language(extension)
+        .and_then(|language| Some((language, read_start(dir, path, PARSE_BYTES).ok()?)))
+    else {
+        return Vec::new();
+    };
+    let Some(cache) = cache else {
+        return parse(&language, &source);
+    };
+    let hash = Sha256::new()
+        .chain_update([CACHE_FORMAT])
+        .chain_update(extension)
+        .chain_update(&source)
+        .finalize();
+    let slot =
+        cache.join(format!("{:03x}.symbols", u16::from_le_bytes([hash[0], hash[1]]) % CACHE_SLOTS));
+    // The hash closes an entry, so one that was cut short is a miss.
+    let seal = format!("\n{hash:x}");
+    if let Some(names) = fs::read_to_string(&slot).unwrap_or_default().strip_suffix(&seal) {
+        return names.lines().map(str::to_owned).collect();
     }
-
-    pub(super) fn of(&self, path: &str) -> Vec<String> {
-        let extension = path.rsplit('.').next().unwrap_or_default();
-        let Some((language, source)) = language(extension)
-            .and_then(|language| Some((language, read_start(self.dir, path, PARSE_BYTES).ok()?)))
-        else {
-            return Vec::new();
-        };
-        let Some(cache) = self.cache else {
-            return parse(&language, &source);
-        };
-        let hash = Sha256::new()
-            .chain_update([CACHE_FORMAT])
-            .chain_update(extension)
-            .chain_update(&source)
-            .finalize();
-        let slot = cache
-            .join(format!("{:03x}.symbols", u16::from_le_bytes([hash[0], hash[1]]) % CACHE_SLOTS));
-        // The hash closes an entry, so one that was cut short is a miss.
-        let seal = format!("\n{hash:x}");
-        if let Some(names) = fs::read_to_string(&slot).unwrap_or_default().strip_suffix(&seal) {
-            return names.lines().map(str::to_owned).collect();
-        }
-        let symbols = parse(&language, &source);
-        // A cache that cannot be written only costs time.
-        let _ = fs::write(slot, symbols.join("\n") + &seal);
-        symbols
-    }
+    let symbols = parse(&language, &source);
+    // A cache that cannot be written only costs time.
+    let _ = fs::write(slot, symbols.join("\n") + &seal);
+    symbols
 }
 
 fn language(extension: &str) -> Option<Language> {
@@ -131,13 +120,13 @@ impl Collector<'_> {
 
                 "method_declaration" => self.push(".", field("name")),
                 "function_definition" | "type_definition" => {
-                    self.push(prefix, field("name").or_else(|| declared(node)))
+                    self.push(prefix, field("name").or_else(|| declared(node)));
                 }
                 "declaration"
                     if field("declarator")
                         .is_some_and(|inner| inner.kind() == "function_declarator") =>
                 {
-                    self.push(prefix, declared(node))
+                    self.push(prefix, declared(node));
                 }
                 "function_declaration"
                 | "generator_function_declaration"
@@ -159,7 +148,7 @@ impl Collector<'_> {
                     if parent.parent().is_some_and(|above| above.kind() == "export_statement")
                         || is_function(field("value")) =>
                 {
-                    self.push(prefix, field("name"))
+                    self.push(prefix, field("name"));
                 }
                 "assignment_expression" if is_function(field("right")) => self.push(
                     prefix,

@@ -39,6 +39,10 @@ impl Task {
         {
             if terms.len() < MAX_TERMS {
                 terms.insert(term.to_owned());
+                // A capital may only mean that a sentence starts here.
+                if !term[1..].contains(char::is_uppercase) {
+                    terms.insert(term.to_lowercase());
+                }
             }
         }
         let words = terms

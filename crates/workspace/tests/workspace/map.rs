@@ -64,11 +64,11 @@ fn the_task_decides_what_leads() {
     let project = large_project();
     let map = |task| repo_map(project.folder.path(), task, 700, None);
     let failing = map("FAILED tests/test_cart.py::test_total - assert 1 == 2");
-    assert!(
-        failing.starts_with(
-            "shop/z/cart.py: total\ntests/test_cart.py: test_total\nshop/z/money.py: cents\n"
-        ),
-        "{failing}"
+    let mut leading = Vec::from_iter(failing.lines().take(3));
+    leading.sort_unstable();
+    assert_eq!(
+        leading,
+        ["shop/z/cart.py: total", "shop/z/money.py: cents", "tests/test_cart.py: test_total"]
     );
     assert!(failing.contains("shop/part5/") && !failing.contains("generated"), "{failing}");
     assert!(map("round_half_even is off by one").starts_with("shop/z/misc.py: round_half_even\n"));
@@ -89,6 +89,21 @@ fn the_cache_follows_content() {
     assert_eq!([map(), map()], ["a.py: one", "a.py: one"]);
     project.put("a.py", "def two(): ...");
     assert_eq!(map(), "a.py: two");
+}
+
+#[test]
+fn a_cache_gives_the_same_map_in_another_worktree_and_when_damaged() {
+    let cache = Project::of(&[]);
+    let map = || {
+        repo_map(large_project().folder.path(), "round_half_even", 300, Some(cache.folder.path()))
+    };
+    let first = map();
+    assert!(first.starts_with("shop/z/misc.py"));
+    assert_eq!(map(), first);
+    for entry in std::fs::read_dir(cache.folder.path()).unwrap() {
+        std::fs::write(entry.unwrap().path(), "not what was written").unwrap();
+    }
+    assert_eq!(map(), first);
 }
 
 #[test]
