@@ -1,1 +1,22 @@
-//! Git for runs: worktrees, commits, merges and diffs.
+//! Git for runs: worktrees, commits, merges and diffs, through the user's own `git`.
+//!
+//! A [`Project`] is the owner's repository, whose checkout changes only by [`Project::apply`].
+//! A [`Checkout`] is a folder that agents write to. Nothing in it is trusted, and every operation
+//! on it can be repeated after a crash.
+//!
+//! Every call blocks. Paths in a repository are relative to its root and use `/`.
+
+mod apply;
+mod checkout;
+mod error;
+mod files;
+mod git;
+mod history;
+mod merge;
+mod project;
+
+pub use apply::Applied;
+pub use checkout::{Checkout, Committed, KeepOut, Merged, NewContent};
+pub use error::{Error, Result};
+pub use history::{Change, Commit, FileStat};
+pub use project::Project;

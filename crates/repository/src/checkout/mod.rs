@@ -1,0 +1,206 @@
+//! A folder that agents work in, and its history.
+
+mod commit;
+mod registration;
+mod submodules;
+mod transition;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+pub use commit::{Committed, KeepOut, NewContent};
+pub(crate) use registration::Registration;
+use submodules::Submodule;
+pub use transition::Merged;
+
+use crate::git::Git;
+use crate::history::History;
+use crate::{Change, Commit, Error, Result, files};
+
+const PRIVATE_BRANCH: &str = "cadre/work";
+/// Our own note of the latest commit, from which a branch that was deleted under a run is restored.
+const TIP: &str = "cadre-tip";
+
+#[derive(Clone, Debug)]
+pub struct Checkout {
+    place: Registration,
+    /// The full name of the branch. A lane has none.
+    branch: Option<String>,
+    /// The owner's checkout, which has the submodules.
+    origin: Option<PathBuf>,
+    submodules: Vec<Submodule>,
+    git: Git,
+    history: History,
+}
+
+impl Checkout {
+    /// A checkout for a run with no project. Its history starts with an empty commit and lives in `git_dir`.
+    pub fn private(git_dir: impl AsRef<Path>, dir: impl AsRef<Path>) -> Result<Self> {
+        let git_dir = files::normalize(git_dir.as_ref())?;
+        if !git_dir.join("HEAD").exists() {
+            let draft = git_dir.with_added_extension("new");
+            files::remove(&draft)?;
+            files::create_dir(&draft)?;
+            Git::discovering(&draft).call(["init", "--quiet", "--bare", "--template="]).run()?;
+            let git = Git::owners(&draft, &draft).disarmed()?;
+            let start = History::of(&git).commit(
+                &git.call(["mktree"]).line()?,
+                &[],
+                "Start with an empty workspace",
+            )?;
+            git.call(["update-ref", "HEAD", &start.id]).run()?;
+            files::rename(&draft, &git_dir)?;
+        }
+        Self::on_branch(&git_dir, None, dir.as_ref(), PRIVATE_BRANCH, "HEAD")
+    }
+
+    /// A second worktree on no branch, starting at the commit `at`.
+    ///
+    /// A lane that exists in `dir` is reopened with its work, wherever that has led. For a clean tree, use a new folder.
+    pub fn lane(&self, dir: impl AsRef<Path>, at: &str) -> Result<Self> {
+        let place = Registration::of(&self.place.common, dir.as_ref())?;
+        let start = if place.exists() { at.to_owned() } else { self.history.resolve(at)? };
+        Self::open(place, &self.git, None, self.origin.as_deref(), &start)
+    }
+
+    pub(crate) fn on_branch(
+        common: &Path,
+        origin: Option<&Path>,
+        dir: &Path,
+        branch: &str,
+        base: &str,
+    ) -> Result<Self> {
+        let git = Git::owners(common, common).disarmed()?;
+        let branch = format!("refs/heads/{branch}");
+        git.call(["check-ref-format", &branch])
+            .answer()?
+            .ok_or_else(|| Error::UnknownRevision(branch.clone()))?;
+        let history = History::of(&git);
+        let start = history.find(&branch)?.map_or_else(|| history.resolve(base), Ok)?;
+        Self::open(Registration::of(common, dir)?, &git, Some(branch), origin, &start)
+    }
+
+    fn open(
+        place: Registration,
+        git: &Git,
+        branch: Option<String>,
+        origin: Option<&Path>,
+        start: &str,
+    ) -> Result<Self> {
+        // A run with no project may have been given files to start from.
+        place.ensure(start, origin.is_none())?;
+        let git = git.on_own_tree(&place.admin, &place.dir);
+        let origin = origin.map(Path::to_owned);
+        let mut checkout =
+            Self { history: History::of(&git), submodules: Vec::new(), place, branch, origin, git };
+
+        let _turn = checkout.take_turn()?;
+        let tip = checkout.noted_tip().unwrap_or_else(|| start.to_owned());
+        if let Some(branch) = &checkout.branch {
+            checkout.git.call(["symbolic-ref", "HEAD", branch]).run()?;
+        }
+        let head = checkout.head_or_restore(&tip)?;
+        files::write(&checkout.place.file(TIP), &head)?;
+
+        let unfilled = checkout.place.is_unfilled();
+        if unfilled {
+            checkout.forget_merge()?;
+            files::remove(&checkout.place.file("index"))?;
+            checkout.git.call(["read-tree", "--reset", "-u", &head]).run()?;
+        } else if !checkout.place.file("index").exists() {
+            checkout.reset_index(&head)?;
+        }
+        checkout.submodules = submodules::find(&checkout, &head)?;
+        if unfilled {
+            checkout.submodules.iter().try_for_each(Submodule::fill)?;
+            checkout.place.mark_filled()?;
+        }
+        Ok(checkout)
+    }
+
+    /// The top of the worktree.
+    pub fn dir(&self) -> &Path {
+        &self.place.dir
+    }
+
+    /// What git reads when a check runs it here, for the sandbox to show read-only.
+    pub fn metadata_dirs(&self) -> Vec<PathBuf> {
+        vec![self.place.common.clone(), self.place.pointer()]
+    }
+
+    /// The id of the latest commit.
+    pub fn head(&self) -> Result<String> {
+        let _turn = self.take_turn()?;
+        self.current()
+    }
+
+    /// A unified diff between two commits or snapshots, cut with a note if it runs to megabytes.
+    pub fn diff(&self, from: &str, to: &str) -> Result<String> {
+        self.history.diff(from, to)
+    }
+
+    /// The files that differ between two commits or snapshots, with their texts.
+    pub fn changes(&self, from: &str, to: &str) -> Result<Vec<Change>> {
+        self.history.changes(from, to)
+    }
+
+    /// The commits after `from`, up to `to`, oldest first.
+    pub fn log(&self, from: &str, to: &str) -> Result<Vec<Commit>> {
+        self.history.log(from, to)
+    }
+
+    /// A file's bytes in a commit or snapshot, or `None` if it has no such file.
+    pub fn read_at(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        self.history.read(commit, path)
+    }
+
+    /// Deletes the folder with any uncommitted work. The branch stays.
+    pub fn remove(&self) -> Result<()> {
+        self.place.remove()
+    }
+
+    /// Waits for other threads to finish with this checkout, then clears up after any crash.
+    fn take_turn(&self) -> Result<File> {
+        let turn = self.place.lock()?;
+        let own_locks =
+            ["index.lock", "HEAD.lock", "cadre-index.lock", "reftable/tables.list.lock"];
+        let branch_lock =
+            self.branch.iter().map(|branch| self.place.common.join(format!("{branch}.lock")));
+        own_locks
+            .iter()
+            .map(|name| self.place.file(name))
+            .chain(branch_lock)
+            .try_for_each(|lock| files::break_lock(&lock))?;
+        self.finish_transition()?;
+        Ok(turn)
+    }
+
+    fn current(&self) -> Result<String> {
+        self.head_or_restore(&self.noted_tip().unwrap_or_default())
+    }
+
+    fn head_or_restore(&self, tip: &str) -> Result<String> {
+        if let Some(head) = self.history.find("HEAD")? {
+            return Ok(head);
+        }
+        self.move_head(tip, None)?;
+        Ok(tip.to_owned())
+    }
+
+    /// With `from`, fails if something else has moved the branch meanwhile.
+    fn move_head(&self, to: &str, from: Option<&str>) -> Result<()> {
+        let name = self.branch.as_deref().unwrap_or("HEAD");
+        self.git.call(["update-ref", "--no-deref", "-m", "cadre", name, to]).args(from).run()?;
+        files::write(&self.place.file(TIP), to)
+    }
+
+    /// Makes the index say `commit`, and know which files match it. No file changes.
+    fn reset_index(&self, commit: &str) -> Result<()> {
+        self.git.call(["read-tree", "--reset", commit]).run()?;
+        self.git.call(["update-index", "-q", "--ignore-submodules", "--refresh"]).answer().map(drop)
+    }
+
+    fn noted_tip(&self) -> Option<String> {
+        fs::read_to_string(self.place.file(TIP)).ok()
+    }
+}

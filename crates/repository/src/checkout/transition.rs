@@ -1,0 +1,119 @@
+//! Brings other commits' files into a checkout: merges and fast-forwards.
+//!
+//! The intent is recorded before any file changes, and whoever next takes a turn finishes it.
+
+use std::fs;
+
+use super::Checkout;
+use super::commit::content;
+use crate::git::{listing, lossy, records};
+use crate::merge::{self, Outcome};
+use crate::{Error, Result, files};
+
+const UNDER_WAY: &str = "cadre-transition";
+const LAST_CONFLICT: &str = "cadre-conflict";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Merged {
+    /// The merge is committed.
+    Clean,
+    /// These files need a decision. The next [`Checkout::commit_all`] concludes the merge.
+    Conflicts(Vec<String>),
+}
+
+pub(super) struct Transition {
+    from: String,
+    /// The new head or, if there are conflicts, a tree with markers.
+    pub(super) to: String,
+    pub(super) theirs: String,
+    conflicts: Vec<String>,
+}
+
+impl Checkout {
+    /// Merges `commit` into this checkout. While a merge has open conflicts, reports those and starts no other.
+    pub fn merge(&self, commit: &str) -> Result<Merged> {
+        let _turn = self.take_turn()?;
+        let (from, theirs) = (self.current()?, self.history.resolve(commit)?);
+        if let Some(open) = self.open_merge(&from) {
+            return Ok(Merged::Conflicts(open.conflicts));
+        }
+        let (to, conflicts) = match merge::work_out(&self.git, &from, &theirs, "parallel work")? {
+            Outcome::AlreadyMerged => return Ok(Merged::Clean),
+            Outcome::FastForward => (theirs.clone(), Vec::new()),
+            Outcome::Merged(commit) => (commit, Vec::new()),
+            Outcome::Conflicts { tree, paths } => (tree, paths),
+        };
+        self.begin(&Transition { from, to, theirs, conflicts: conflicts.clone() })?;
+        Ok(if conflicts.is_empty() { Merged::Clean } else { Merged::Conflicts(conflicts) })
+    }
+
+    /// The files of the latest conflict that still hold markers, committed or not.
+    pub fn unresolved(&self) -> Result<Vec<String>> {
+        let _turn = self.take_turn()?;
+        let is_marker =
+            |line: &[u8]| line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> ");
+        let mut paths =
+            self.recorded(LAST_CONFLICT).map(|merge| merge.conflicts).unwrap_or_default();
+        paths.retain(|path| {
+            content(&self.place.dir.join(path))
+                .is_ok_and(|text| text.split(|byte| *byte == b'\n').any(is_marker))
+        });
+        Ok(paths)
+    }
+
+    /// Moves on to `commit`, which must build on the latest one. Having it already is no error.
+    ///
+    /// Uncommitted work stays, and is never overwritten.
+    pub fn fast_forward(&self, commit: &str) -> Result<()> {
+        let _turn = self.take_turn()?;
+        let (from, to) = (self.current()?, self.history.resolve(commit)?);
+        match self.history.merge_bases(&from, &to)?.as_slice() {
+            [base] if *base == to => Ok(()),
+            [base] if *base == from => {
+                self.begin(&Transition { from, theirs: to.clone(), to, conflicts: Vec::new() })
+            }
+            _ => Err(Error::NotFastForward(commit.to_owned())),
+        }
+    }
+
+    fn begin(&self, transition: &Transition) -> Result<()> {
+        let Transition { from, to, theirs, conflicts } = transition;
+        self.reset_index(from)?;
+        // This refuses if uncommitted work is in the way.
+        self.git.call(["read-tree", "--dry-run", "-m", "-u", from, to]).run()?;
+        let fields = [from, to, theirs].into_iter().chain(conflicts).map(|field| field.as_bytes());
+        files::write(&self.place.file(UNDER_WAY), listing(fields))?;
+        self.finish_transition()
+    }
+
+    pub(super) fn finish_transition(&self) -> Result<()> {
+        let Some(transition) = self.recorded(UNDER_WAY) else { return Ok(()) };
+        self.git.call(["read-tree", "--reset", "-u", &transition.from, &transition.to]).run()?;
+        if transition.conflicts.is_empty() {
+            self.move_head(&transition.to, None)?;
+            files::remove(&self.place.file(UNDER_WAY))
+        } else {
+            files::rename(&self.place.file(UNDER_WAY), &self.place.file(LAST_CONFLICT))
+        }
+    }
+
+    /// The merge that still waits for its commit, if there is one.
+    pub(super) fn open_merge(&self, head: &str) -> Option<Transition> {
+        self.recorded(LAST_CONFLICT).filter(|merge| merge.from == head)
+    }
+
+    pub(super) fn forget_merge(&self) -> Result<()> {
+        files::remove(&self.place.file(LAST_CONFLICT))
+    }
+
+    fn recorded(&self, name: &str) -> Option<Transition> {
+        let record = fs::read(self.place.file(name)).ok()?;
+        let mut fields = records(&record).map(lossy);
+        Some(Transition {
+            from: fields.next()?,
+            to: fields.next()?,
+            theirs: fields.next()?,
+            conflicts: fields.collect(),
+        })
+    }
+}

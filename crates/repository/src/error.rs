@@ -1,0 +1,62 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("git was not found; install git 2.30 or later")]
+    NoGit,
+    #[error("the folder {} does not exist; check the path, or put the folder back", .0.display())]
+    NoFolder(PathBuf),
+    #[error("{} is not in a git repository; run `git init && git add -A && git commit -m \"First commit\"` there", .0.display())]
+    NotARepository(PathBuf),
+    #[error("{} has no commits yet; run `git add -A && git commit --allow-empty -m \"First commit\"` there", .0.display())]
+    NoCommits(PathBuf),
+    #[error(
+        "`{0}` names no commit in this repository; `git branch --all` and `git log --oneline` show what there is"
+    )]
+    UnknownRevision(String),
+    #[error("{} holds files that are not this run's; move them away and try again", .0.display())]
+    Occupied(PathBuf),
+    #[error(
+        "{path} is larger than {limit} bytes, which is more than Cadre reads from a commit; make it smaller"
+    )]
+    TooLarge { path: String, limit: usize },
+    #[error("{0} does not build on the checkout's latest commit; merge that into it first")]
+    NotFastForward(String),
+    #[error(
+        "{0} and the current branch share no history; switch to the branch that the run started from"
+    )]
+    Unrelated(String),
+    #[error("there are uncommitted changes to {}; commit or stash them, then try again", listed(.0))]
+    Dirty(Vec<String>),
+    #[error(
+        "a {0} is in progress in your checkout; finish or abort it (`git status` says how), then try again"
+    )]
+    InProgress(&'static str),
+    #[error("{branch} conflicts with your branch in {}, so nothing was changed; run `git merge {branch}` to resolve that by hand", listed(.paths))]
+    Conflicts { branch: String, paths: Vec<String> },
+    #[error("{branch} is checked out in {}; switch to another branch there, then try again", .dir.display())]
+    CheckedOut { branch: String, dir: PathBuf },
+    #[error("`git {command}` failed: {message}")]
+    Git { command: String, message: String },
+    #[error("could not {action} {}: {source}", .path.display())]
+    Io { action: &'static str, path: PathBuf, source: io::Error },
+}
+
+impl Error {
+    pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Io { action, path: path.to_owned(), source }
+    }
+}
+
+fn listed(paths: &[String]) -> String {
+    const SHOWN: usize = 5;
+    match paths.split_at_checked(SHOWN) {
+        Some((shown, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", shown.join(", "), rest.len())
+        }
+        _ => paths.join(", "),
+    }
+}

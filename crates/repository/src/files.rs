@@ -1,0 +1,108 @@
+//! File operations that a crash cannot leave half done, or that can be repeated.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Result};
+
+/// A lock younger than this may belong to a git that a killed daemon left running.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+
+pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let draft = path.with_added_extension("new");
+    let written = fs::File::create(&draft).and_then(|mut file| {
+        file.write_all(content.as_ref())?;
+        file.sync_data()
+    });
+    written.and_then(|()| fs::rename(&draft, path)).map_err(Error::io("write", path))
+}
+
+pub(crate) fn rename(from: &Path, to: &Path) -> Result<()> {
+    fs::rename(from, to).map_err(Error::io("write", to))
+}
+
+pub(crate) fn create_dir(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(Error::io("create", path))
+}
+
+/// Removes a file, a link or a whole folder, if there is one. Follows no link.
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    let removed = match path.symlink_metadata() {
+        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            make_folders_writable(path);
+            fs::remove_dir_all(path)
+        }),
+        Ok(_) => fs::remove_file(path),
+        Err(error) => Err(error),
+    };
+    match removed {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(Error::io("remove", path)(error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Tests leave read-only folders behind.
+fn make_folders_writable(root: &Path) {
+    let mut pending = vec![root.to_owned()];
+    while let Some(dir) = pending.pop() {
+        #[cfg(unix)]
+        fs::set_permissions(&dir, std::os::unix::fs::PermissionsExt::from_mode(0o700)).ok();
+        let entries = dir.read_dir().into_iter().flatten().flatten();
+        pending.extend(
+            entries
+                .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+                .map(|entry| entry.path()),
+        );
+    }
+}
+
+/// Removes one of git's lock files that only Cadre takes, unless its holder finishes first.
+pub(crate) fn break_lock(lock: &Path) -> Result<()> {
+    let started = Instant::now();
+    while let Ok(modified) = lock.metadata().and_then(|metadata| metadata.modified()) {
+        if modified.elapsed().unwrap_or_default().max(started.elapsed()) >= LOCK_PATIENCE {
+            tracing::warn!(lock = %lock.display(), "removing a lock that an interrupted git left");
+            return remove(lock);
+        }
+        thread::sleep(Duration::from_millis(50));
+    }
+    Ok(())
+}
+
+/// The one spelling of a path that may not exist yet. The last component is never followed.
+pub(crate) fn normalize(path: &Path) -> Result<PathBuf> {
+    let absolute = std::path::absolute(path).map_err(Error::io("find", path))?;
+    let resolved = absolute.ancestors().skip(1).find_map(|ancestor| {
+        Some(
+            dunce::canonicalize(ancestor)
+                .ok()?
+                .join(absolute.strip_prefix(ancestor).ok()?.components()),
+        )
+    });
+    Ok(resolved.unwrap_or(absolute))
+}
+
+/// A short file name that stands for a path.
+pub(crate) fn key(path: &Path) -> String {
+    Sha256::digest(path.as_os_str().as_encoded_bytes())
+        .iter()
+        .take(8)
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+}
+
+#[cfg(unix)]
+pub(crate) fn path_from(bytes: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
+#[cfg(windows)]
+pub(crate) fn path_from(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}

@@ -1,0 +1,269 @@
+//! The one place that starts git.
+//!
+//! Git runs outside the sandbox, so it must run nothing that an agent could have written or chosen.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::thread;
+
+use crate::{Error, Result};
+
+const SETTINGS: &[&str] = &[
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=",
+    "core.fsync=objects,reference",
+    "core.longpaths=true",
+    "core.quotePath=false",
+    "core.safecrlf=false",
+    "gc.auto=0",
+    "i18n.commitEncoding=UTF-8",
+    "i18n.logOutputEncoding=UTF-8",
+    "maintenance.auto=false",
+    "protocol.allow=never",
+    "submodule.recurse=false",
+];
+
+/// The owner may have these on for their own checkout. Ours is whole, and its index is one plain file.
+const OWN_TREE_SETTINGS: &[&str] = &[
+    "core.ignoreStat=false",
+    "core.sparseCheckout=false",
+    "core.splitIndex=false",
+    "core.untrackedCache=false",
+];
+
+const FALLBACK_IDENTITY: [(&str, &str); 2] =
+    [("user.name", "Cadre"), ("user.email", "cadre@localhost")];
+
+/// A git directory and a work tree, always passed explicitly.
+#[derive(Clone, Debug)]
+pub(crate) struct Git {
+    git_dir: Option<PathBuf>,
+    work_tree: PathBuf,
+    index: Option<PathBuf>,
+    settings: Vec<String>,
+}
+
+impl Git {
+    /// Lets git find the repository around `dir`, which must be the owner's.
+    pub(crate) fn discovering(dir: &Path) -> Self {
+        Self { git_dir: None, work_tree: dir.to_owned(), index: None, settings: Vec::new() }
+    }
+
+    /// The owner's own checkout, with their filters.
+    pub(crate) fn owners(git_dir: &Path, work_tree: &Path) -> Self {
+        Self { git_dir: Some(git_dir.to_owned()), ..Self::discovering(work_tree) }
+    }
+
+    /// Turns off every filter and merge driver in the configuration, and supplies an identity if it has none.
+    ///
+    /// A `.gitattributes` file chooses among those programs, and they may be scripts in the work tree.
+    pub(crate) fn disarmed(mut self) -> Result<Self> {
+        let listing = self.call(["config", "--list", "-z"]).bytes()?;
+        let entries: Vec<String> = records(&listing).map(lossy).collect();
+        let entries = || entries.iter().filter_map(|entry| entry.split_once('\n'));
+        for (key, _) in entries() {
+            match key.rsplit_once('.') {
+                Some((filter, "clean" | "smudge" | "process")) if filter.starts_with("filter.") => {
+                    self.settings.extend([format!("{key}="), format!("{filter}.required=false")]);
+                }
+                Some((driver, "driver")) if driver.starts_with("merge.") => {
+                    self.settings.push(format!("{key}=git merge-file %A %O %B"));
+                }
+                _ => {}
+            }
+        }
+        for (name, fallback) in FALLBACK_IDENTITY {
+            if entries()
+                .rfind(|(key, _)| *key == name)
+                .is_none_or(|(_, value)| value.trim().is_empty())
+            {
+                self.settings.push(format!("{name}={fallback}"));
+            }
+        }
+        Ok(self)
+    }
+
+    /// The same repository and settings, on a work tree that Cadre made.
+    pub(crate) fn on_own_tree(&self, git_dir: &Path, work_tree: &Path) -> Self {
+        let mut git = Self { settings: self.settings.clone(), ..Self::owners(git_dir, work_tree) };
+        let missing = OWN_TREE_SETTINGS
+            .iter()
+            .filter(|setting| !self.settings.iter().any(|have| have == *setting));
+        git.settings.extend(missing.map(|setting| (*setting).to_owned()));
+        git
+    }
+
+    pub(crate) fn with_index(&self, index: &Path) -> Self {
+        Self { index: Some(index.to_owned()), ..self.clone() }
+    }
+
+    /// For reading commits. With no files and no index, no `.gitattributes` can hide a change as "binary".
+    pub(crate) fn without_files(&self) -> Self {
+        self.on_own_tree(self.git_dir(), self.git_dir())
+            .with_index(&self.git_dir().join("cadre-no-index"))
+    }
+
+    pub(crate) fn git_dir(&self) -> &Path {
+        self.git_dir.as_deref().unwrap_or(&self.work_tree)
+    }
+
+    pub(crate) fn call(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Call<'_> {
+        Call { git: self, arguments: Vec::new(), input: &[] }.args(arguments)
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new("git");
+        for (name, _) in
+            std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_"))
+        {
+            command.env_remove(name);
+        }
+        // A relative entry would find programs in the work tree.
+        if let Some(path) = std::env::var_os("PATH")
+            && std::env::split_paths(&path).any(|dir| dir.is_relative())
+        {
+            let absolute = std::env::split_paths(&path).filter(|dir| dir.is_absolute());
+            command.env("PATH", std::env::join_paths(absolute).unwrap_or_default());
+        }
+        command.envs([
+            ("LC_ALL", "C"),
+            ("GIT_TERMINAL_PROMPT", "0"),
+            ("GIT_OPTIONAL_LOCKS", "0"),
+            ("GIT_NO_LAZY_FETCH", "1"),
+        ]);
+        command.envs(self.index.iter().map(|index| ("GIT_INDEX_FILE", index)));
+        command.arg("-C").arg(&self.work_tree).args(["--no-pager", "--literal-pathspecs"]);
+        if let Some(git_dir) = &self.git_dir {
+            command.arg("--git-dir").arg(git_dir).arg("--work-tree").arg(&self.work_tree);
+        }
+        for setting in SETTINGS.iter().copied().chain(self.settings.iter().map(String::as_str)) {
+            command.args(["-c", setting]);
+        }
+        command
+    }
+}
+
+#[must_use]
+pub(crate) struct Call<'a> {
+    git: &'a Git,
+    arguments: Vec<OsString>,
+    input: &'a [u8],
+}
+
+impl<'a> Call<'a> {
+    pub(crate) fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.arguments.extend(arguments.into_iter().map(|argument| argument.as_ref().to_owned()));
+        self
+    }
+
+    pub(crate) fn input(self, input: &'a [u8]) -> Self {
+        Self { input, ..self }
+    }
+
+    pub(crate) fn run(self) -> Result<()> {
+        self.stream(|_| Ok(()))
+    }
+
+    pub(crate) fn bytes(self) -> Result<Vec<u8>> {
+        self.stream(read_all)
+    }
+
+    pub(crate) fn line(self) -> Result<String> {
+        Ok(lossy(self.bytes()?.trim_ascii()))
+    }
+
+    /// For the commands whose exit status 1 means "no".
+    pub(crate) fn answer(self) -> Result<Option<String>> {
+        let (yes, output) = self.execute(true, read_all)?;
+        Ok(yes.then(|| lossy(output.trim_ascii())))
+    }
+
+    /// Hands the output to `read` as it comes. What that leaves unread is discarded.
+    pub(crate) fn stream<T>(
+        self,
+        read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<T> {
+        self.execute(false, read).map(|(_, value)| value)
+    }
+
+    fn execute<T>(
+        self,
+        may_say_no: bool,
+        read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<(bool, T)> {
+        if let Some(gone) =
+            [self.git.git_dir(), &self.git.work_tree].into_iter().find(|dir| !dir.is_dir())
+        {
+            return Err(Error::NoFolder(gone.to_owned()));
+        }
+        let failed = |message: String| Error::Git {
+            command: self
+                .arguments
+                .first()
+                .map(|name| name.to_string_lossy().into_owned())
+                .unwrap_or_default(),
+            message,
+        };
+        let mut command = self.git.command();
+        command.args(&self.arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(if self.input.is_empty() { Stdio::null() } else { Stdio::piped() });
+        let mut child = command.spawn().map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Error::NoGit,
+            _ => failed(error.to_string()),
+        })?;
+
+        let (stdin, stdout) = (child.stdin.take(), child.stdout.take());
+        let (value, ended) = thread::scope(|scope| {
+            if let Some(mut stdin) = stdin {
+                // If git stops reading, its exit status says why.
+                scope.spawn(move || stdin.write_all(self.input).ok());
+            }
+            let ended = scope.spawn(|| child.wait_with_output());
+            let value = stdout.ok_or_else(|| io::ErrorKind::BrokenPipe.into()).and_then(|stdout| {
+                let mut stdout = BufReader::new(stdout);
+                let value = read(&mut stdout);
+                io::copy(&mut stdout, &mut io::sink()).and(value)
+            });
+            (value, ended.join().unwrap_or_else(|_| Err(io::ErrorKind::Interrupted.into())))
+        });
+
+        let ended = ended.map_err(|error| failed(error.to_string()))?;
+        if ended.status.success() || (may_say_no && ended.status.code() == Some(1)) {
+            return Ok((ended.status.success(), value.map_err(|error| failed(error.to_string()))?));
+        }
+        let complaint = lossy(ended.stderr.trim_ascii());
+        Err(failed(if complaint.is_empty() { ended.status.to_string() } else { complaint }))
+    }
+}
+
+fn read_all(reader: &mut dyn BufRead) -> io::Result<Vec<u8>> {
+    read_up_to(reader, u64::MAX)
+}
+
+pub(crate) fn read_up_to(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The entries of a `-z` listing.
+pub(crate) fn records(listing: &[u8]) -> impl Iterator<Item = &[u8]> {
+    listing.split(|byte| *byte == 0).filter(|record| !record.is_empty())
+}
+
+/// A `-z` listing of `entries`.
+pub(crate) fn listing<'a>(entries: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
+    entries.into_iter().flat_map(|entry| entry.iter().copied().chain([0])).collect()
+}
+
+/// Splits an entry of `ls-tree` or `ls-files --stage` into its fields and its path.
+pub(crate) fn fields_and_path(record: &[u8]) -> Option<(&str, &[u8])> {
+    let (fields, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
+    Some((str::from_utf8(fields).ok()?, path.get(1..)?))
+}
+
+pub(crate) fn lossy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}

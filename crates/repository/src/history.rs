@@ -1,0 +1,243 @@
+//! Reading and writing commits, without touching any work tree.
+
+use std::io::{self, BufRead};
+
+use crate::git::{Git, fields_and_path, lossy, read_up_to, records};
+use crate::{Error, Result};
+
+const LARGEST_DIFF: usize = 3 << 20;
+const LARGEST_FILE: usize = 8 << 20;
+const LARGEST_CHANGED_TEXT: usize = 1 << 20;
+const LARGEST_CHANGE_SET: usize = 16 << 20;
+const SUBMODULE_MODE: &str = "160000";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Commit {
+    pub id: String,
+    pub subject: String,
+}
+
+/// One file's difference. A rename is a removal and an addition.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub path: String,
+    /// `None` for a new file.
+    pub before: Option<String>,
+    /// `None` for a removed file.
+    pub after: Option<String>,
+    /// The texts are only the beginnings, because the file or the whole set of changes is very large.
+    pub truncated: bool,
+}
+
+/// Lines added to and removed from one file. Both are 0 for a binary file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileStat {
+    pub path: String,
+    pub added: u64,
+    pub removed: u64,
+}
+
+/// An entry of `--raw -z` output, with the blob on each side that has one.
+pub(crate) struct RawChange<'a> {
+    pub(crate) path: &'a [u8],
+    pub(crate) before: Option<&'a str>,
+    pub(crate) after: Option<&'a str>,
+}
+
+pub(crate) fn raw_changes(listing: &[u8]) -> Vec<RawChange<'_>> {
+    let records: Vec<&[u8]> = records(listing).collect();
+    let blob = |mode: &str, id| (mode != "000000" && mode != SUBMODULE_MODE).then_some(id);
+    let parsed = records.as_chunks().0.iter().filter_map(|&[header, path]| {
+        let fields: Vec<&str> =
+            str::from_utf8(header).ok()?.strip_prefix(':')?.split(' ').collect();
+        let &[old_mode, new_mode, old, new, _] = fields.as_slice() else { return None };
+        Some(RawChange { path, before: blob(old_mode, old), after: blob(new_mode, new) })
+    });
+    parsed.collect()
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct History(Git);
+
+impl History {
+    pub(crate) fn of(git: &Git) -> Self {
+        Self(git.without_files())
+    }
+
+    pub(crate) fn find(&self, revision: &str) -> Result<Option<String>> {
+        self.0
+            .call([
+                "rev-parse",
+                "--quiet",
+                "--verify",
+                &format!("{}^{{commit}}", operand(revision)?),
+            ])
+            .answer()
+    }
+
+    pub(crate) fn resolve(&self, revision: &str) -> Result<String> {
+        self.find(revision)?.ok_or_else(|| Error::UnknownRevision(revision.to_owned()))
+    }
+
+    pub(crate) fn tree_of(&self, commit: &str) -> Result<String> {
+        self.0.call(["rev-parse", "--verify", &format!("{commit}^{{tree}}")]).line()
+    }
+
+    pub(crate) fn merge_bases(&self, ours: &str, theirs: &str) -> Result<Vec<String>> {
+        let bases =
+            self.0.call(["merge-base", "--all", ours, theirs]).answer()?.unwrap_or_default();
+        Ok(bases.lines().map(str::to_owned).collect())
+    }
+
+    pub(crate) fn first_commit(&self, tip: &str) -> Result<String> {
+        self.0.call(["rev-list", "--first-parent", "--max-parents=0", tip, "--"]).line()
+    }
+
+    pub(crate) fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<Commit> {
+        let message = format!("{}\n", message.replace('\0', "").trim());
+        let parents = parents.iter().flat_map(|parent| ["-p", parent]);
+        let id = self
+            .0
+            .call(["commit-tree", "--no-gpg-sign", tree])
+            .args(parents)
+            .input(message.as_bytes())
+            .line()?;
+        Ok(Commit { id, subject: message.lines().next().unwrap_or_default().to_owned() })
+    }
+
+    pub(crate) fn log(&self, from: &str, to: &str) -> Result<Vec<Commit>> {
+        let range = format!("{}..{}", operand(from)?, operand(to)?);
+        let log = self
+            .0
+            .call(["rev-list", "--reverse", "--topo-order", "--format=%H %s", &range, "--"])
+            .line()?;
+        let entries = log.lines().filter(|line| !line.starts_with("commit "));
+        let entries = entries.map(|line| line.split_once(' ').unwrap_or((line, "")));
+        Ok(entries
+            .map(|(id, subject)| Commit { id: id.to_owned(), subject: subject.to_owned() })
+            .collect())
+    }
+
+    pub(crate) fn paths(&self, commit: &str) -> Result<Vec<String>> {
+        let listing =
+            self.0.call(["ls-tree", "-r", "-z", "--name-only", operand(commit)?]).bytes()?;
+        Ok(records(&listing).map(lossy).collect())
+    }
+
+    /// Each submodule's path and commit.
+    pub(crate) fn submodules(&self, commit: &str) -> Result<Vec<(String, String)>> {
+        let listing = self.0.call(["ls-tree", "-r", "-d", "-z", commit]).bytes()?;
+        let entries = records(&listing).filter_map(fields_and_path);
+        let found = entries.filter_map(|(fields, path)| {
+            Some((lossy(path), fields.strip_prefix("160000 commit ")?.to_owned()))
+        });
+        Ok(found.collect())
+    }
+
+    pub(crate) fn read(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        let listing = self.0.call(["ls-tree", "-z", operand(commit)?, "--", path]).bytes()?;
+        let entry =
+            records(&listing).filter_map(fields_and_path).next().filter(|_| !path.ends_with('/'));
+        let Some((_, id)) = entry.and_then(|(fields, _)| fields.split_once(" blob ")) else {
+            return Ok(None);
+        };
+        match self.blobs([id], |blobs| blobs.next(LARGEST_FILE))? {
+            Blob { bytes, whole: true } => Ok(Some(bytes)),
+            _ => Err(Error::TooLarge { path: path.to_owned(), limit: LARGEST_FILE }),
+        }
+    }
+
+    pub(crate) fn diff(&self, from: &str, to: &str) -> Result<String> {
+        self.compare(from, to, &["--patch", "--find-renames"])?.stream(|output| {
+            let mut text = lossy(&read_up_to(&mut *output, LARGEST_DIFF as u64)?);
+            if !output.fill_buf()?.is_empty() {
+                text +=
+                    &format!("\n[The diff is cut here; `git diff {from} {to}` shows all of it.]\n");
+            }
+            Ok(text)
+        })
+    }
+
+    pub(crate) fn stat(&self, from: &str, to: &str) -> Result<Vec<FileStat>> {
+        let listing = self.compare(from, to, &["--numstat", "-z", "--no-renames"])?.bytes()?;
+        let stats = records(&listing).map(lossy).filter_map(|record| {
+            let mut fields = record.splitn(3, '\t');
+            let (added, removed) =
+                (fields.next()?.parse().unwrap_or(0), fields.next()?.parse().unwrap_or(0));
+            Some(FileStat { path: fields.next()?.to_owned(), added, removed })
+        });
+        Ok(stats.collect())
+    }
+
+    pub(crate) fn changes(&self, from: &str, to: &str) -> Result<Vec<Change>> {
+        let listing = self.compare(from, to, &["--raw", "-z", "--no-renames"])?.bytes()?;
+        let raw = raw_changes(&listing);
+        let mut room = LARGEST_CHANGE_SET;
+        self.blobs(raw.iter().flat_map(|change| [change.before, change.after]).flatten(), |blobs| {
+            let changes = raw.iter().map(|change| {
+                let (limit, mut truncated) = (LARGEST_CHANGED_TEXT.min(room), false);
+                let mut text = |_| {
+                    let blob = blobs.next(limit)?;
+                    room = room.saturating_sub(blob.bytes.len());
+                    truncated |= !blob.whole;
+                    io::Result::Ok(lossy(&blob.bytes))
+                };
+                let (before, after) = (
+                    change.before.map(&mut text).transpose()?,
+                    change.after.map(&mut text).transpose()?,
+                );
+                Ok(Change { path: lossy(change.path), before, after, truncated })
+            });
+            changes.collect()
+        })
+    }
+
+    /// Reads many blobs with one process, and one at a time.
+    pub(crate) fn blobs<'a, T>(
+        &self,
+        ids: impl IntoIterator<Item = &'a str>,
+        read: impl FnOnce(&mut Blobs) -> io::Result<T>,
+    ) -> Result<T> {
+        let input: String = ids.into_iter().flat_map(|id| [id, "\n"]).collect();
+        self.0
+            .call(["cat-file", "--batch"])
+            .input(input.as_bytes())
+            .stream(|output| read(&mut Blobs(output)))
+    }
+
+    fn compare(&self, from: &str, to: &str, format: &[&str]) -> Result<crate::git::Call<'_>> {
+        let call = self.0.call(["diff-tree", "-r", "--no-ext-diff", "--no-textconv"]).args(format);
+        Ok(call.args([operand(from)?, operand(to)?, "--"]))
+    }
+}
+
+pub(crate) struct Blobs<'a>(&'a mut dyn BufRead);
+
+pub(crate) struct Blob {
+    pub(crate) bytes: Vec<u8>,
+    whole: bool,
+}
+
+impl Blobs<'_> {
+    pub(crate) fn next(&mut self, limit: usize) -> io::Result<Blob> {
+        let mut header = String::new();
+        self.0.read_line(&mut header)?;
+        let size =
+            header.trim_end().rsplit_once(' ').and_then(|(_, size)| size.parse::<u64>().ok());
+        let size =
+            size.ok_or_else(|| io::Error::other(format!("{}; run `git fsck`", header.trim_end())))?;
+        let kept = size.min(limit as u64);
+        let bytes = read_up_to(&mut *self.0, kept)?;
+        let rest_and_newline = (size - kept).saturating_add(1);
+        io::copy(&mut io::Read::take(&mut *self.0, rest_and_newline), &mut io::sink())?;
+        Ok(Blob { bytes, whole: kept == size })
+    }
+}
+
+/// Refuses a revision that git would take for an option.
+fn operand(revision: &str) -> Result<&str> {
+    if revision.is_empty() || revision.starts_with(['-', '^']) || revision.contains('\0') {
+        return Err(Error::UnknownRevision(revision.to_owned()));
+    }
+    Ok(revision)
+}

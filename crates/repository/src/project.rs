@@ -1,0 +1,169 @@
+//! The owner's repository.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::checkout::Registration;
+use crate::git::{Git, lossy, records};
+use crate::history::History;
+use crate::{Checkout, Commit, Error, FileStat, Result, files};
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// The top of the owner's checkout.
+    pub root: PathBuf,
+    /// Where the opened folder is, below `root`: `web/app`, or empty.
+    pub subfolder: String,
+    /// The git directory that all of the repository's worktrees share.
+    pub git_dir: PathBuf,
+    pub(crate) git: Git,
+    pub(crate) history: History,
+}
+
+impl Project {
+    /// Opens the repository that contains the folder `path`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let path = dunce::canonicalize(path).map_err(|_| Error::NoFolder(path.to_owned()))?;
+        let git = Git::discovering(&path);
+        let places = git
+            .call(["rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"])
+            .bytes();
+        let places = places.map_err(|error| match error {
+            Error::Git { message, .. } if message.contains("not a git repository") => {
+                Error::NotARepository(path.clone())
+            }
+            other => other,
+        })?;
+        let mut places =
+            places.split(|byte| *byte == b'\n').map(|place| path.join(files::path_from(place)));
+        let mut next = || {
+            let place = places.next().unwrap_or_default();
+            dunce::canonicalize(&place).map_err(Error::io("find", &place))
+        };
+        let (root, own_git_dir, git_dir) = (next()?, next()?, next()?);
+
+        let below: Vec<_> = path
+            .strip_prefix(&root)
+            .into_iter()
+            .flatten()
+            .map(|part| part.to_string_lossy())
+            .collect();
+        let git = Git::owners(&own_git_dir, &root);
+        Ok(Self { subfolder: below.join("/"), history: History::of(&git), git, root, git_dir })
+    }
+
+    /// The id of the commit that `base` names, or of the one that is checked out.
+    pub fn resolve(&self, base: Option<&str>) -> Result<String> {
+        match base {
+            None | Some("HEAD") => {
+                self.history.find("HEAD")?.ok_or_else(|| Error::NoCommits(self.root.clone()))
+            }
+            Some(base) => self.history.resolve(base),
+        }
+    }
+
+    /// The first commit, which identifies a repository across clones and moves.
+    pub fn root_commit(&self) -> Result<String> {
+        self.history.first_commit(&self.resolve(None)?)
+    }
+
+    /// The changed and untracked paths of the owner's checkout, which a run would not see.
+    pub fn dirty_paths(&self) -> Result<Vec<String>> {
+        self.status("--untracked-files=normal")
+    }
+
+    pub(crate) fn status(&self, untracked: &str) -> Result<Vec<String>> {
+        let status = self.git.call([
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--ignore-submodules=dirty",
+            untracked,
+        ]);
+        Ok(records(&status.bytes()?)
+            .filter_map(|record| record.get("XY ".len()..))
+            .map(lossy)
+            .collect())
+    }
+
+    pub fn paths_at(&self, commit: &str) -> Result<Vec<String>> {
+        self.history.paths(commit)
+    }
+
+    /// A file's bytes in a commit, or `None` if it has no such file.
+    pub fn read_at(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        self.history.read(commit, path)
+    }
+
+    /// The ignored `node_modules` and virtual environments in the owner's checkout, relative to `root`.
+    pub fn ignored_dependencies(&self) -> Result<Vec<PathBuf>> {
+        let ignored = self.git.call([
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--directory",
+        ]);
+        let is_dependencies = |dir: &&Path| match dir.file_name().and_then(|name| name.to_str()) {
+            Some("node_modules") => self.root.join(dir).is_dir(),
+            Some(".venv" | "venv") => self.root.join(dir).join("pyvenv.cfg").is_file(),
+            _ => false,
+        };
+        let folders: BTreeSet<PathBuf> = records(&ignored.bytes()?)
+            .filter_map(|entry| {
+                Some(
+                    files::path_from(entry)
+                        .ancestors()
+                        .filter(is_dependencies)
+                        .last()?
+                        .components()
+                        .collect(),
+                )
+            })
+            .collect();
+        Ok(folders.into_iter().collect())
+    }
+
+    /// A worktree in `dir` on `branch`, which starts at `base` unless it exists.
+    ///
+    /// Call it again to reopen the worktree with its uncommitted work, or to remake it from its branch.
+    pub fn checkout(&self, dir: impl AsRef<Path>, branch: &str, base: &str) -> Result<Checkout> {
+        Checkout::on_branch(&self.git_dir, Some(&self.root), dir.as_ref(), branch, base)
+    }
+
+    /// The commits that `branch` adds to `base`, oldest first.
+    pub fn log(&self, base: &str, branch: &str) -> Result<Vec<Commit>> {
+        self.history.log(base, &self.history.resolve(branch)?)
+    }
+
+    pub fn diff_stat(&self, base: &str, branch: &str) -> Result<Vec<FileStat>> {
+        self.history.stat(base, &self.history.resolve(branch)?)
+    }
+
+    /// A unified diff, cut with a note if it runs to megabytes.
+    pub fn diff(&self, base: &str, branch: &str) -> Result<String> {
+        self.history.diff(base, &self.history.resolve(branch)?)
+    }
+
+    /// Deletes a worktree that Cadre made, and keeps its branch. One that has gone already is no error.
+    pub fn remove_worktree(&self, dir: impl AsRef<Path>) -> Result<()> {
+        Registration::of(&self.git_dir, dir.as_ref())?.remove()
+    }
+
+    /// Deletes a branch that no worktree has checked out. One that has gone already is no error.
+    pub fn delete_branch(&self, branch: &str) -> Result<()> {
+        let name = format!("refs/heads/{branch}");
+        let worktrees = self.git.call(["worktree", "list", "--porcelain"]).line()?;
+        let holder = worktrees
+            .split("\n\n")
+            .find(|entry| entry.lines().any(|line| line.strip_prefix("branch ") == Some(&name)));
+        if let Some(dir) = holder.and_then(|entry| entry.lines().next()?.strip_prefix("worktree "))
+        {
+            return Err(Error::CheckedOut { branch: branch.to_owned(), dir: dir.into() });
+        }
+        self.git.call(["update-ref", "-d", &name]).run()
+    }
+}

@@ -1,0 +1,11 @@
+//! Everything here runs the real git.
+#![cfg(test)]
+
+mod apply;
+mod commits;
+mod lanes;
+mod project;
+mod recovery;
+mod rig;
+#[cfg(unix)]
+mod untrusted;
