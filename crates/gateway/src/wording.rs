@@ -60,7 +60,7 @@ pub(crate) fn barred(model: &ModelKey, block: Option<&BlockView>) -> String {
             )
         }
         _ => format!(
-            "{provider} {plight} ({message}). Once it has, run `cadrectl provider test {provider}`; \
+            "{provider} {plight} ({message}). Top it up and run `cadrectl provider test {provider}`, \
              or add another provider with `cadrectl provider add`."
         ),
     }
