@@ -10,8 +10,8 @@ use crate::request::{Manner, render};
 use crate::response::{Body, Decoder, Draft};
 use crate::transport::{Transport, endpoint};
 use crate::{
-    ChatRequest, Exchange, Fault, FaultClass, ListedModel, Model, Provider, Quirks, Reply, Timeouts, Usage, demo,
-    listing, repair,
+    ChatRequest, Exchange, Fault, FaultClass, ListedModel, Model, Provider, Quirks, Reply,
+    Timeouts, Usage, demo, listing, repair,
 };
 
 /// No server that cuts prompts has a smaller window.
@@ -55,7 +55,9 @@ impl Client {
         provider: &Provider,
         key: Option<&SecretString>,
     ) -> Result<Vec<ListedModel>, Fault> {
-        listing::fetch(&self.transport, provider, key).await.map_err(|fault| presentable(fault, key))
+        listing::fetch(&self.transport, provider, key)
+            .await
+            .map_err(|fault| presentable(fault, key))
     }
 
     async fn call(
@@ -78,24 +80,37 @@ impl Client {
             Body::Error(error) => error,
             _ if status >= 400 => serde_json::Value::Null,
             // A reply that reached its end is paid for, however the connection ended.
-            Body::Reply(draft) => return accept(without_key(*draft, key), request, manner, lessons),
+            Body::Reply(draft) => {
+                return accept(without_key(*draft, key), request, manner, lessons);
+            }
             Body::Broken(how) => {
                 read?;
-                return Err(Fault::new(FaultClass::Overloaded, format!("The provider's reply {how}")));
+                return Err(Fault::new(
+                    FaultClass::Overloaded,
+                    format!("The provider's reply {how}"),
+                ));
             }
         };
         let refusal = Refusal::new(status, &headers, &error, &provider.preset.dialect);
         lessons.extend(refusal.lessons());
-        let failed_generation = refusal.failed_generation().map(|text| without_key(Draft::of_text(&text), key));
+        let failed_generation =
+            refusal.failed_generation().map(|text| without_key(Draft::of_text(&text), key));
         failed_generation
             .and_then(|draft| repair::salvage(draft, request))
             .ok_or_else(|| refusal.fault(manner.quirks, Timestamp::now()))
     }
 }
 
-fn accept(draft: Draft, request: &ChatRequest, manner: Manner<'_>, lessons: &mut Vec<Lesson>) -> Result<Reply, Fault> {
+fn accept(
+    draft: Draft,
+    request: &ChatRequest,
+    manner: Manner<'_>,
+    lessons: &mut Vec<Lesson>,
+) -> Result<Reply, Fault> {
     let provider = &manner.model.provider;
-    if let Some(usage) = draft.usage.filter(|_| provider.local || provider.preset.dialect.truncates_silently) {
+    if let Some(usage) =
+        draft.usage.filter(|_| provider.local || provider.preset.dialect.truncates_silently)
+    {
         if let Some(window) = window_that_cut(usage, request.prompt_tokens()) {
             lessons.push(Lesson::ContextWindow(window));
             let message = format!(
@@ -106,15 +121,23 @@ fn accept(draft: Draft, request: &ChatRequest, manner: Manner<'_>, lessons: &mut
             return Err(Fault::new(FaultClass::TooLarge, message));
         }
         let total = usage.prompt_tokens + usage.completion_tokens;
-        if draft.hit_token_limit() && usage.completion_tokens < request.max_tokens && total >= SMALLEST_WINDOW {
+        if draft.hit_token_limit()
+            && usage.completion_tokens < request.max_tokens
+            && total >= SMALLEST_WINDOW
+        {
             lessons.push(Lesson::ContextWindow(total));
         }
     }
     let reason = draft.finish_reason.as_str();
     let failure = match reason {
         _ if !draft.calls.is_empty() => None,
-        _ if reason.contains("malformed") || reason.contains("unexpected_tool") => Some(FaultClass::BadGeneration),
-        _ if ["error", "insufficient_system_resource", "abort"].iter().any(|mark| reason.contains(mark)) => {
+        _ if reason.contains("malformed") || reason.contains("unexpected_tool") => {
+            Some(FaultClass::BadGeneration)
+        }
+        _ if ["error", "insufficient_system_resource", "abort"]
+            .iter()
+            .any(|mark| reason.contains(mark)) =>
+        {
             Some(FaultClass::Overloaded)
         }
         _ if ["content_filter", "safety", "sensitive"].iter().any(|mark| reason.contains(mark)) => {
@@ -139,7 +162,10 @@ fn window_that_cut(usage: Usage, sent: u64) -> Option<u64> {
 
 fn without_key(mut draft: Draft, key: Option<&SecretString>) -> Draft {
     if let Some(key) = key {
-        let calls = draft.calls.iter_mut().flat_map(|call| [&mut call.id, &mut call.name, &mut call.arguments]);
+        let calls = draft
+            .calls
+            .iter_mut()
+            .flat_map(|call| [&mut call.id, &mut call.name, &mut call.arguments]);
         for text in calls.chain([&mut draft.text, &mut draft.reasoning]) {
             *text = hide(std::mem::take(text), key);
         }

@@ -18,6 +18,8 @@ mod repair;
 mod request;
 mod response;
 mod setup;
+#[cfg(test)]
+mod testing;
 mod tokens;
 mod transport;
 

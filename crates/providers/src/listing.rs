@@ -28,7 +28,8 @@ pub(crate) async fn fetch(
     key: Option<&SecretString>,
 ) -> Result<Vec<ListedModel>, Fault> {
     // The preset's own path is not served by a proxy that stands in for the provider.
-    let own_path = provider.preset.listing_path.as_deref().filter(|_| provider.base_url.ends_with("/ai/v1"));
+    let own_path =
+        provider.preset.listing_path.as_deref().filter(|_| provider.base_url.ends_with("/ai/v1"));
     let first = endpoint(provider, own_path.unwrap_or("models"))?;
     let mut url = first.clone();
     let mut models = Vec::new();
@@ -40,7 +41,9 @@ pub(crate) async fn fetch(
         models.extend(entries.iter().filter_map(listed_model));
         models.sort_by(|a: &ListedModel, b| a.id.cmp(&b.id));
         models.dedup_by(|a, b| a.id == b.id);
-        let Some((name, value)) = next_page(&page, number).filter(|_| models.len() > known) else { break };
+        let Some((name, value)) = next_page(&page, number).filter(|_| models.len() > known) else {
+            break;
+        };
         url = first.clone();
         url.query_pairs_mut().append_pair(name, &value);
     }
@@ -75,7 +78,10 @@ async fn fetch_page(
 }
 
 fn not_a_listing() -> Fault {
-    Fault::new(FaultClass::Rejected, "The answer is not a list of models. Check the base URL: most end in /v1")
+    Fault::new(
+        FaultClass::Rejected,
+        "The answer is not a list of models. Check the base URL: most end in /v1",
+    )
 }
 
 fn next_page(page: &Value, number: u64) -> Option<(&'static str, String)> {
@@ -96,11 +102,20 @@ fn listed_model(entry: &Value) -> Option<ListedModel> {
     let callable_name = entry["name"].as_str().filter(|name| name.starts_with('@'));
     let id = callable_name.or(entry["id"].as_str()).or(entry["name"].as_str()).or(entry.as_str())?;
     let id = id.strip_prefix("models/").unwrap_or(id);
-    let windows = ["context_window", "context_length", "max_context_length", "max_model_len", "inputTokenLimit"];
+    let windows = [
+        "context_window",
+        "context_length",
+        "max_context_length",
+        "max_model_len",
+        "inputTokenLimit",
+    ];
     let ruled_out = entry["capabilities"]["completion_chat"] == false || entry["active"] == false;
     (!id.is_empty() && !id.contains(char::is_control)).then(|| ListedModel {
         id: id.to_owned(),
-        context_window: windows.iter().find_map(|key| entry[key].as_u64()).filter(|window| *window > 0),
+        context_window: windows
+            .iter()
+            .find_map(|key| entry[key].as_u64())
+            .filter(|window| *window > 0),
         chats: could_chat(id) && !ruled_out,
     })
 }

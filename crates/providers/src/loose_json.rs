@@ -81,7 +81,9 @@ impl<'a> Reader<'a> {
         match self.rest.chars().next() {
             Some('{') => self.object(depth).map(Value::Object),
             Some('[') => self.array(depth).map(Value::Array),
-            Some(quote @ ('"' | '\'')) => self.string(quote, self.forgives_inner_quotes).map(Value::String),
+            Some(quote @ ('"' | '\'')) => {
+                self.string(quote, self.forgives_inner_quotes).map(Value::String)
+            }
             _ => self.constant(),
         }
     }
@@ -136,7 +138,8 @@ impl<'a> Reader<'a> {
         let mut between_inner_quotes = false;
         loop {
             if let Some(after) = self.rest.strip_prefix(delimiter) {
-                if triple || !forgives_inner_quotes || !between_inner_quotes && ends_a_value(after) {
+                if triple || !forgives_inner_quotes || !between_inner_quotes && ends_a_value(after)
+                {
                     self.rest = after;
                     return Ok(text);
                 }
@@ -184,7 +187,8 @@ impl<'a> Reader<'a> {
     }
 
     fn word(&mut self) -> &'a str {
-        let after = self.rest.trim_start_matches(|c: char| c.is_alphanumeric() || "_-+.$".contains(c));
+        let after =
+            self.rest.trim_start_matches(|c: char| c.is_alphanumeric() || "_-+.$".contains(c));
         let word = &self.rest[..self.rest.len() - after.len()];
         self.rest = after;
         word
@@ -192,8 +196,9 @@ impl<'a> Reader<'a> {
 
     fn skip_blanks(&mut self) {
         self.rest = self.rest.trim_start();
-        while let Some((_, end)) =
-            [("//", "\n"), ("#", "\n"), ("/*", "*/")].iter().find(|(start, _)| self.rest.starts_with(start))
+        while let Some((_, end)) = [("//", "\n"), ("#", "\n"), ("/*", "*/")]
+            .iter()
+            .find(|(start, _)| self.rest.starts_with(start))
         {
             self.rest = self.rest.split_once(end).map_or("", |(_, after)| after.trim_start());
         }
@@ -227,7 +232,8 @@ fn ends_a_value(after: &str) -> bool {
     let next = after.trim_start();
     let spaced = next.len() < after.len();
     let next_key = || {
-        let rest = next.strip_prefix('"')?.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        let rest =
+            next.strip_prefix('"')?.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
         rest.strip_prefix("\":")
     };
     next.is_empty()

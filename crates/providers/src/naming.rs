@@ -24,7 +24,17 @@ const STRONG_MARKS: &[&str] =
     &["large", "medium", "pro", "plus", "maverick", "reasoning", "command-a", "ultra", "super"];
 const STRONG_BILLIONS: f64 = 60.0;
 const NOT_FOR_CHAT: &[&str] = &[
-    "embed", "rerank", "whisper", "tts", "guard", "moderation", "transcribe", "dall-e", "imagen", "-image", "-ocr",
+    "embed",
+    "rerank",
+    "whisper",
+    "tts",
+    "guard",
+    "moderation",
+    "transcribe",
+    "dall-e",
+    "imagen",
+    "-image",
+    "-ocr",
 ];
 
 /// The family of models that make the same mistakes, so that a reviewer can come from another.

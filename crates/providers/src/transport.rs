@@ -28,7 +28,11 @@ pub struct Timeouts {
 
 impl Default for Timeouts {
     fn default() -> Self {
-        Self { connect: Duration::from_secs(15), idle: Duration::from_secs(180), overall: Duration::from_secs(600) }
+        Self {
+            connect: Duration::from_secs(15),
+            idle: Duration::from_secs(180),
+            overall: Duration::from_secs(600),
+        }
     }
 }
 
@@ -60,7 +64,8 @@ impl Transport {
     ) -> Result<Response, Fault> {
         let address = url.origin().ascii_serialization();
         let patience = if provider.local || is_loopback(&url) { LOCAL_PATIENCE } else { 1 };
-        let (idle, deadline) = (self.timeouts.idle * patience, Instant::now() + self.timeouts.overall * patience);
+        let (idle, deadline) =
+            (self.timeouts.idle * patience, Instant::now() + self.timeouts.overall * patience);
         let client = self.client(&url)?;
         let mut request = match body {
             Some(body) => client.post(url).header(CONTENT_TYPE, "application/json").body(body),
@@ -71,8 +76,9 @@ impl Transport {
             request = request.header(name, value);
         }
         if let Some(key) = key {
-            let mut value = HeaderValue::from_str(key.expose_secret())
-                .map_err(|_| of_account(FaultClass::BadKey, "The key has characters that no key has".to_owned()))?;
+            let mut value = HeaderValue::from_str(key.expose_secret()).map_err(|_| {
+                of_account(FaultClass::BadKey, "The key has characters that no key has".to_owned())
+            })?;
             value.set_sensitive(true);
             request = request.bearer_auth(key.expose_secret());
             if let Some(name) = &dialect.key_header {
@@ -81,13 +87,20 @@ impl Transport {
         }
         let inner = within(idle, deadline, request.send()).await?.map_err(|error| {
             if error.is_connect() {
-                of_account(FaultClass::Unreachable, format!("Cannot reach {address}: {}", root_cause(&error)))
+                of_account(
+                    FaultClass::Unreachable,
+                    format!("Cannot reach {address}: {}", root_cause(&error)),
+                )
             } else {
                 connection_lost(&error)
             }
         })?;
         if inner.status().is_redirection() {
-            let target = inner.headers().get(LOCATION).and_then(|value| value.to_str().ok()).unwrap_or("elsewhere");
+            let target = inner
+                .headers()
+                .get(LOCATION)
+                .and_then(|value| value.to_str().ok())
+                .unwrap_or("elsewhere");
             let message = format!(
                 "{address} redirects, and a key is never sent on. If you trust the new address, make it the \
                  base_url in config.yaml: {target}"
@@ -115,7 +128,10 @@ impl Transport {
             builder = builder.tls_certs_only([]);
         }
         let client = builder.build().map_err(|error| {
-            let message = format!("Cannot set up HTTPS: {}. Install the system's CA certificates", root_cause(&error));
+            let message = format!(
+                "Cannot set up HTTPS: {}. Install the system's CA certificates",
+                root_cause(&error)
+            );
             of_account(FaultClass::Unreachable, message)
         })?;
         Ok(slot.get_or_init(|| client))
@@ -164,7 +180,9 @@ pub(crate) fn endpoint(provider: &Provider, path: &str) -> Result<Url, Fault> {
 }
 
 pub(crate) fn web_address(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| ["http", "https"].contains(&url.scheme()) && !text.contains('{'))
+    Url::parse(text)
+        .ok()
+        .filter(|url| ["http", "https"].contains(&url.scheme()) && !text.contains('{'))
 }
 
 fn is_loopback(url: &Url) -> bool {
@@ -175,7 +193,11 @@ fn is_loopback(url: &Url) -> bool {
         || address.is_ok_and(|address| address.is_loopback() || address.is_unspecified())
 }
 
-async fn within<T>(idle: Duration, deadline: Instant, work: impl Future<Output = T>) -> Result<T, Fault> {
+async fn within<T>(
+    idle: Duration,
+    deadline: Instant,
+    work: impl Future<Output = T>,
+) -> Result<T, Fault> {
     let silence_ends = Instant::now() + idle;
     timeout_at(silence_ends.min(deadline), work).await.map_err(|_| {
         let message = if silence_ends < deadline {

@@ -44,7 +44,11 @@ pub(super) fn of(model: &ModelConfig, config: &ProviderConfig, provider: &Provid
         let mut own = rates(model)[index];
         let mut pooled = account_rates[index];
         // Python Cadre repeats a pool's size on each model. It still counts once.
-        if pooled.is_none() && pool(unit, window).is_some() && own.is_some() && preset.is_free_model(&model.name) {
+        if pooled.is_none()
+            && pool(unit, window).is_some()
+            && own.is_some()
+            && preset.is_free_model(&model.name)
+        {
             let members = config.models.iter().filter(|other| preset.is_free_model(&other.name));
             pooled = members.filter_map(|other| rates(other)[index]).max();
             own = own.filter(|_| own != pooled);

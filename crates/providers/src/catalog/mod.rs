@@ -108,7 +108,11 @@ impl Catalog {
                 key: ModelKey::new(&provider.id, &model.name),
                 provider: Arc::clone(&provider),
                 family: model.family.clone().unwrap_or_else(|| guess_family(&model.name)),
-                tier: if model.tier == Some(cadre_org::Tier::Strong) { Tier::Strong } else { Tier::Fast },
+                tier: if model.tier == Some(cadre_org::Tier::Strong) {
+                    Tier::Strong
+                } else {
+                    Tier::Fast
+                },
                 priority: model.priority.map_or(DEFAULT_PRIORITY, i64::from),
                 protocol: model.protocol.unwrap_or(Protocol::Native),
                 limits: limits::of(model, config, &provider),
@@ -133,7 +137,11 @@ impl Provider {
             reserve_pct: config.reserve_pct,
             local: config.local,
             demo: false,
-            request_params: config.request_params.as_ref().unwrap_or(&preset.request_params).clone(),
+            request_params: config
+                .request_params
+                .as_ref()
+                .unwrap_or(&preset.request_params)
+                .clone(),
             day_zone: match config.day_reset.as_deref().or(preset.day_reset.as_deref()) {
                 None => Some(TimeZone::UTC),
                 Some(name) if name.eq_ignore_ascii_case("UTC") => Some(TimeZone::UTC),
@@ -162,7 +170,8 @@ impl Provider {
 }
 
 fn key_spec(config: &ProviderConfig, preset: &Preset) -> Option<KeySpec> {
-    let names_a_key = config.key_ref.is_some() || config.env.is_some() || config.key_command.is_some();
+    let names_a_key =
+        config.key_ref.is_some() || config.env.is_some() || config.key_command.is_some();
     // A preset's variable is implied only at the preset's own address: it is that provider's key.
     let at_home = preset.base_url.as_deref() == Some(config.base_url.trim_end_matches('/'));
     (names_a_key && !config.local).then(|| KeySpec {

@@ -11,7 +11,8 @@ use crate::Dialect;
 /// More than any real error says; an error page can be megabytes.
 const LONGEST_TEXT: usize = 8192;
 /// Words of the model or of our own request, which say nothing about the error.
-const QUOTED_FIELDS: [&str; 5] = ["failed_generation", "input", "flagged_input", "links", "choices"];
+const QUOTED_FIELDS: [&str; 5] =
+    ["failed_generation", "input", "flagged_input", "links", "choices"];
 
 /// An error response, whatever its envelope.
 pub(crate) struct Refusal<'a> {
@@ -28,11 +29,17 @@ pub(crate) struct Refusal<'a> {
 }
 
 impl<'a> Refusal<'a> {
-    pub(crate) fn new(status: u16, headers: &HeaderMap, body: &'a Value, dialect: &'a Dialect) -> Self {
+    pub(crate) fn new(
+        status: u16,
+        headers: &HeaderMap,
+        body: &'a Value,
+        dialect: &'a Dialect,
+    ) -> Self {
         let error = innermost(body);
-        let named_status = ["status_code", "raw_status_code", "code", "status"].iter().find_map(|key| {
-            scalar(&error[key]).parse().ok().filter(|status: &u16| (400..600).contains(status))
-        });
+        let named_status =
+            ["status_code", "raw_status_code", "code", "status"].iter().find_map(|key| {
+                scalar(&error[key]).parse().ok().filter(|status: &u16| (400..600).contains(status))
+            });
         let copied = error["metadata"]["headers"].as_object().into_iter().flatten();
         let mut text = String::new();
         gather(error, &mut text);
@@ -42,7 +49,9 @@ impl<'a> Refusal<'a> {
         }
         Self {
             status: if status < 400 { named_status.unwrap_or(status) } else { status },
-            headers: named_headers(headers).chain(copied.map(|(name, v)| (name.to_lowercase(), scalar(v)))).collect(),
+            headers: named_headers(headers)
+                .chain(copied.map(|(name, v)| (name.to_lowercase(), scalar(v))))
+                .collect(),
             error,
             code: scalar(&error["code"]),
             text: text.to_lowercase(),
@@ -62,13 +71,17 @@ impl<'a> Refusal<'a> {
     /// The number that follows one of `markers`.
     pub(super) fn number_after(&self, markers: &[&str]) -> Option<u64> {
         markers.iter().find_map(|marker| {
-            self.text.match_indices(marker).find_map(|(at, _)| leading_number(&self.text[at + marker.len()..]))
+            self.text
+                .match_indices(marker)
+                .find_map(|(at, _)| leading_number(&self.text[at + marker.len()..]))
         })
     }
 
     /// The number that stands before one of `markers`.
     pub(super) fn number_before(&self, markers: &[&str]) -> Option<u64> {
-        markers.iter().find_map(|marker| leading_number(self.text.split_once(marker)?.0.rsplit(' ').next()?))
+        markers
+            .iter()
+            .find_map(|marker| leading_number(self.text.split_once(marker)?.0.rsplit(' ').next()?))
     }
 
     /// The status and the provider's own words.
@@ -80,11 +93,13 @@ impl<'a> Refusal<'a> {
         if said.trim_start().starts_with('<') {
             said = "a web page came instead of an API reply".to_owned();
         } else if said.trim().is_empty() {
-            let reason = StatusCode::from_u16(self.status).ok().and_then(|status| status.canonical_reason());
+            let reason =
+                StatusCode::from_u16(self.status).ok().and_then(|status| status.canonical_reason());
             said = reason.unwrap_or("no reason given").to_owned();
         }
         // Ollama Cloud names the account's owner.
-        if let Some((_, rest)) = said.strip_prefix("you (").and_then(|named| named.split_once(')')) {
+        if let Some((_, rest)) = said.strip_prefix("you (").and_then(|named| named.split_once(')'))
+        {
             said = format!("you{rest}");
         }
         format!("HTTP {}: {}", self.status, said.trim())
@@ -92,13 +107,16 @@ impl<'a> Refusal<'a> {
 }
 
 pub(super) fn named_headers(headers: &HeaderMap) -> impl Iterator<Item = (String, String)> {
-    headers.iter().filter_map(|(name, value)| Some((name.as_str().to_owned(), value.to_str().ok()?.trim().to_owned())))
+    headers.iter().filter_map(|(name, value)| {
+        Some((name.as_str().to_owned(), value.to_str().ok()?.trim().to_owned()))
+    })
 }
 
 fn innermost(body: &Value) -> &Value {
     let inner = [&body[0], &body["error"], &body["errors"][0], &body["x_groq"]["error"]];
     // `{"error": "Bad Request", "message": ..}` keeps its meaning outside.
-    let keeps_meaning = |inner: &Value| inner.is_object() || inner.is_string() && !body["message"].is_string();
+    let keeps_meaning =
+        |inner: &Value| inner.is_object() || inner.is_string() && !body["message"].is_string();
     inner.into_iter().find(|inner| keeps_meaning(inner)).map_or(body, innermost)
 }
 
@@ -126,6 +144,7 @@ pub(super) fn scalar(value: &Value) -> String {
 /// Reads `8192`, `` `8192` ``, `(8,192)` and the like.
 fn leading_number(text: &str) -> Option<u64> {
     let text = text.trim_start_matches([' ', ':', '(', '`', '\'', '=']);
-    let digits = text.chars().take_while(|c| c.is_ascii_digit() || *c == ',').filter(char::is_ascii_digit);
+    let digits =
+        text.chars().take_while(|c| c.is_ascii_digit() || *c == ',').filter(char::is_ascii_digit);
     digits.collect::<String>().parse().ok()
 }

@@ -32,13 +32,16 @@ const BEFORE_WINDOW: &[&str] = &[
     "`max_new_tokens` must be <=",
 ];
 const AFTER_WINDOW: &[&str] = &[" maximum context length", " maximum"];
-const OUTPUT_FIELDS: &[&str] = &["max_tokens", "max_completion_tokens", "max tokens", "maxoutputtokens"];
-const BEFORE_CEILING: &[&str] = &["less than or equal to", "at most", "must be <=", "is [1,", "cannot exceed", " >"];
+const OUTPUT_FIELDS: &[&str] =
+    &["max_tokens", "max_completion_tokens", "max tokens", "maxoutputtokens"];
+const BEFORE_CEILING: &[&str] =
+    &["less than or equal to", "at most", "must be <=", "is [1,", "cannot exceed", " >"];
 
 /// Limits come before remainders, so that a new bucket exists by the time it is drawn down.
 pub(crate) fn lessons_in_headers(headers: &HeaderMap, dialect: &Dialect) -> Vec<Lesson> {
-    let mut lessons: Vec<Lesson> =
-        named_headers(headers).filter_map(|(name, value)| header_lesson(&name, value.parse().ok()?, dialect)).collect();
+    let mut lessons: Vec<Lesson> = named_headers(headers)
+        .filter_map(|(name, value)| header_lesson(&name, value.parse().ok()?, dialect))
+        .collect();
     lessons.sort_by_key(|lesson| matches!(lesson, Lesson::Remaining { .. }));
     // A limit of zero is a missing allowance, not a rate.
     if lessons.iter().any(|lesson| matches!(lesson, Lesson::Limit { amount: 0, .. })) {
@@ -66,9 +69,17 @@ fn header_lesson(name: &str, amount: u64, dialect: &Dialect) -> Option<Lesson> {
         }
     }
     let unit = unit?;
-    let implied = if unit == Unit::Requests && dialect.request_headers_count_days { Window::Day } else { Window::Minute };
+    let implied = if unit == Unit::Requests && dialect.request_headers_count_days {
+        Window::Day
+    } else {
+        Window::Minute
+    };
     let window = window.unwrap_or(implied);
-    let scope = if window == Window::Month && unit == Unit::Requests { Scope::Account } else { Scope::Model };
+    let scope = if window == Window::Month && unit == Unit::Requests {
+        Scope::Account
+    } else {
+        Scope::Model
+    };
     Some(match is_limit? {
         true => Lesson::Limit { scope, unit, window, amount },
         false => Lesson::Remaining { scope, unit, window, amount },
@@ -102,14 +113,19 @@ impl Refusal<'_> {
     }
 
     fn context_window(&self) -> Option<u64> {
-        let stated = || self.number_after(BEFORE_WINDOW).or_else(|| self.number_before(AFTER_WINDOW));
-        let window = self.error["n_ctx"].as_u64().or_else(|| stated().filter(|_| self.says(phrases::TOO_LARGE)));
+        let stated =
+            || self.number_after(BEFORE_WINDOW).or_else(|| self.number_before(AFTER_WINDOW));
+        let window = self.error["n_ctx"]
+            .as_u64()
+            .or_else(|| stated().filter(|_| self.says(phrases::TOO_LARGE)));
         window.filter(|window| *window > 0)
     }
 
     fn abbreviated_rate(&self) -> Vec<Lesson> {
         let named = ABBREVIATIONS.into_iter().find(|(mark, ..)| self.says(&[mark]));
-        let Some(((_, unit, window), amount)) = named.zip(self.number_after(&["): limit"])) else { return Vec::new() };
+        let Some(((_, unit, window), amount)) = named.zip(self.number_after(&["): limit"])) else {
+            return Vec::new();
+        };
         let scope = Scope::Model;
         let left = self.number_after(&[", used"]).map(|used| amount.saturating_sub(used));
         let remaining = left.map(|amount| Lesson::Remaining { scope, unit, window, amount });
@@ -119,17 +135,23 @@ impl Refusal<'_> {
     /// Google's `QuotaFailure`.
     fn quota_violations(&self) -> impl Iterator<Item = Lesson> {
         let details = self.error["details"].as_array().into_iter().flatten();
-        details.filter_map(|detail| detail["violations"].as_array()).flatten().filter_map(|violation| {
-            let id = violation["quotaId"].as_str()?;
-            let windows = [("PerDay", Window::Day), ("PerMinute", Window::Minute)];
-            let units = [("InputTokens", Unit::InputTokens), ("Tokens", Unit::Tokens), ("Requests", Unit::Requests)];
-            Some(Lesson::Limit {
-                scope: Scope::Model,
-                unit: units.into_iter().find(|(mark, _)| id.contains(mark))?.1,
-                window: windows.into_iter().find(|(mark, _)| id.contains(mark))?.1,
-                amount: scalar(&violation["quotaValue"]).parse().ok()?,
-            })
-        })
+        details.filter_map(|detail| detail["violations"].as_array()).flatten().filter_map(
+            |violation| {
+                let id = violation["quotaId"].as_str()?;
+                let windows = [("PerDay", Window::Day), ("PerMinute", Window::Minute)];
+                let units = [
+                    ("InputTokens", Unit::InputTokens),
+                    ("Tokens", Unit::Tokens),
+                    ("Requests", Unit::Requests),
+                ];
+                Some(Lesson::Limit {
+                    scope: Scope::Model,
+                    unit: units.into_iter().find(|(mark, _)| id.contains(mark))?.1,
+                    window: windows.into_iter().find(|(mark, _)| id.contains(mark))?.1,
+                    amount: scalar(&violation["quotaValue"]).parse().ok()?,
+                })
+            },
+        )
     }
 
     /// OpenRouter's free pool and Cohere's trial key.
@@ -139,7 +161,11 @@ impl Refusal<'_> {
         } else {
             self.number_before(&[" api calls /"])?
         };
-        let windows = [(phrases::MINUTE, Window::Minute), (phrases::DAY, Window::Day), (phrases::MONTH, Window::Month)];
+        let windows = [
+            (phrases::MINUTE, Window::Minute),
+            (phrases::DAY, Window::Day),
+            (phrases::MONTH, Window::Month),
+        ];
         let (_, window) = windows.into_iter().find(|(marks, _)| self.says(marks))?;
         Some(Lesson::Limit { scope: Scope::Account, unit: Unit::Requests, window, amount })
     }

@@ -49,17 +49,29 @@ impl Refusal<'_> {
         if self.is_upstream() && matches!(cause, Cause::BadKey | Cause::NoCredit) {
             cause = Cause::Overloaded;
         }
-        if cause == Cause::MinuteLimit && retry_after.is_some_and(|wait| wait > LONGEST_MINUTE_WAIT) {
+        if cause == Cause::MinuteLimit && retry_after.is_some_and(|wait| wait > LONGEST_MINUTE_WAIT)
+        {
             cause = Cause::DayLimit;
         }
         if cause == Cause::DayLimit {
             // Gemini advises a wait of seconds even when the day is spent.
-            retry_after = retry_after.filter(|wait| !self.says(&["perday"]) || *wait > LONGEST_MINUTE_WAIT);
-            retry_after = retry_after.or(self.says(phrases::USAGE_WINDOW).then_some(UNKNOWN_WINDOW_WAIT));
+            retry_after =
+                retry_after.filter(|wait| !self.says(&["perday"]) || *wait > LONGEST_MINUTE_WAIT);
+            retry_after =
+                retry_after.or(self.says(phrases::USAGE_WINDOW).then_some(UNKNOWN_WINDOW_WAIT));
         }
-        let could_be_a_rule = matches!(cause, Cause::Rejected | Cause::ModelGone | Cause::Overloaded);
+        let could_be_a_rule = match cause {
+            Cause::Rejected => true,
+            // OpenRouter's answer when no supplier of the model takes tools.
+            Cause::ModelGone => self.says(&["that support"]),
+            // A local server reports its chat template's complaints as its own failure.
+            Cause::Overloaded => matches!(self.status, 200 | 500),
+            _ => false,
+        };
         let class = match cause {
-            _ if could_be_a_rule && let Some(quirks) = self.quirks_to_satisfy(quirks) => FaultClass::RequestRule(quirks),
+            _ if could_be_a_rule && let Some(quirks) = self.quirks_to_satisfy(quirks) => {
+                FaultClass::RequestRule(quirks)
+            }
             Cause::MinuteLimit => FaultClass::MinuteLimit,
             Cause::DayLimit => FaultClass::DayLimit,
             Cause::TooLarge => FaultClass::TooLarge,
@@ -70,7 +82,10 @@ impl Refusal<'_> {
             Cause::ModelGone => FaultClass::ModelGone,
             Cause::Rejected => FaultClass::Rejected,
         };
-        let waiting_helps = matches!(cause, Cause::MinuteLimit | Cause::DayLimit | Cause::Overloaded | Cause::NoCredit);
+        let waiting_helps = matches!(
+            cause,
+            Cause::MinuteLimit | Cause::DayLimit | Cause::Overloaded | Cause::NoCredit
+        );
         Fault {
             class,
             scope: self.scope(cause),
@@ -87,7 +102,9 @@ impl Refusal<'_> {
         let status = self.status;
         let blames_us = !matches!(status, 408 | 429 | 500..);
         match status {
-            _ if self.says(phrases::BAD_GENERATION) || self.failed_generation().is_some() => Cause::BadGeneration,
+            _ if self.says(phrases::BAD_GENERATION) || self.failed_generation().is_some() => {
+                Cause::BadGeneration
+            }
             _ if self.has_no_allowance() => Cause::NoCredit,
             _ if self.says(&["in_flight_budget"]) => Cause::Overloaded,
             402 => Cause::NoCredit,
@@ -105,7 +122,9 @@ impl Refusal<'_> {
             429 => Cause::MinuteLimit,
             _ if blames_us && self.says(phrases::BAD_KEY) => Cause::BadKey,
             _ if blames_us && self.says(phrases::MODEL_GONE) => Cause::ModelGone,
-            _ if blames_us && self.says(&["model"]) && self.says(phrases::ABSENT) => Cause::ModelGone,
+            _ if blames_us && self.says(&["model"]) && self.says(phrases::ABSENT) => {
+                Cause::ModelGone
+            }
             _ if self.says(phrases::RATE_LIMIT) => Cause::MinuteLimit,
             404 | 410 => Cause::ModelGone,
             // An unexplained error inside a 200 came after the request was accepted.
@@ -121,7 +140,10 @@ impl Refusal<'_> {
 
     /// A limit of zero: no amount of waiting helps.
     fn has_no_allowance(&self) -> bool {
-        let zero_header = self.headers.iter().any(|(name, value)| name.starts_with("x-ratelimit-limit") && value == "0");
+        let zero_header = self
+            .headers
+            .iter()
+            .any(|(name, value)| name.starts_with("x-ratelimit-limit") && value == "0");
         self.status == 429 && (zero_header || self.number_after(&["limit: "]) == Some(0))
     }
 
@@ -135,7 +157,9 @@ impl Refusal<'_> {
             Cause::BadKey => true,
             Cause::NoCredit => !self.has_no_allowance() && !self.says(phrases::DEAR_MODEL),
             Cause::MinuteLimit | Cause::DayLimit => {
-                self.cause_by_code().is_some() || self.says(phrases::ACCOUNT_POOL) || self.says(phrases::USAGE_WINDOW)
+                self.cause_by_code().is_some()
+                    || self.says(phrases::ACCOUNT_POOL)
+                    || self.says(phrases::USAGE_WINDOW)
             }
             _ => false,
         };
@@ -146,7 +170,9 @@ impl Refusal<'_> {
 /// Makes a fault's message one short line. The key goes first, so that no half of it is left.
 pub(crate) fn presentable(mut fault: Fault, key: Option<&SecretString>) -> Fault {
     let message = key.into_iter().fold(fault.message, hide);
-    let words = message.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let words = message
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty());
     fault.message = words.collect::<Vec<_>>().join(" ");
     if let Some((cut, _)) = fault.message.char_indices().nth(LONGEST_MESSAGE) {
         fault.message.replace_range(cut.., "…");

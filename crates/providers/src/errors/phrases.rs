@@ -36,8 +36,12 @@ pub(super) const TOO_LARGE: &[&str] = &[
 ];
 
 /// "Too many tokens" can also be a rate.
-pub(super) const SLOW_DOWN: &[&str] =
-    &["rate limit reached", "too many tokens per", "too many tokens processed", "too many tokens, please wait"];
+pub(super) const SLOW_DOWN: &[&str] = &[
+    "rate limit reached",
+    "too many tokens per",
+    "too many tokens processed",
+    "too many tokens, please wait",
+];
 
 pub(super) const NO_CREDIT: &[&str] = &[
     "insufficient_quota",
@@ -62,16 +66,20 @@ pub(super) const NO_CREDIT: &[&str] = &[
 ];
 
 /// Money is short for this model; the free ones still answer.
-pub(super) const DEAR_MODEL: &[&str] = &["can only afford", "fewer max_tokens", "never purchased credits"];
+pub(super) const DEAR_MODEL: &[&str] =
+    &["can only afford", "fewer max_tokens", "never purchased credits"];
 
 pub(super) const LIMIT: &[&str] = &["limit", "quota", "allocation", "exceeded", "used up"];
-pub(super) const MINUTE: &[&str] = &["per min", "per-min", "perminute", "/ minute", "/minute", "per second"];
-pub(super) const DAY: &[&str] = &["per day", "per-day", "per_day", "/ day", "/day", "daily", "per hour"];
+pub(super) const MINUTE: &[&str] =
+    &["per min", "per-min", "perminute", "/ minute", "/minute", "per second"];
+pub(super) const DAY: &[&str] =
+    &["per day", "per-day", "per_day", "/ day", "/day", "daily", "per hour"];
 pub(super) const MONTH: &[&str] = &["per month", "per-month", "/ month", "/month", "monthly"];
 /// Hours or days, counted from when the account began to use them.
 pub(super) const USAGE_WINDOW: &[&str] = &["usage limit"];
 pub(super) const ACCOUNT_POOL: &[&str] = &["free-models-per", "daily free allocation", "trial key"];
-pub(super) const RATE_LIMIT: &[&str] = &["rate limit", "rate_limit", "rate-limit", "too many requests"];
+pub(super) const RATE_LIMIT: &[&str] =
+    &["rate limit", "rate_limit", "rate-limit", "too many requests"];
 
 pub(super) const OVERLOADED: &[&str] = &[
     "overloaded",
@@ -153,7 +161,8 @@ pub(super) const REFUSED: &[&str] = &[
     "unknown field",
     "unknown parameter",
     "unrecognized",
-    "unexpected",
+    "unexpected keyword",
+    "unexpected role 'system'",
     "deprecated",
     "that support",
     "requires --",

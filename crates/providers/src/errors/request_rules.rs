@@ -5,15 +5,35 @@ use crate::{Quirks, Rule};
 
 /// A rule is learned when the error has a phrase from each of its two lists.
 const RULES: &[(Rule, &[&str], &[&str])] = &[
-    (Rule::MaxCompletionTokens, &["use 'max_completion_tokens'", "use max_completion_tokens"], &["max_tokens"]),
-    (Rule::NineCharacterIds, &["call id", "call_id", "tool_use.id"], &["length", "must be a-z", "pattern"]),
+    (
+        Rule::MaxCompletionTokens,
+        &["use 'max_completion_tokens'", "use max_completion_tokens"],
+        &["max_tokens"],
+    ),
+    (
+        Rule::NineCharacterIds,
+        &["call id", "call_id", "tool_use.id"],
+        &["length", "must be a-z", "pattern"],
+    ),
     (Rule::NoUserAfterTool, &["role 'user' after role 'tool'", "roles must alternate"], &["role"]),
-    (Rule::ThoughtSignatures, &["thought_signature", "thought signature"], &["missing", "required"]),
+    (
+        Rule::ThoughtSignatures,
+        &["thought_signature", "thought signature"],
+        &["missing", "required"],
+    ),
     (Rule::ReplayReasoning, &["reasoning_content"], &["passed back", "missing"]),
-    (Rule::NoSystemRole, &["system role", "role 'system'", "system message", "developer instruction"], phrases::REFUSED),
-    (Rule::PlainSchemas, &["function_declarations", "additionalproperties", "$schema"], phrases::REFUSED),
+    (
+        Rule::NoSystemRole,
+        &["system role", "role 'system'", "system message", "developer instruction"],
+        phrases::REFUSED,
+    ),
+    (
+        Rule::PlainSchemas,
+        &["function_declarations", "additionalproperties", "$schema"],
+        phrases::REFUSED,
+    ),
 ];
-/// What we may send unasked and can do without. A name comes before any that is a part of it.
+/// What we may send unasked and can do without.
 const OPTIONAL_FIELDS: &[&str] = &[
     "stream_options",
     "reasoning_content",
@@ -24,7 +44,8 @@ const OPTIONAL_FIELDS: &[&str] = &[
     "temperature",
     "stream",
 ];
-const ESSENTIAL_FIELDS: &[&str] = &["model", "messages", "role", "content", "max_tokens", "id", "name", "type"];
+const ESSENTIAL_FIELDS: &[&str] =
+    &["model", "messages", "role", "content", "max_tokens", "id", "name", "type"];
 const BEFORE_FIELD: &[&str] = &[
     "unknown name",
     "unknown field",
@@ -39,7 +60,9 @@ impl Refusal<'_> {
     /// `known` with what this error asks for, or `None` if it asks for nothing new.
     pub(super) fn quirks_to_satisfy(&self, known: &Quirks) -> Option<Quirks> {
         let mut quirks = known.clone();
-        if let Some((rule, ..)) = RULES.iter().find(|(_, subject, verdict)| self.says(subject) && self.says(verdict)) {
+        if let Some((rule, ..)) =
+            RULES.iter().find(|(_, subject, verdict)| self.says(subject) && self.says(verdict))
+        {
             quirks.rules.insert(*rule);
         } else if self.says(&["thought signature", "thought_signature"]) {
             // One that has expired or is another model's; the placeholder takes its place.
@@ -50,7 +73,7 @@ impl Refusal<'_> {
             } else {
                 quirks.dropped_fields.insert(field);
             }
-        } else if self.says(TOOL_WORDS) && self.says(phrases::REFUSED) && !self.says(&["unexpected"]) {
+        } else if self.says(TOOL_WORDS) && self.says(phrases::REFUSED) {
             quirks.json_protocol = true;
         }
         (quirks != *known).then_some(quirks)
@@ -69,7 +92,12 @@ impl Refusal<'_> {
         // Pydantic gives the path to the field.
         let mut details = [&self.error["message"]["detail"], &self.error["detail"]].into_iter();
         let located = details.find_map(|detail| detail[0]["loc"].as_array()?.last()?.as_str());
-        let mentioned = || OPTIONAL_FIELDS.iter().copied().find(|field| self.text.contains(field));
+        let mentioned = || {
+            OPTIONAL_FIELDS
+                .iter()
+                .copied()
+                .find(|field| self.text.split(|c| !is_name(c)).any(|word| word == *field))
+        };
         let field = located.or(quoted).or_else(mentioned)?;
         (!ESSENTIAL_FIELDS.contains(&field) && field.len() <= 64).then(|| field.to_owned())
     }

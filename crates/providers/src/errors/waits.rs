@@ -10,7 +10,14 @@ use jiff::tz::Offset;
 use super::Refusal;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(32 * 86_400);
-const BEFORE_WAIT: [&str; 6] = ["try again in ", "retry in ", "retry after ", "try again after ", "resets in ", "please wait "];
+const BEFORE_WAIT: [&str; 6] = [
+    "try again in ",
+    "retry in ",
+    "retry after ",
+    "try again after ",
+    "resets in ",
+    "please wait ",
+];
 
 impl Refusal<'_> {
     /// The longest of the waits that headers and body advise.
@@ -19,16 +26,22 @@ impl Refusal<'_> {
         let until = |time: Timestamp| Duration::try_from(time.duration_since(now)).ok();
         let details = self.error["details"].as_array().into_iter().flatten();
         let waits = [
-            header("retry-after").and_then(|value| match DateTimeParser::new().parse_timestamp(value) {
-                Ok(date) => until(date),
-                Err(_) => duration(value),
+            header("retry-after").and_then(|value| {
+                match DateTimeParser::new().parse_timestamp(value) {
+                    Ok(date) => until(date),
+                    Err(_) => duration(value),
+                }
             }),
             header("retry-after-ms").and_then(|value| duration(&format!("{value}ms"))),
-            header("x-ratelimit-reset").filter(|_| self.status == 429).and_then(|value| match value.parse() {
-                Ok(milliseconds @ 1_000_000_000_000..) => until(Timestamp::from_millisecond(milliseconds).ok()?),
-                Ok(seconds @ 1_000_000_000..) => until(Timestamp::from_second(seconds).ok()?),
-                _ => duration(value),
-            }),
+            header("x-ratelimit-reset").filter(|_| self.status == 429).and_then(
+                |value| match value.parse() {
+                    Ok(milliseconds @ 1_000_000_000_000..) => {
+                        until(Timestamp::from_millisecond(milliseconds).ok()?)
+                    }
+                    Ok(seconds @ 1_000_000_000..) => until(Timestamp::from_second(seconds).ok()?),
+                    _ => duration(value),
+                },
+            ),
             details.into_iter().find_map(|detail| duration(detail["retryDelay"].as_str()?)),
             BEFORE_WAIT.iter().find_map(|marker| duration(self.text.split_once(marker)?.1)),
             self.reset_time().and_then(until),
@@ -39,7 +52,12 @@ impl Refusal<'_> {
     /// As in "Your limit will reset at 2026-03-01 18:30:00".
     fn reset_time(&self) -> Option<Timestamp> {
         let text = self.says(&["reset", "重置"]).then_some(&self.text)?;
-        let clock = |(at, _): (usize, &str)| text.get(at..at + 19)?.parse::<DateTime>().ok().filter(|_| text.as_bytes()[at + 16] == b':');
+        let clock = |(at, _): (usize, &str)| {
+            text.get(at..at + 19)?
+                .parse::<DateTime>()
+                .ok()
+                .filter(|_| text.as_bytes()[at + 16] == b':')
+        };
         let time = text.match_indices("20").find_map(clock)?;
         Offset::from_hours(self.dialect.clock_utc_offset_hours).ok()?.to_timestamp(time).ok()
     }

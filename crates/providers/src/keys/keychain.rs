@@ -55,7 +55,9 @@ impl Keychain {
             };
             sender.send(outcome).ok();
         };
-        std::thread::Builder::new().spawn(work).map_err(|error| Trouble::Absent(error.to_string()))?;
+        std::thread::Builder::new()
+            .spawn(work)
+            .map_err(|error| Trouble::Absent(error.to_string()))?;
         receiver
             .recv_timeout(PATIENCE)
             .unwrap_or_else(|_| Err(Trouble::Locked("its prompt was not answered".to_owned())))

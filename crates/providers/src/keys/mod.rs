@@ -110,8 +110,9 @@ pub struct Keys {
 
 impl Keys {
     pub fn from_environment() -> Self {
-        let variables = std::env::vars_os()
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let variables = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
         Self::new(variables)
     }
 
@@ -151,7 +152,8 @@ impl Keys {
         let Ok(secret) = self.admit(value) else { return false };
         let mut handed_over = self.handed_over.write();
         let current = handed_over.get(name).or_else(|| self.environment.get(name));
-        let changed = current.is_none_or(|old| trimmed(old.expose_secret()) != secret.expose_secret());
+        let changed =
+            current.is_none_or(|old| trimmed(old.expose_secret()) != secret.expose_secret());
         if changed {
             handed_over.insert(name.to_owned(), secret);
         }
@@ -187,11 +189,16 @@ impl Keys {
     pub fn store(&self, spec: &KeySpec, pasted: &str) -> Result<(), KeyError> {
         let secret = self.admit(pasted)?;
         let stored = match &self.keychain {
-            Some(keychain) => keychain.set(&spec.key_ref, secret).map_err(|trouble| trouble.to_string()),
+            Some(keychain) => {
+                keychain.set(&spec.key_ref, secret).map_err(|trouble| trouble.to_string())
+            }
             None => Err("CADRE_NO_KEYRING turns the keychain off".to_owned()),
         };
         stored.map_err(|cause| {
-            KeyError::Unavailable(format!("The key was not saved: {cause}. {}", without_keychain(spec)))
+            KeyError::Unavailable(format!(
+                "The key was not saved: {cause}. {}",
+                without_keychain(spec)
+            ))
         })?;
         self.forget(spec);
         Ok(())
@@ -204,7 +211,9 @@ impl Keys {
         match self.keychain.as_ref().map(|keychain| keychain.delete(&spec.key_ref)) {
             None | Some(Err(keychain::Trouble::Absent(_))) => Ok(false),
             Some(deleted) => deleted.map_err(|trouble| {
-                KeyError::Unavailable(format!("The key was not removed: {trouble}. Unlock it and try again."))
+                KeyError::Unavailable(format!(
+                    "The key was not removed: {trouble}. Unlock it and try again."
+                ))
             }),
         }
     }
@@ -241,7 +250,9 @@ impl Keys {
     fn key_from(&self, text: &str, source: KeySource) -> Result<Key, KeyError> {
         match self.admit(text) {
             Ok(secret) => Ok(Key { secret, source }),
-            Err(error) => Err(KeyError::Malformed(format!("The key from {source} is unusable. {error}"))),
+            Err(error) => {
+                Err(KeyError::Malformed(format!("The key from {source} is unusable. {error}")))
+            }
         }
     }
 
@@ -250,7 +261,8 @@ impl Keys {
             if let Some(secret) = self.handed_over.read().get(&name).cloned() {
                 return Ok(Some(Key { secret, source: KeySource::HandedOver(name) }));
             }
-            let value = self.environment.get(&name).map_or("", |value| trimmed(value.expose_secret()));
+            let value =
+                self.environment.get(&name).map_or("", |value| trimmed(value.expose_secret()));
             if !value.is_empty() {
                 return self.key_from(value, KeySource::Environment(name)).map(Some);
             }
@@ -274,10 +286,12 @@ impl Keys {
             (_, Some(cause)) => KeyError::Unavailable(format!(
                 "The key_command of {provider} {cause}. Unlock what it reads, or correct it in config.yaml."
             )),
-            (Some(Err(trouble @ keychain::Trouble::Locked(_))), None) => KeyError::Unavailable(format!(
-                "No key for {provider} yet: {trouble}. Unlock it. {}",
-                without_keychain(spec)
-            )),
+            (Some(Err(trouble @ keychain::Trouble::Locked(_))), None) => {
+                KeyError::Unavailable(format!(
+                    "No key for {provider} yet: {trouble}. Unlock it. {}",
+                    without_keychain(spec)
+                ))
+            }
             (Some(Err(trouble)), None) => KeyError::Unavailable(format!(
                 "No key for {provider} yet: {trouble}. {}",
                 without_keychain(spec)
@@ -286,9 +300,10 @@ impl Keys {
                 "There is no key for {provider}. Run `cadrectl provider key {provider}`, or set {}.",
                 spec.variables().join(" or ")
             )),
-            (None, None) => {
-                KeyError::Missing(format!("There is no key for {provider}. {}", without_keychain(spec)))
-            }
+            (None, None) => KeyError::Missing(format!(
+                "There is no key for {provider}. {}",
+                without_keychain(spec)
+            )),
         })
     }
 
@@ -306,11 +321,16 @@ impl Keys {
 /// Replaces `key` wherever it stands in `text`.
 pub(crate) fn hide(text: String, key: &SecretString) -> String {
     let key = key.expose_secret();
-    if key.len() >= SHORTEST_SECRET && text.contains(key) { text.replace(key, REDACTED) } else { text }
+    if key.len() >= SHORTEST_SECRET && text.contains(key) {
+        text.replace(key, REDACTED)
+    } else {
+        text
+    }
 }
 
 fn trimmed(pasted: &str) -> &str {
-    let key = pasted.trim_matches(|c: char| c.is_whitespace() || "\"'`“”‘’\u{feff}\u{200b}".contains(c));
+    let key =
+        pasted.trim_matches(|c: char| c.is_whitespace() || "\"'`“”‘’\u{feff}\u{200b}".contains(c));
     key.strip_prefix("Bearer ").map_or(key, str::trim_start)
 }
 

@@ -10,12 +10,18 @@ use super::synonyms::{ARGUMENTS, folded, targets};
 use crate::ToolSpec;
 
 pub(super) fn conform(written: Vec<(String, Value)>, tool: &ToolSpec) -> Map<String, Value> {
-    let Some(properties) = tool.parameters["properties"].as_object() else { return written.into_iter().collect() };
+    let Some(properties) = tool.parameters["properties"].as_object() else {
+        return written.into_iter().collect();
+    };
     let written = unwrapped(written, properties);
     let mut taken: HashSet<String> = written.iter().map(|(name, _)| name.clone()).collect();
     let mut arguments = Map::new();
     for (name, value) in written {
-        let meant = if properties.contains_key(&name) { None } else { meant_name(&name, properties, &taken) };
+        let meant = if properties.contains_key(&name) {
+            None
+        } else {
+            meant_name(&name, properties, &taken)
+        };
         let name = meant.unwrap_or(name);
         taken.insert(name.clone());
         let Some(schema) = properties.get(&name) else {
@@ -24,7 +30,8 @@ pub(super) fn conform(written: Vec<(String, Value)>, tool: &ToolSpec) -> Map<Str
         };
         let value = coerce(value, schema);
         // Models fill the arguments that they do not need with a word for nothing.
-        let is_nothing = value.is_null() || ["", "null", "None"].iter().any(|nothing| value == *nothing);
+        let is_nothing =
+            value.is_null() || ["", "null", "None"].iter().any(|nothing| value == *nothing);
         if !is_nothing || has_type(&value, schema) || is_required(tool, &name) {
             arguments.insert(name, value);
         }
@@ -37,21 +44,31 @@ pub(super) fn conform(written: Vec<(String, Value)>, tool: &ToolSpec) -> Map<Str
 
 /// Whether every required argument is there, and every declared one has its type.
 pub(super) fn are_valid(arguments: &Map<String, Value>, tool: &ToolSpec) -> bool {
-    tool.parameters["properties"].as_object().into_iter().flatten().all(|(name, schema)| match arguments.get(name) {
-        Some(value) => has_type(value, schema),
-        None => !is_required(tool, name),
+    tool.parameters["properties"].as_object().into_iter().flatten().all(|(name, schema)| {
+        match arguments.get(name) {
+            Some(value) => has_type(value, schema),
+            None => !is_required(tool, name),
+        }
     })
 }
 
 fn is_required(tool: &ToolSpec, name: &str) -> bool {
-    tool.parameters["required"].as_array().is_some_and(|required| required.iter().any(|required| required == name))
+    tool.parameters["required"]
+        .as_array()
+        .is_some_and(|required| required.iter().any(|required| required == name))
 }
 
 /// Takes the arguments out of a second `{"name": .., "arguments": {..}}` around them.
-fn unwrapped(written: Vec<(String, Value)>, properties: &Map<String, Value>) -> Vec<(String, Value)> {
-    let wrapper =
-        written.iter().find(|(key, _)| ARGUMENT_KEYS.contains(&key.as_str()) && !properties.contains_key(key));
-    let nothing_else = written.iter().filter(|(key, _)| !["name", "tool", "type"].contains(&key.as_str())).count() == 1;
+fn unwrapped(
+    written: Vec<(String, Value)>,
+    properties: &Map<String, Value>,
+) -> Vec<(String, Value)> {
+    let wrapper = written
+        .iter()
+        .find(|(key, _)| ARGUMENT_KEYS.contains(&key.as_str()) && !properties.contains_key(key));
+    let nothing_else =
+        written.iter().filter(|(key, _)| !["name", "tool", "type"].contains(&key.as_str())).count()
+            == 1;
     let inner = wrapper.filter(|_| nothing_else).and_then(|(_, inner)| match inner {
         Value::String(text) => embedded_json(text),
         other => Some(other.clone()),
@@ -62,16 +79,25 @@ fn unwrapped(written: Vec<(String, Value)>, properties: &Map<String, Value>) -> 
     }
 }
 
-fn meant_name(name: &str, properties: &Map<String, Value>, taken: &HashSet<String>) -> Option<String> {
+fn meant_name(
+    name: &str,
+    properties: &Map<String, Value>,
+    taken: &HashSet<String>,
+) -> Option<String> {
     let word = folded(name);
     let free = || properties.keys().filter(|property| !taken.contains(*property));
     let by_spelling = free().find(|property| name.is_empty() || folded(property) == word);
-    by_spelling.or_else(|| targets(ARGUMENTS, &word).find_map(|target| free().find(|property| *property == target))).cloned()
+    by_spelling
+        .or_else(|| {
+            targets(ARGUMENTS, &word).find_map(|target| free().find(|property| *property == target))
+        })
+        .cloned()
 }
 
 /// Other agents read by `view_range: [first, last]`, or by an offset and a `limit`.
 fn restate_line_range(arguments: &mut Map<String, Value>) {
-    let whole_number = |value: &Value| value.as_u64().or_else(|| value.as_str()?.trim().parse().ok());
+    let whole_number =
+        |value: &Value| value.as_u64().or_else(|| value.as_str()?.trim().parse().ok());
     if let Some(range) = arguments.shift_remove("view_range") {
         for (name, bound) in [("start_line", &range[0]), ("end_line", &range[1])] {
             arguments.extend(whole_number(bound).map(|line| (name.to_owned(), line.into())));
@@ -106,15 +132,24 @@ fn has_type(value: &Value, schema: &Value) -> bool {
 }
 
 fn coerce(value: Value, schema: &Value) -> Value {
-    let converted = || types(schema).into_iter().find_map(|kind| convert(&value, kind).filter(|v| has_type(v, schema)));
+    let converted = || {
+        types(schema)
+            .into_iter()
+            .find_map(|kind| convert(&value, kind).filter(|v| has_type(v, schema)))
+    };
     let value = if has_type(&value, schema) { value } else { converted().unwrap_or(value) };
     match value {
         Value::String(text) => {
-            let mut choices = schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            let mut choices =
+                schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
             let exact = choices.clone().any(|choice| choice == text);
-            choices.find(|choice| !exact && choice.eq_ignore_ascii_case(text.trim())).map_or(text.into(), Value::from)
+            choices
+                .find(|choice| !exact && choice.eq_ignore_ascii_case(text.trim()))
+                .map_or(text.into(), Value::from)
         }
-        Value::Array(items) => items.into_iter().map(|item| coerce(item, &schema["items"])).collect(),
+        Value::Array(items) => {
+            items.into_iter().map(|item| coerce(item, &schema["items"])).collect()
+        }
         Value::Object(members) => {
             let member = |(name, value): (String, Value)| {
                 let value = coerce(value, &schema["properties"][&name]);
@@ -132,12 +167,17 @@ fn convert(value: &Value, kind: &str) -> Option<Value> {
         ("string", Value::Number(_) | Value::Bool(_)) => Some(value.to_string().into()),
         // The content of a JSON file, written as the thing itself.
         ("string", Value::Object(_)) => Some(format!("{value:#}\n").into()),
-        ("integer", Value::Number(number)) => {
-            number.as_f64().filter(|n| n.fract() == 0.0 && n.abs() < 1e15).map(|n| (n as i64).into())
+        ("integer", Value::Number(number)) => number
+            .as_f64()
+            .filter(|n| n.fract() == 0.0 && n.abs() < 1e15)
+            .map(|n| (n as i64).into()),
+        ("integer", Value::String(text)) => {
+            convert(&embedded_json(text).filter(Value::is_number)?, kind)
         }
-        ("integer", Value::String(text)) => convert(&embedded_json(text).filter(Value::is_number)?, kind),
         ("boolean", Value::String(text)) => embedded_json(&text.to_lowercase()),
-        ("array", Value::String(text)) => embedded_json(text).filter(Value::is_array).or(Some(vec![value.clone()].into())),
+        ("array", Value::String(text)) => {
+            embedded_json(text).filter(Value::is_array).or(Some(vec![value.clone()].into()))
+        }
         ("array", _) => Some(vec![value.clone()].into()),
         (_, Value::String(text)) => embedded_json(text),
         (_, Value::Array(items)) if items.len() == 1 => items.first().cloned(),

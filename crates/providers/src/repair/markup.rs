@@ -31,7 +31,8 @@ pub(super) fn parameters(text: &str) -> Result<(Arguments, &str), Broken> {
         PARAMETER_TAGS.iter().find_map(|tags| Some((rest.strip_prefix(tags.0)?, tags)))
     {
         let (name, after) = after.split_once(name_end).ok_or(Broken::Unclosed)?;
-        let name = name.split(['"', '\'', '<', ' ']).find(|part| !part.is_empty()).unwrap_or_default();
+        let name =
+            name.split(['"', '\'', '<', ' ']).find(|part| !part.is_empty()).unwrap_or_default();
         let (value, after) = value_until(after, close).ok_or(Broken::InsideString)?;
         arguments.push((name.trim().to_owned(), unpadded(value).into()));
         rest = after.trim_start();
@@ -65,13 +66,15 @@ pub(super) fn opening_tag(text: &str) -> Option<(&str, &str)> {
 /// that holds such tags. One that is forgotten is made up for by the next line's tag.
 fn value_until<'a>(text: &'a str, close: &str) -> Option<(&'a str, &'a str)> {
     let goes_on = |after: &str| starts_with_parameter(after) || starts_with_call_end(after);
+    let this_call = text.split("\n<function=").next().unwrap_or(text);
+    let last_close = this_call.rfind(close);
     text.match_indices('<').find_map(|(at, _)| {
         let (value, tail) = text.split_at(at);
-        match tail.strip_prefix(close) {
-            Some(after) => (after.trim().is_empty() || goes_on(after.trim_start())).then_some((value, after)),
+        match tail.strip_prefix(close).map(str::trim_start) {
+            Some(after) => (after.is_empty() || goes_on(after)).then_some((value, after)),
             None => {
-                let forgotten = || starts_with_parameter(tail) || !tail.contains(close) || tail.split(close).next().is_some_and(|between| between.contains("<function="));
-                (value.ends_with('\n') && goes_on(tail) && forgotten()).then_some((value, tail))
+                let forgotten = starts_with_parameter(tail) || last_close < Some(at);
+                (value.ends_with('\n') && goes_on(tail) && forgotten).then_some((value, tail))
             }
         }
     })

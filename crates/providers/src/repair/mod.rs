@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use crate::loose_json::{Broken, leading_value};
 use crate::request::short_id;
-use crate::response::{Draft, DraftCall};
+use crate::response::{Draft, DraftCall, MAX_CALLS};
 use crate::{ChatRequest, Flaw, Message, Reply, ToolCall, Usage, estimate_tokens, json_object_in};
 
 /// A call before its name and arguments are checked against the tools on offer.
@@ -38,14 +38,21 @@ pub(crate) fn understand(draft: Draft, request: &ChatRequest, json_protocol: boo
 
     let mut attempts: Vec<Result<Written, Flaw>> =
         draft.calls.into_iter().flat_map(|call| native(call, cut_off)).collect();
-    if attempts.is_empty() && !request.tools.is_empty() {
+    if attempts.is_empty() {
         let reading = text_calls::Reading { request, json_protocol, cut_off };
-        match answer_in(&text).filter(|_| json_protocol) {
+        match json_protocol.then(|| answer_in(&text)).flatten() {
             Some(answer) => text = answer,
+            None if request.tools.is_empty() => {}
             // Some servers leave a thinking model's call inside its thoughts.
             None if text.is_empty() && !cut_off => attempts = reading.marked_calls(&reasoning).1,
             None => (text, attempts) = reading.calls(&text),
         }
+    }
+
+    if attempts.len() > MAX_CALLS {
+        attempts = vec![Err(Flaw::Garbled(
+            "Your reply made too many calls, and none was run. Make a few.".to_owned(),
+        ))];
     }
 
     let mut ids = ids_in(request);
@@ -60,7 +67,8 @@ pub(crate) fn understand(draft: Draft, request: &ChatRequest, json_protocol: boo
     if flaw.is_some() && ran_out || calls.is_empty() && cut_off {
         flaw = Some(Flaw::CutOff);
     } else if flaw.is_none() && calls.is_empty() && text.is_empty() {
-        let empty = Flaw::Garbled("Your reply was empty. Call a tool, or give your answer.".to_owned());
+        let empty =
+            Flaw::Garbled("Your reply was empty. Call a tool, or give your answer.".to_owned());
         flaw = Some(if ran_out { Flaw::CutOff } else { empty });
     }
     Reply { text, reasoning, calls, usage, flaw }
@@ -70,9 +78,13 @@ pub(crate) fn understand(draft: Draft, request: &ChatRequest, json_protocol: boo
 pub(crate) fn salvage(draft: Draft, request: &ChatRequest) -> Option<Reply> {
     let reply = understand(draft, request, false);
     let is_valid = |call: &ToolCall| {
-        request.tools.iter().any(|tool| tool.name == call.name && arguments::are_valid(&call.arguments, tool))
+        request
+            .tools
+            .iter()
+            .any(|tool| tool.name == call.name && arguments::are_valid(&call.arguments, tool))
     };
-    (reply.flaw.is_none() && !reply.calls.is_empty() && reply.calls.iter().all(is_valid)).then_some(reply)
+    (reply.flaw.is_none() && !reply.calls.is_empty() && reply.calls.iter().all(is_valid))
+        .then_some(reply)
 }
 
 /// One call of the API may hold several: some servers run their arguments together.
@@ -84,11 +96,22 @@ fn native(call: DraftCall, cut_off: bool) -> Vec<Result<Written, Flaw>> {
         _ => (name.as_str(), arguments.as_str()),
     };
     let parsed = match notation::argument_sets(arguments) {
-        _ if name.trim().is_empty() => Err(Flaw::Garbled("Your tool call had no name. Send it again.".to_owned())),
+        _ if name.trim().is_empty() => {
+            Err(Flaw::Garbled("Your tool call had no name. Send it again.".to_owned()))
+        }
         _ if cut_off && arguments.trim().is_empty() => Err(Flaw::CutOff),
-        parsed => parsed.map_err(|broken| unreadable(&format!("The arguments of {}", names::bare(name)), &broken)),
+        parsed => parsed.map_err(|broken| {
+            unreadable(&format!("The arguments of {}", names::bare(name)), &broken)
+        }),
     };
-    let written = |arguments| Ok(Written { id: id.clone(), name: name.to_owned(), arguments, signature: signature.take() });
+    let written = |arguments| {
+        Ok(Written {
+            id: id.clone(),
+            name: name.to_owned(),
+            arguments,
+            signature: signature.take(),
+        })
+    };
     parsed.map_or_else(|flaw| vec![Err(flaw)], |sets| sets.into_iter().map(written).collect())
 }
 
@@ -108,8 +131,18 @@ fn conform(written: Written, request: &ChatRequest, ids: &mut HashSet<String>) -
         id = short_id(&mut fastrand::Rng::new());
     }
     match names::resolve_call(&name, &arguments, &request.tools) {
-        Some(tool) => ToolCall { id, name: tool.name.clone(), arguments: arguments::conform(arguments, tool), signature },
-        None => ToolCall { id, name: names::bare(&name).to_owned(), arguments: arguments.into_iter().collect(), signature },
+        Some(tool) => ToolCall {
+            id,
+            name: tool.name.clone(),
+            arguments: arguments::conform(arguments, tool),
+            signature,
+        },
+        None => ToolCall {
+            id,
+            name: names::bare(&name).to_owned(),
+            arguments: arguments.into_iter().collect(),
+            signature,
+        },
     }
 }
 
@@ -133,8 +166,14 @@ fn ids_in(request: &ChatRequest) -> HashSet<String> {
 
 fn estimated_usage(draft: &Draft, request: &ChatRequest) -> Usage {
     let calls = draft.calls.iter().flat_map(|call| [&call.name, &call.arguments]);
-    let completion_tokens = calls.chain([&draft.text, &draft.reasoning]).map(|text| estimate_tokens(text)).sum();
-    Usage { prompt_tokens: request.prompt_tokens(), completion_tokens, cached_tokens: 0, reported: false }
+    let completion_tokens =
+        calls.chain([&draft.text, &draft.reasoning]).map(|text| estimate_tokens(text)).sum();
+    Usage {
+        prompt_tokens: request.prompt_tokens(),
+        completion_tokens,
+        cached_tokens: 0,
+        reported: false,
+    }
 }
 
 /// The value that `text` holds as JSON, if it holds nothing else.

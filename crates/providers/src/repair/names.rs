@@ -9,23 +9,42 @@ use crate::ToolSpec;
 pub(super) fn bare(name: &str) -> &str {
     let name = name.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '<');
     let name = name.rsplit_once("to=").map_or(name, |(_, recipient)| recipient);
-    let name = name.split(['<', '(', '{', '[', '\n', '"', '\'', '`']).find(|part| !part.is_empty()).unwrap_or(name);
-    let is_word = |segment: &&str| !segment.chars().all(|c| c.is_ascii_digit());
-    name.rsplit(['.', ':', '/', '=']).map(str::trim).find(is_word).unwrap_or(name).trim_end_matches('>')
+    let name = name
+        .split(['<', '(', '{', '[', '\n', '"', '\'', '`'])
+        .find(|part| !part.is_empty())
+        .unwrap_or(name);
+    let is_word =
+        |segment: &&str| *segment != "call" && !segment.chars().all(|c| c.is_ascii_digit());
+    name.rsplit(['.', ':', '/', '='])
+        .map(str::trim)
+        .find(is_word)
+        .unwrap_or(name)
+        .trim_end_matches('>')
 }
 
 /// The declared tool of that name, give or take case, separators and a prefix.
 pub(super) fn declared<'a>(name: &str, tools: &'a [ToolSpec]) -> Option<&'a ToolSpec> {
     let by_word = |word: &str| tools.iter().find(|tool| folded(&tool.name) == word);
     let word = folded(bare(name));
-    let unprefixed = ["functions", "function", "tools", "tool"].iter().filter_map(|prefix| word.strip_prefix(prefix));
-    let unsuffixed = ["commentary", "analysis", "json", "tool"].iter().filter_map(|suffix| word.strip_suffix(suffix));
-    // A stream that repeats the name in pieces doubles it.
-    let halved = word.split_at_checked(word.len() / 2).filter(|(first, second)| first == second).map(|(half, _)| half);
-    tools
+    let unprefixed = ["functions", "function", "tools", "tool"]
         .iter()
-        .find(|tool| tool.name == name)
-        .or_else(|| [word.as_str()].into_iter().chain(unprefixed).chain(unsuffixed).chain(halved).find_map(by_word))
+        .filter_map(|prefix| word.strip_prefix(prefix));
+    let unsuffixed = ["commentary", "analysis", "json", "tool"]
+        .iter()
+        .filter_map(|suffix| word.strip_suffix(suffix));
+    // A stream that repeats the name in pieces doubles it.
+    let halved = word
+        .split_at_checked(word.len() / 2)
+        .filter(|(first, second)| first == second)
+        .map(|(half, _)| half);
+    tools.iter().find(|tool| tool.name == name).or_else(|| {
+        [word.as_str()]
+            .into_iter()
+            .chain(unprefixed)
+            .chain(unsuffixed)
+            .chain(halved)
+            .find_map(by_word)
+    })
 }
 
 /// As [`declared`], or another agent's name for one of the tools.
@@ -37,7 +56,11 @@ pub(super) fn resolve<'a>(name: &str, tools: &'a [ToolSpec]) -> Option<&'a ToolS
 }
 
 /// As [`resolve`], knowing that an all-in-one editor tool names its action in `command`.
-pub(super) fn resolve_call<'a>(name: &str, arguments: &[(String, Value)], tools: &'a [ToolSpec]) -> Option<&'a ToolSpec> {
+pub(super) fn resolve_call<'a>(
+    name: &str,
+    arguments: &[(String, Value)],
+    tools: &'a [ToolSpec],
+) -> Option<&'a ToolSpec> {
     resolve(name, tools).or_else(|| {
         let (_, command) = arguments.iter().find(|(key, _)| key == "command")?;
         resolve(command.as_str().filter(|_| name.contains("edit"))?, tools)

@@ -6,11 +6,21 @@ use super::Written;
 use super::markup::{self, Arguments};
 use crate::loose_json::{Broken, leading_value, python_arguments};
 
-pub(super) const ARGUMENT_KEYS: [&str; 8] =
-    ["arguments", "parameters", "args", "input", "params", "tool_input", "action_input", "tool_args"];
+pub(super) const ARGUMENT_KEYS: [&str; 8] = [
+    "arguments",
+    "parameters",
+    "args",
+    "input",
+    "params",
+    "tool_input",
+    "action_input",
+    "tool_args",
+];
 pub(super) const NAME_KEYS: [&str; 7] =
     ["tool", "tool_name", "function", "function_name", "action", "recipient_name", "name"];
 pub(super) const FUNCTION_TAGS: [&str; 3] = ["<function=", "<function name=", "<invoke name="];
+/// How many times over arguments may have been put into a JSON string.
+const MAX_ENCODINGS: u8 = 3;
 /// What may stand between a name and its JSON.
 const SEPARATORS: [&str; 11] = [
     "[ARGS]",
@@ -36,13 +46,11 @@ pub(super) fn call(text: &str) -> Read<'_> {
         return named_call(named.trim_start_matches(['"', '\'']));
     }
     if let Some((tag, inside)) = markup::opening_tag(text) {
-        let (arguments, rest) = if NAME_KEYS.contains(&tag) {
+        if NAME_KEYS.contains(&tag) {
             let (members, rest) = markup::elements(text, "</")?;
-            let rest = rest.split_once('>').map_or(rest, |(_, after)| after);
             return Ok((calls_in(members.into_iter().collect())?, rest));
-        } else {
-            markup::elements(inside, &format!("</{tag}>"))?
-        };
+        }
+        let (arguments, rest) = markup::elements(inside, &format!("</{tag}>"))?;
         return Ok((vec![written(tag, arguments)], rest));
     }
     match text.strip_prefix('[').map(str::trim_start) {
@@ -57,6 +65,10 @@ pub(super) fn call(text: &str) -> Read<'_> {
 
 /// Reads the `arguments` string of a call. Several objects in a row are several calls.
 pub(super) fn argument_sets(text: &str) -> Result<Vec<Arguments>, Broken> {
+    decoded_sets(text, MAX_ENCODINGS)
+}
+
+fn decoded_sets(text: &str, encodings_left: u8) -> Result<Vec<Arguments>, Broken> {
     let mut rest = text.trim().trim_start_matches("```json").trim_start_matches('`').trim_start();
     if rest.is_empty() {
         return Ok(vec![Vec::new()]);
@@ -70,14 +82,20 @@ pub(super) fn argument_sets(text: &str) -> Result<Vec<Arguments>, Broken> {
         match value {
             Value::Object(members) => sets.push(members.into_iter().collect()),
             Value::Null => sets.push(Vec::new()),
-            // Encoded twice. Each round strips a pair of quotes, so this ends.
-            Value::String(inner) if inner.trim_start().starts_with(['{', '"']) || inner.is_empty() => {
-                sets.extend(argument_sets(&inner)?);
+            Value::String(inner) if encodings_left > 0 && is_encoded(&inner) => {
+                sets.extend(decoded_sets(&inner, encodings_left - 1)?);
             }
             Value::Array(items) if !items.is_empty() && items.iter().all(Value::is_object) => {
-                sets.extend(items.iter().filter_map(Value::as_object).map(|set| set.clone().into_iter().collect()));
+                sets.extend(
+                    items
+                        .iter()
+                        .filter_map(Value::as_object)
+                        .map(|set| set.clone().into_iter().collect()),
+                );
             }
-            Value::Array(items) => sets.push(items.into_iter().map(|item| (String::new(), item)).collect()),
+            Value::Array(items) => {
+                sets.push(items.into_iter().map(|item| (String::new(), item)).collect())
+            }
             lone => sets.push(vec![(String::new(), lone)]),
         }
         rest = after.trim_start_matches(|c: char| c.is_whitespace() || "}]),;`".contains(c));
@@ -86,14 +104,25 @@ pub(super) fn argument_sets(text: &str) -> Result<Vec<Arguments>, Broken> {
             return Ok(sets);
         }
         if !rest.starts_with('{') {
-            return Err(Broken::Syntax { expected: "nothing more", found: rest.chars().take(30).collect() });
+            return Err(Broken::Syntax {
+                expected: "nothing more",
+                found: rest.chars().take(30).collect(),
+            });
         }
     }
 }
 
+fn is_encoded(text: &str) -> bool {
+    text.is_empty() || text.trim_start().starts_with(['{', '"'])
+}
+
 /// A name, then its arguments as JSON, as tags or in Python's brackets.
 fn named_call(text: &str) -> Read<'_> {
-    let text = text.strip_prefix("function<｜tool▁sep｜>").unwrap_or(text);
+    // Gemma prints its call, and DeepSeek gives its type first.
+    let text = ["print(", "function<｜tool▁sep｜>"]
+        .iter()
+        .find_map(|lead| text.strip_prefix(lead))
+        .unwrap_or(text);
     let is_name = |c: char| c.is_alphanumeric() || "_.:-".contains(c);
     let (name, mut rest) = text.split_at(text.find(|c| !is_name(c)).unwrap_or(text.len()));
     if name.is_empty() {
@@ -103,21 +132,23 @@ fn named_call(text: &str) -> Read<'_> {
         rest = id.trim_start_matches(char::is_alphanumeric);
     }
     let adjoins = rest.starts_with('(');
-    while let Some(after) = SEPARATORS.iter().find_map(|separator| rest.trim_start().strip_prefix(separator)) {
+    while let Some(after) =
+        SEPARATORS.iter().find_map(|separator| rest.trim_start().strip_prefix(separator))
+    {
         rest = after;
     }
     rest = rest.trim_start();
-    let (arguments, rest) = if name == "print" && adjoins && !rest.starts_with("(print") {
-        let (calls, rest) = named_call(&rest[1..])?;
-        return Ok((calls, rest.trim_start_matches(')')));
-    } else if rest.starts_with('{') {
+    let (arguments, rest) = if rest.starts_with('{') {
         let (value, rest) = leading_value(rest)?;
         (argument_set(value)?, rest)
     } else if adjoins || rest.starts_with("({") {
         let (mut arguments, rest) = python_arguments(rest)?;
         match arguments.as_mut_slice() {
             [("", object @ Value::Object(_))] => (argument_set(object.take())?, rest),
-            _ => (arguments.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(), rest),
+            _ => (
+                arguments.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
+                rest,
+            ),
         }
     } else if markup::starts_with_parameter(rest) || markup::starts_with_call_end(rest) {
         markup::parameters(rest)?
@@ -153,17 +184,23 @@ fn calls_in(value: Value) -> Result<Vec<Written>, Broken> {
         _ => return Ok(Vec::new()),
     };
     let wrappers = ["tool_calls", "tool_call", "function_call", "function", "tool_uses"];
-    let wrapper = wrappers.iter().find(|key| members.get(**key).is_some_and(|v| v.is_object() || v.is_array()));
+    let wrapper = wrappers
+        .iter()
+        .find(|key| members.get(**key).is_some_and(|v| v.is_object() || v.is_array()));
     if let Some(mut inner) = wrapper.and_then(|key| members.shift_remove(*key)) {
         // The arguments may have been left outside the wrapper.
         if let Value::Object(inner) = &mut inner {
-            inner.extend(members.into_iter().filter(|(key, _)| ARGUMENT_KEYS.contains(&key.as_str())));
+            inner.extend(
+                members.into_iter().filter(|(key, _)| ARGUMENT_KEYS.contains(&key.as_str())),
+            );
         }
         return calls_in(inner);
     }
     let name_key = NAME_KEYS.iter().find(|key| members.get(**key).is_some_and(Value::is_string));
     // With a description it is a tool's declaration.
-    let Some(Value::String(name)) = name_key.filter(|_| !members.contains_key("description")).and_then(|key| members.shift_remove(*key))
+    let Some(Value::String(name)) = name_key
+        .filter(|_| !members.contains_key("description"))
+        .and_then(|key| members.shift_remove(*key))
     else {
         return Ok(Vec::new());
     };
@@ -175,7 +212,10 @@ fn calls_in(value: Value) -> Result<Vec<Written>, Broken> {
 }
 
 fn beside_the_name(members: Map<String, Value>) -> Arguments {
-    members.into_iter().filter(|(key, _)| !["type", "id", "thought"].contains(&key.as_str())).collect()
+    members
+        .into_iter()
+        .filter(|(key, _)| !["type", "id", "thought"].contains(&key.as_str()))
+        .collect()
 }
 
 fn argument_set(value: Value) -> Result<Arguments, Broken> {
@@ -184,7 +224,6 @@ fn argument_set(value: Value) -> Result<Arguments, Broken> {
         Value::String(text) if markup::opening_tag(text.trim_start()).is_some() => {
             Ok(markup::elements(&format!("{text}</"), "</")?.0)
         }
-        Value::String(text) if text.trim_start().starts_with('{') => Ok(argument_sets(&text)?.into_iter().next().unwrap_or_default()),
         other => Ok(argument_sets(&other.to_string())?.into_iter().next().unwrap_or_default()),
     }
 }

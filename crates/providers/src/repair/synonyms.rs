@@ -3,22 +3,40 @@
 
 pub(super) const TOOLS: &[(&str, &str)] = &[
     ("list_files", "ls list listdir listdirectory listfile listfolder printtree tree dir"),
-    ("read_file", "read cat view viewfile open openfile getfile showfile printfile fileread readtextfile readfiles"),
-    ("search", "grep rg ripgrep grepsearch grepfiles searchfiles searchfile searchcode codesearch searchtext searchfilecontent findinfiles codebasesearch"),
+    (
+        "read_file",
+        "read cat view viewfile open openfile getfile showfile printfile fileread readtextfile readfiles",
+    ),
+    (
+        "search",
+        "grep rg ripgrep grepsearch grepfiles searchfiles searchfile searchcode codesearch searchtext searchfilecontent findinfiles codebasesearch",
+    ),
     ("write_file", "write create createfile savefile writetofile filewrite createnewfile"),
-    ("edit_file", "edit replace strreplace searchreplace searchandreplace replaceinfile replacestringinfile modifyfile fileedit"),
+    (
+        "edit_file",
+        "edit replace strreplace searchreplace searchandreplace replaceinfile replacestringinfile modifyfile fileedit",
+    ),
     ("post_note", "note addnote writenote leavenote postmessage"),
     ("run_check", "check runchecks runtest runtests executecheck"),
     ("ask_human", "ask askuser askquestion askuserquestion askfollowupquestion"),
 ];
 
 pub(super) const ARGUMENTS: &[(&str, &str)] = &[
-    ("path", "filepath file filename targetfile absolutepath relativepath pathname directory dir dirpath directorypath targetdirectory folder"),
-    ("old", "oldstring oldstr oldtext oldcontent oldcode search find original originaltext before from"),
+    (
+        "path",
+        "filepath file filename targetfile absolutepath relativepath pathname directory dir dirpath directorypath targetdirectory folder",
+    ),
+    (
+        "old",
+        "oldstring oldstr oldtext oldcontent oldcode search find original originaltext before from",
+    ),
     ("new", "newstring newstr newtext newcontent newcode replace replacement replacewith after to"),
     ("content", "contents text filetext filecontent filecontents body data code"),
     ("pattern", "query regex regexp search searchterm searchpattern term text keyword q"),
-    ("glob", "include includepattern filepattern fileglob filefilter files filter path filepath file"),
+    (
+        "glob",
+        "include includepattern filepattern fileglob filefilter files filter path filepath file",
+    ),
     ("start_line", "start linestart fromline firstline startlinenumber offset from line"),
     ("end_line", "end lineend toline lastline endlinenumber to"),
     ("line", "linenumber lineno startline"),
@@ -29,8 +47,14 @@ pub(super) const ARGUMENTS: &[(&str, &str)] = &[
 ];
 
 /// The targets that `word` may stand for, best first.
-pub(super) fn targets(table: &'static [(&str, &str)], word: &str) -> impl Iterator<Item = &'static str> {
-    table.iter().filter(move |(_, synonyms)| synonyms.split(' ').any(|known| known == word)).map(|(target, _)| *target)
+pub(super) fn targets(
+    table: &'static [(&str, &str)],
+    word: &str,
+) -> impl Iterator<Item = &'static str> {
+    table
+        .iter()
+        .filter(move |(_, synonyms)| synonyms.split(' ').any(|known| known == word))
+        .map(|(target, _)| *target)
 }
 
 /// `readFile`, `read-file` and `READ_FILE` are one word.

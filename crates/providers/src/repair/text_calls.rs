@@ -31,12 +31,22 @@ const MARKERS: &[&str] = &[
     "```tool_call",
     "```tool_code",
 ];
-const ILLUSTRATING: &[&str] = &["example ", "example:", "example,", "e.g.", "for instance", "looks like this", "look like", "show you"];
-const EXPLAINING: &[&str] = &[
-    "such as", "like", "would ", "could ", "you can ", "usage", "format", "i called", "i used", "i ran", "i made",
-    "i sent", "was:", "were:", "contains", "returns",
+const ILLUSTRATING: &[&str] = &[
+    "example ",
+    "example:",
+    "example,",
+    "e.g.",
+    "for instance",
+    "looks like this",
+    "look like",
+    "show you",
 ];
-const DOING: &[&str] = &["i'll ", "i’ll ", "i will ", "let me ", "let's ", "i need to ", "going to ", "calling "];
+const EXPLAINING: &[&str] = &[
+    "such as", "like", "would ", "could ", "you can ", "usage", "format", "i called", "i used",
+    "i ran", "i made", "i sent", "was:", "were:", "contains", "returns",
+];
+const DOING: &[&str] =
+    &["i'll ", "i’ll ", "i will ", "let me ", "let's ", "i need to ", "going to ", "calling "];
 
 type Attempts = Vec<Result<Written, Flaw>>;
 
@@ -103,7 +113,9 @@ impl Reading<'_> {
                 let (inside, after) = payload.split_once("</tool_call>").unwrap_or_default();
                 // The model closed the call itself, so a missing last brace is a slip and not a cut.
                 match notation::call(&format!("{inside}}}")) {
-                    Ok((calls, "")) if !calls.is_empty() => attempts.extend(calls.into_iter().map(Ok)),
+                    Ok((calls, "")) if !calls.is_empty() => {
+                        attempts.extend(calls.into_iter().map(Ok))
+                    }
                     _ => attempts.push(Err(unreadable("Your tool call", &broken))),
                 }
                 Some(after)
@@ -115,17 +127,30 @@ impl Reading<'_> {
         let (mut attempts, mut misses) = (Vec::new(), 0);
         let (mut first, mut end, mut is_code) = (None, 0, false);
         for start in possible_starts(text) {
-            let candidate = text[start..].strip_prefix("Action:").unwrap_or(&text[start..]).trim_start();
-            if start < end || misses > MAX_ATTEMPTS || !self.could_be_a_call(candidate) {
+            let candidate =
+                text[start..].strip_prefix("Action:").unwrap_or(&text[start..]).trim_start();
+            if start < end
+                || misses + attempts.len() > MAX_ATTEMPTS
+                || !self.could_be_a_call(candidate)
+            {
                 continue;
             }
             let alone = without_opening_fence(&text[..start]).trim().is_empty();
             match notation::call(candidate) {
-                Ok((calls, rest)) if !calls.is_empty() && calls.iter().all(|call| self.is_meant(call, candidate, alone)) => {
+                Ok((calls, rest))
+                    if self.are_meant(
+                        &calls,
+                        &candidate[..candidate.len() - rest.len()],
+                        alone,
+                    ) =>
+                {
                     attempts.extend(calls.into_iter().map(Ok));
                     end = text.len() - rest.len();
                 }
-                Err(broken) if self.opens_like_a_call(candidate) && (alone || broken == Broken::InsideString || self.json_protocol) => {
+                Err(broken)
+                    if self.opens_like_a_call(candidate)
+                        && (alone || broken == Broken::InsideString || self.json_protocol) =>
+                {
                     attempts.push(Err(unreadable("Your tool call", &broken)));
                     end = text.len();
                 }
@@ -137,7 +162,8 @@ impl Reading<'_> {
                 }
             }
             first = first.or(Some(start));
-            is_code |= candidate.split('(').next().is_some_and(|head| !head.contains(['{', '<', '[']));
+            is_code |=
+                candidate.split('(').next().is_some_and(|head| !head.contains(['{', '<', '[']));
         }
         let before = without_opening_fence(&text[..first.unwrap_or_default()]).trim();
         let after = without_closers(&text[end..]);
@@ -149,27 +175,43 @@ impl Reading<'_> {
     }
 
     fn could_be_a_call(&self, text: &str) -> bool {
-        let word = text.trim_start_matches(['<', '[']).split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).next();
+        let word = text
+            .trim_start_matches(['<', '['])
+            .split(|c: char| !c.is_alphanumeric() && !"_.".contains(c))
+            .next();
         text.trim_start_matches(['[', ' ', '\n']).starts_with('{')
-            || word.is_some_and(|word| word.len() < 64 && names::declared(word, &self.request.tools).is_some())
+            || word.is_some_and(|word| {
+                word.len() < 64 && names::declared(word, &self.request.tools).is_some()
+            })
     }
 
     /// A tool that is not on offer counts only in a reply that can be nothing but a call.
-    fn is_meant(&self, call: &Written, source: &str, alone: bool) -> bool {
-        let has_key = |keys: &[&str]| keys.iter().any(|key| source.contains(&format!("\"{key}\"")) || source.contains(&format!("'{key}'")));
+    fn are_meant(&self, calls: &[Written], source: &str, alone: bool) -> bool {
+        let has_key = |keys: &[&str]| {
+            keys.iter().any(|key| {
+                source.contains(&format!("\"{key}\"")) || source.contains(&format!("'{key}'"))
+            })
+        };
         let is_json = source.trim_start_matches(['[', ' ', '\n']).starts_with('{');
         let says_call = has_key(&notation::ARGUMENT_KEYS) || has_key(&["tool", "tool_name"]);
         let wants_data = self.request.reply_schema.is_some();
-        match names::resolve(&call.name, &self.request.tools) {
+        let is_only_a_call =
+            has_key(&["arguments"]) && (self.json_protocol || alone && !wants_data);
+        let is_meant = |call: &Written| match names::resolve(&call.name, &self.request.tools) {
             Some(_) if says_call || !is_json => true,
-            Some(_) => alone && !wants_data && names::declared(&call.name, &self.request.tools).is_some(),
-            None => has_key(&["arguments"]) && (self.json_protocol || alone && !wants_data),
-        }
+            Some(_) => {
+                alone && !wants_data && names::declared(&call.name, &self.request.tools).is_some()
+            }
+            None => is_only_a_call,
+        };
+        !calls.is_empty() && calls.iter().all(is_meant)
     }
 
     /// Whether broken JSON starts as `{"name": "a tool on offer"`.
     fn opens_like_a_call(&self, text: &str) -> bool {
-        let mut words = text.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).filter(|word| !word.is_empty());
+        let mut words = text
+            .split(|c: char| !c.is_alphanumeric() && !"_.".contains(c))
+            .filter(|word| !word.is_empty());
         text.starts_with(['{', '['])
             && words.next().is_some_and(|key| NAME_KEYS.contains(&key))
             && words.next().is_some_and(|name| names::declared(name, &self.request.tools).is_some())
@@ -179,11 +221,15 @@ impl Reading<'_> {
 /// The text from the first marker on.
 fn next_marker(text: &str) -> Option<&str> {
     let tails = text.match_indices(['<', '[', '`']).map(|(at, _)| &text[at..]);
-    tails.into_iter().find(|tail| MARKERS.iter().chain(&FUNCTION_TAGS).any(|marker| tail.starts_with(marker)))
+    tails
+        .into_iter()
+        .find(|tail| MARKERS.iter().chain(&FUNCTION_TAGS).any(|marker| tail.starts_with(marker)))
 }
 
 fn without_markers(mut text: &str) -> &str {
-    while let Some(after) = MARKERS.iter().chain(&["```json", "```"]).find_map(|marker| text.strip_prefix(marker)) {
+    while let Some(after) =
+        MARKERS.iter().chain(&["```json", "```"]).find_map(|marker| text.strip_prefix(marker))
+    {
         text = after.trim_start();
     }
     text
@@ -195,14 +241,21 @@ fn is_quoted(before: &str, marked: &str) -> bool {
     let fenced = before.matches("```").count() % 2 == 1;
     let after = marked.rsplit_once("```").map_or("", |(_, after)| after.trim());
     let lead = before.rsplit_once("```").map_or(before, |(lead, _)| lead);
-    if fenced { !reads_as_doing(lead.trim(), after, false) } else { line.matches('`').count() % 2 == 1 }
+    if fenced {
+        !reads_as_doing(lead.trim(), after, false)
+    } else {
+        line.matches('`').count() % 2 == 1
+    }
 }
 
 /// Where each line's text begins, and each `{"` that follows a sentence on its line.
 fn possible_starts(text: &str) -> impl Iterator<Item = usize> {
-    let lines = text.split_inclusive('\n').scan(0, |offset, line| Some((std::mem::replace(offset, *offset + line.len()), line)));
+    let lines = text
+        .split_inclusive('\n')
+        .scan(0, |offset, line| Some((std::mem::replace(offset, *offset + line.len()), line)));
     lines.filter(|(_, line)| !line.trim().is_empty()).flat_map(|(offset, line)| {
-        let indent = line.len() - line.trim_start().trim_start_matches("```json").trim_start_matches('`').len();
+        let indent = line.len()
+            - line.trim_start().trim_start_matches("```json").trim_start_matches('`').len();
         let inline = line.find("{\"").filter(|at| *at > indent && !line[..*at].contains('`'));
         [indent].into_iter().chain(inline).map(move |at| offset + at)
     })
@@ -218,7 +271,10 @@ fn without_closers(after: &str) -> &str {
     let mut rest = after;
     loop {
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "`;.})".contains(c));
-        match rest.split_once('>').filter(|_| markup::starts_with_call_end(rest) || rest.starts_with("<|")) {
+        match rest
+            .split_once('>')
+            .filter(|_| markup::starts_with_call_end(rest) || rest.starts_with("<|"))
+        {
             Some((_, tail)) => rest = tail,
             None => return rest,
         }

@@ -8,13 +8,22 @@ const TAGS: [(&str, &str); 6] = [
     ("[THINK]", "[/THINK]"),
     ("◁think▷", "◁/think▷"),
 ];
-const END_OF_TURN: [&str; 7] =
-    ["<|im_end|>", "<|eot_id|>", "<|eom_id|>", "<|endoftext|>", "<end_of_turn>", "<|return|>", "<|end|>"];
+const END_OF_TURN: [&str; 7] = [
+    "<|im_end|>",
+    "<|eot_id|>",
+    "<|eom_id|>",
+    "<|endoftext|>",
+    "<end_of_turn>",
+    "<|return|>",
+    "<|end|>",
+];
 
 /// Returns the answer and the thoughts. Only thoughts that open the reply count: further on, the
 /// tags may be part of a file or of an explanation.
 pub(super) fn separate(content: &str) -> (String, String) {
-    if content.contains("<|message|>") && content.split("<|channel|>").next().is_some_and(|lead| !lead.contains(['`', '{'])) {
+    if content.contains("<|message|>")
+        && content.split("<|channel|>").next().is_some_and(|lead| !lead.contains(['`', '{', '\n']))
+    {
         return harmony(content);
     }
     let mut thoughts = String::new();
@@ -22,16 +31,21 @@ pub(super) fn separate(content: &str) -> (String, String) {
     // A chat template may have written the opening tag itself.
     if let Some((thought, after)) = rest.split_once("</think>")
         && !thought.ends_with('`')
-        && !["<think>", "<tool_call>", "<function=", "{\""].iter().any(|opener| thought.contains(opener))
+        && !["<think>", "<tool_call>", "<function=", "{\""]
+            .iter()
+            .any(|opener| thought.contains(opener))
     {
         (thoughts, rest) = (thought.to_owned(), after.trim_start());
     }
-    while let Some((inside, close)) = TAGS.iter().find_map(|(open, close)| Some((rest.strip_prefix(open)?, close))) {
+    while let Some((inside, close)) =
+        TAGS.iter().find_map(|(open, close)| Some((rest.strip_prefix(open)?, close)))
+    {
         let (thought, after) = inside.split_once(close).unwrap_or((inside, ""));
         thoughts.push_str(thought);
         rest = after.trim_start();
     }
-    let answer = END_OF_TURN.iter().fold(rest.trim_end(), |text, marker| text.trim_end_matches(marker));
+    let answer =
+        END_OF_TURN.iter().fold(rest.trim_end(), |text, marker| text.trim_end_matches(marker));
     (answer.trim_end().to_owned(), thoughts)
 }
 

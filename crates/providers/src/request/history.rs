@@ -27,7 +27,8 @@ pub(super) fn render(request: &ChatRequest, manner: Manner<'_>) -> Vec<Value> {
         history.say("user", "Continue.");
     }
     if manner.follows(Rule::ReplayReasoning) && manner.allows("reasoning_content") {
-        for message in history.messages.iter_mut().filter(|message| message["role"] == "assistant") {
+        for message in history.messages.iter_mut().filter(|message| message["role"] == "assistant")
+        {
             if message["reasoning_content"].is_null() {
                 message["reasoning_content"] = json!(" ");
             }
@@ -47,12 +48,18 @@ impl History<'_> {
     fn add_turn(&mut self, turn: &[Message]) {
         let mut rest: Vec<&Message> = turn.iter().collect();
         if let Some(Message::Assistant { text, reasoning, calls, provider }) = turn.first() {
-            let results: Vec<&str> = calls.iter().map(|call| take_result(&mut rest, call)).collect();
+            let results: Vec<&str> =
+                calls.iter().map(|call| take_result(&mut rest, call)).collect();
             self.say("assistant", text);
             if self.manner.json_protocol() {
                 self.add_calls_as_text(calls, &results);
             } else if !calls.is_empty() {
-                self.add_calls(calls, &results, reasoning, *provider == self.manner.model.provider.id);
+                self.add_calls(
+                    calls,
+                    &results,
+                    reasoning,
+                    *provider == self.manner.model.provider.id,
+                );
             }
         }
         for message in rest {
@@ -71,13 +78,23 @@ impl History<'_> {
         }
     }
 
-    fn add_calls(&mut self, calls: &[ToolCall], results: &[&str], reasoning: &str, written_here: bool) {
+    fn add_calls(
+        &mut self,
+        calls: &[ToolCall],
+        results: &[&str],
+        reasoning: &str,
+        written_here: bool,
+    ) {
         let manner = self.manner;
         let ids: Vec<String> = calls.iter().map(|call| self.wire_id(&call.id)).collect();
         let rendered = calls.iter().zip(&ids).enumerate().map(|(position, (call, id))| {
-            let function = json!({"name": wire_name(&call.name), "arguments": call.arguments_json()});
+            let function =
+                json!({"name": wire_name(&call.name), "arguments": call.arguments_json()});
             let mut rendered = json!({"id": id, "type": "function", "function": function});
-            let own = call.signature.as_deref().filter(|_| written_here && manner.allows("thought_signature"));
+            let own = call
+                .signature
+                .as_deref()
+                .filter(|_| written_here && manner.allows("thought_signature"));
             let needed = position == 0 && manner.follows(Rule::ThoughtSignatures);
             if let Some(signature) = own.or(needed.then_some(FOREIGN_SIGNATURE))
                 && manner.allows("extra_content")
@@ -104,7 +121,10 @@ impl History<'_> {
         if text.trim().is_empty() {
             return;
         }
-        if role == "user" && self.last_role() == "tool" && self.manner.follows(Rule::NoUserAfterTool) {
+        if role == "user"
+            && self.last_role() == "tool"
+            && self.manner.follows(Rule::NoUserAfterTool)
+        {
             self.say("assistant", "Noted.");
         }
         let same_role = self.messages.last_mut().filter(|last| last["role"] == role);
@@ -126,7 +146,8 @@ impl History<'_> {
             (1..=LONGEST_ID).contains(&id.len()) && id.chars().all(is_identifier_character)
         };
         let mut candidate = id.to_owned();
-        let seed = id.bytes().fold(0, |seed: u64, byte| seed.wrapping_mul(257).wrapping_add(byte.into()));
+        let seed =
+            id.bytes().fold(0, |seed: u64, byte| seed.wrapping_mul(257).wrapping_add(byte.into()));
         let mut generator = fastrand::Rng::with_seed(seed);
         if !acceptable {
             candidate = short_id(&mut generator);
@@ -153,7 +174,8 @@ fn take_result<'a>(messages: &mut Vec<&'a Message>, call: &ToolCall) -> &'a str 
 
 /// A tool that a model made up stays in the history, and may have a name that providers refuse.
 fn wire_name(name: &str) -> String {
-    let name: String = name.chars().map(|c| if is_identifier_character(c) { c } else { '_' }).take(64).collect();
+    let name: String =
+        name.chars().map(|c| if is_identifier_character(c) { c } else { '_' }).take(64).collect();
     if name.is_empty() { "unnamed".to_owned() } else { name }
 }
 

@@ -28,7 +28,8 @@ fn signature(tool: &ToolSpec) -> String {
             (_, Some(kind @ ("string" | "integer" | "number" | "boolean"))) => kind.to_owned(),
             _ => return format!("{name}{mark}: {schema}"),
         };
-        let about = schema["description"].as_str().map(|text| format!(" ({text})")).unwrap_or_default();
+        let about =
+            schema["description"].as_str().map(|text| format!(" ({text})")).unwrap_or_default();
         format!("{name}{mark}: {kind}{about}")
     };
     let parameters: Vec<String> =

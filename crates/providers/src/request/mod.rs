@@ -10,7 +10,8 @@ use serde_json::{Map, Value, json};
 use crate::{ChatRequest, Model, Protocol, Quirks, Rule, ToolSpec};
 pub(crate) use history::short_id;
 
-const PLAIN_KEYWORDS: [&str; 6] = ["type", "properties", "required", "items", "enum", "description"];
+const PLAIN_KEYWORDS: [&str; 6] =
+    ["type", "properties", "required", "items", "enum", "description"];
 /// `request_params` cannot set these: the quota was reserved for what we put there.
 const OUR_FIELDS: [&str; 5] = ["model", "messages", "tools", "max_tokens", "max_completion_tokens"];
 
@@ -28,9 +29,11 @@ impl Manner<'_> {
 
     fn follows(self, rule: Rule) -> bool {
         // These two come from Mistral's chat template, so they hold on any host.
-        let by_family =
-            self.model.family == "mistral" && matches!(rule, Rule::NoUserAfterTool | Rule::NineCharacterIds);
-        by_family || self.model.provider.preset.dialect.rules.contains(&rule) || self.quirks.rules.contains(&rule)
+        let by_family = self.model.family == "mistral"
+            && matches!(rule, Rule::NoUserAfterTool | Rule::NineCharacterIds);
+        by_family
+            || self.model.provider.preset.dialect.rules.contains(&rule)
+            || self.quirks.rules.contains(&rule)
     }
 
     fn allows(self, field: &str) -> bool {
@@ -47,7 +50,8 @@ pub(crate) fn render(request: &ChatRequest, manner: Manner<'_>) -> Map<String, V
     if !request.tools.is_empty() && !manner.json_protocol() {
         set("tools", request.tools.iter().map(|tool| declaration(tool, manner)).collect());
     }
-    let renamed = manner.follows(Rule::MaxCompletionTokens) && manner.allows("max_completion_tokens");
+    let renamed =
+        manner.follows(Rule::MaxCompletionTokens) && manner.allows("max_completion_tokens");
     set(if renamed { "max_completion_tokens" } else { "max_tokens" }, json!(request.max_tokens));
     if !manner.follows(Rule::NoTemperature) {
         set("temperature", json!(request.temperature));
@@ -56,7 +60,10 @@ pub(crate) fn render(request: &ChatRequest, manner: Manner<'_>) -> Map<String, V
         && provider.preset.dialect.constrains_json
         && request.tools.is_empty()
     {
-        set("response_format", json!({"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}));
+        set(
+            "response_format",
+            json!({"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}),
+        );
     }
     if !manner.follows(Rule::NoStreaming) {
         set("stream", json!(true));
@@ -66,7 +73,10 @@ pub(crate) fn render(request: &ChatRequest, manner: Manner<'_>) -> Map<String, V
             set(field, value.clone());
         }
     }
-    if body.get("stream") == Some(&json!(true)) && manner.allows("stream") && !manner.follows(Rule::NoStreamOptions) {
+    if body.get("stream") == Some(&json!(true))
+        && manner.allows("stream")
+        && !manner.follows(Rule::NoStreamOptions)
+    {
         body.insert("stream_options".to_owned(), json!({"include_usage": true}));
     }
     body.retain(|field, _| manner.allows(field));
@@ -74,24 +84,34 @@ pub(crate) fn render(request: &ChatRequest, manner: Manner<'_>) -> Map<String, V
 }
 
 fn declaration(tool: &ToolSpec, manner: Manner<'_>) -> Value {
-    let parameters =
-        if manner.follows(Rule::PlainSchemas) { plain_schema(&tool.parameters) } else { tool.parameters.clone() };
-    let function = json!({"name": tool.name, "description": tool.description, "parameters": parameters});
+    let parameters = if manner.follows(Rule::PlainSchemas) {
+        plain_schema(&tool.parameters)
+    } else {
+        tool.parameters.clone()
+    };
+    let function =
+        json!({"name": tool.name, "description": tool.description, "parameters": parameters});
     json!({"type": "function", "function": function})
 }
 
 fn plain_schema(schema: &Value) -> Value {
     let Some(keywords) = schema.as_object() else { return json!({}) };
     let choices = schema["anyOf"].as_array().or(schema["oneOf"].as_array());
-    let first_choice = choices.and_then(|choices| choices.iter().find(|choice| choice["type"] != "null"));
+    let first_choice =
+        choices.and_then(|choices| choices.iter().find(|choice| choice["type"] != "null"));
     let mut plain = first_choice.map_or_else(|| json!({}), plain_schema);
-    for (keyword, value) in keywords.iter().filter(|(keyword, _)| PLAIN_KEYWORDS.contains(&keyword.as_str())) {
+    for (keyword, value) in
+        keywords.iter().filter(|(keyword, _)| PLAIN_KEYWORDS.contains(&keyword.as_str()))
+    {
         plain[keyword] = match (keyword.as_str(), value) {
-            ("properties", Value::Object(properties)) => {
-                properties.iter().map(|(name, property)| (name.clone(), plain_schema(property))).collect()
-            }
+            ("properties", Value::Object(properties)) => properties
+                .iter()
+                .map(|(name, property)| (name.clone(), plain_schema(property)))
+                .collect(),
             ("items", items) => plain_schema(items),
-            ("type", Value::Array(types)) => types.iter().find(|kind| *kind != "null").unwrap_or(value).clone(),
+            ("type", Value::Array(types)) => {
+                types.iter().find(|kind| *kind != "null").unwrap_or(value).clone()
+            }
             _ => value.clone(),
         };
     }

@@ -3,9 +3,9 @@
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use super::MAX_CALLS;
 use crate::Usage;
 
-const MAX_CALLS: usize = 128;
 /// A larger count is nonsense, and would overflow the sums that it goes into.
 const MAX_TOKENS: u64 = 100_000_000;
 
@@ -38,7 +38,8 @@ impl Draft {
     }
 
     pub(crate) fn hit_token_limit(&self) -> bool {
-        ["length", "max_tokens", "model_length", "max_output_tokens"].contains(&self.finish_reason.as_str())
+        ["length", "max_tokens", "model_length", "max_output_tokens"]
+            .contains(&self.finish_reason.as_str())
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -50,13 +51,16 @@ impl Draft {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let calls: usize = self.calls.iter().map(|call| call.name.len() + call.arguments.len()).sum();
+        let calls: usize =
+            self.calls.iter().map(|call| call.name.len() + call.arguments.len()).sum();
         self.text.len() + self.reasoning.len() + calls
     }
 
     pub(super) fn absorb(&mut self, document: &Value) {
         let choice = &document["choices"][0];
-        let reported = [&document["usage"], &document["x_groq"]["usage"], &choice["usage"]].into_iter().find_map(usage);
+        let reported = [&document["usage"], &document["x_groq"]["usage"], &choice["usage"]]
+            .into_iter()
+            .find_map(usage);
         self.usage = reported.or(self.usage);
         if !choice.is_object() {
             return;
@@ -69,7 +73,8 @@ impl Draft {
             self.absorb_message(&choice["delta"], false);
         } else if choice["message"].is_object() {
             // A whole message after deltas repeats them.
-            (self.text, self.reasoning, self.calls, self.is_whole) = (String::new(), String::new(), Vec::new(), true);
+            (self.text, self.reasoning, self.calls, self.is_whole) =
+                (String::new(), String::new(), Vec::new(), true);
             self.absorb_message(&choice["message"], true);
         }
     }
@@ -78,7 +83,9 @@ impl Draft {
         self.absorb_content(&message["content"]);
         self.absorb_content(&message["refusal"]);
         let fields = ["reasoning_content", "reasoning", "thinking"];
-        self.reasoning.extend(fields.iter().find_map(|field| message[field].as_str().filter(|text| !text.is_empty())));
+        self.reasoning.extend(
+            fields.iter().find_map(|field| message[field].as_str().filter(|text| !text.is_empty())),
+        );
         let calls = match &message["tool_calls"] {
             Value::Array(calls) if !calls.is_empty() => calls.as_slice(),
             single @ Value::Object(_) => std::slice::from_ref(single),
@@ -100,7 +107,9 @@ impl Draft {
             Value::String(text) => self.text.push_str(text),
             Value::Array(parts) => parts.iter().for_each(|part| self.absorb_content(part)),
             Value::Object(_) => match content["type"].as_str() {
-                Some("text" | "output_text") | None => self.text.push_str(&text_in(&content["text"])),
+                Some("text" | "output_text") | None => {
+                    self.text.push_str(&text_in(&content["text"]))
+                }
                 Some(kind @ ("thinking" | "reasoning")) => {
                     self.reasoning.extend([text_in(&content[kind]), text_in(&content["text"])]);
                 }
@@ -113,7 +122,10 @@ impl Draft {
 
     fn absorb_call(&mut self, delta: &Value, is_whole: bool) {
         let function = if delta["function"].is_object() { &delta["function"] } else { delta };
-        let arguments = ["arguments", "parameters", "input"].iter().map(|key| &function[key]).find(|v| !v.is_null());
+        let arguments = ["arguments", "parameters", "input"]
+            .iter()
+            .map(|key| &function[key])
+            .find(|v| !v.is_null());
         let mut piece = DraftCall {
             id: delta["id"].as_str().unwrap_or_default().to_owned(),
             name: function["name"].as_str().unwrap_or_default().to_owned(),
@@ -125,9 +137,12 @@ impl Draft {
             index: delta["index"].as_u64(),
         };
         let by_id = self.calls.iter().rposition(|call| {
-            !piece.id.is_empty() && call.id == piece.id && (piece.index.is_none() || call.index == piece.index)
+            !piece.id.is_empty()
+                && call.id == piece.id
+                && (piece.index.is_none() || call.index == piece.index)
         });
-        let by_index = self.calls.iter().rposition(|call| piece.index.is_none() || call.index == piece.index);
+        let by_index =
+            self.calls.iter().rposition(|call| piece.index.is_none() || call.index == piece.index);
         let open = by_id.or(by_index).and_then(|position| self.calls.get_mut(position));
         match open.filter(|call| !is_whole && call.is_continued_by(&piece)) {
             Some(call) => call.append(piece),
@@ -149,7 +164,8 @@ impl DraftCall {
         if both_have_ids && piece.id != self.id || piece.index.is_none() && !both_have_ids {
             return false;
         }
-        piece.arguments.is_empty() && both_have_ids || serde_json::from_str::<IgnoredAny>(&self.arguments).is_err()
+        piece.arguments.is_empty() && both_have_ids
+            || serde_json::from_str::<IgnoredAny>(&self.arguments).is_err()
     }
 
     fn append(&mut self, piece: Self) {
@@ -183,15 +199,24 @@ fn signature(holder: &Value) -> Option<String> {
 
 fn usage(usage: &Value) -> Option<Usage> {
     let count = |pointers: &[&str]| {
-        pointers.iter().find_map(|pointer| usage.pointer(pointer)?.as_u64()).filter(|count| *count <= MAX_TOKENS)
+        pointers
+            .iter()
+            .find_map(|pointer| usage.pointer(pointer)?.as_u64())
+            .filter(|count| *count <= MAX_TOKENS)
     };
     let prompt_tokens = count(&["/prompt_tokens", "/input_tokens"]).filter(|count| *count > 0)?;
     // Gemini's thinking shows only in the total.
     let beyond_prompt = count(&["/total_tokens"]).unwrap_or(0).saturating_sub(prompt_tokens);
-    let cached = count(&["/prompt_tokens_details/cached_tokens", "/prompt_cache_hit_tokens", "/cached_tokens"]);
+    let cached = count(&[
+        "/prompt_tokens_details/cached_tokens",
+        "/prompt_cache_hit_tokens",
+        "/cached_tokens",
+    ]);
     Some(Usage {
         prompt_tokens,
-        completion_tokens: count(&["/completion_tokens", "/output_tokens"]).unwrap_or(0).max(beyond_prompt),
+        completion_tokens: count(&["/completion_tokens", "/output_tokens"])
+            .unwrap_or(0)
+            .max(beyond_prompt),
         cached_tokens: cached.unwrap_or(0).min(prompt_tokens),
         reported: true,
     })

@@ -10,6 +10,7 @@ pub(crate) use draft::{Draft, DraftCall};
 
 /// The most that one reply may hold. No model writes a tenth of it.
 pub(crate) const MAX_REPLY_BYTES: usize = 8 << 20;
+pub(crate) const MAX_CALLS: usize = 128;
 /// Events repeat their envelope for every token, so a stream is far longer than its reply.
 const MAX_STREAM_BYTES: usize = 64 << 20;
 
@@ -52,7 +53,10 @@ impl Decoder {
             }
         }
         let held = self.line.len() + self.event.len() + self.plain.len() + self.draft.bytes();
-        if held > MAX_REPLY_BYTES || self.received > MAX_STREAM_BYTES || self.draft.has_too_many_calls() {
+        if held > MAX_REPLY_BYTES
+            || self.received > MAX_STREAM_BYTES
+            || self.draft.has_too_many_calls()
+        {
             self.verdict = Some(Body::Broken("is larger than the limit of 8 MB and 128 calls"));
         }
         !self.saw_done && self.verdict.is_none()
@@ -68,14 +72,19 @@ impl Decoder {
             match document {
                 Ok(document) => self.absorb(document),
                 Err(_) if self.draft.has_choice || self.verdict.is_some() => break,
-                Err(error) if error.is_eof() => return Body::Broken("broke off before its end"),
+                // What a model wrote must not be read as an error's words.
+                Err(_) if plain.trim_start().starts_with('{') => {
+                    return Body::Broken("is not whole, valid JSON");
+                }
                 Err(_) => return Body::Error(Value::String(plain)),
             }
         }
         match self.verdict {
             Some(verdict) => verdict,
             None if !self.draft.has_choice => Body::Broken("was empty"),
-            None if !self.saw_done && !self.draft.is_finished() => Body::Broken("broke off before its end"),
+            None if !self.saw_done && !self.draft.is_finished() => {
+                Body::Broken("broke off before its end")
+            }
             None => Body::Reply(Box::new(self.draft)),
         }
     }
@@ -112,15 +121,20 @@ impl Decoder {
             Err(_) if data.trim().is_empty() => {}
             Err(_) if self.is_error_event => self.absorb(Value::String(data)),
             // Skipping it could drop a piece from the middle of a file.
-            Err(_) => _ = self.verdict.get_or_insert(Body::Broken("holds an event that is not JSON")),
+            Err(_) => {
+                _ = self.verdict.get_or_insert(Body::Broken("holds an event that is not JSON"))
+            }
         }
         self.is_error_event = false;
     }
 
     fn absorb(&mut self, mut document: Value) {
-        let in_choice = document.pointer_mut("/choices/0").filter(|choice| is_error(choice)).map(Value::take);
+        let in_choice =
+            document.pointer_mut("/choices/0").filter(|choice| is_error(choice)).map(Value::take);
         let error = match in_choice {
-            None if !self.is_error_event && !is_error(&document) => return self.draft.absorb(&document),
+            None if !self.is_error_event && !is_error(&document) => {
+                return self.draft.absorb(&document);
+            }
             None => document,
             Some(choice) => choice,
         };
@@ -135,7 +149,8 @@ fn is_error(document: &Value) -> bool {
         Value::String(text) => !text.is_empty(),
         _ => false,
     };
-    let complains = ["message", "detail", "title", "msg"].iter().any(|key| document[key].is_string());
+    let complains =
+        ["message", "detail", "title", "msg"].iter().any(|key| document[key].is_string());
     filled(&document["error"])
         || filled(&document["errors"])
         || filled(&document["x_groq"]["error"])

@@ -1,1 +1,171 @@
+use proptest::prelude::*;
+use serde_json::json;
 
+use super::*;
+use crate::Usage;
+use crate::testing::{seeded, soup};
+
+fn decode_in_pieces(body: &str, size: usize) -> Body {
+    let mut decoder = Decoder::default();
+    body.as_bytes().chunks(size).all(|chunk| decoder.feed(chunk));
+    decoder.finish()
+}
+
+fn decode(body: &str) -> Body {
+    decode_in_pieces(body, 4096)
+}
+
+fn draft(body: &str) -> Draft {
+    match decode(body) {
+        Body::Reply(draft) => *draft,
+        other => panic!("{other:?}"),
+    }
+}
+
+fn events(deltas: &[Value]) -> String {
+    deltas
+        .iter()
+        .map(|delta| format!("data: {}\r\n\r\n", json!({"choices": [{"delta": delta}]})))
+        .collect()
+}
+
+fn streamed_calls(pieces: &[Value]) -> Vec<String> {
+    let deltas: Vec<Value> = pieces.iter().map(|piece| json!({"tool_calls": [piece]})).collect();
+    let describe = |call: &DraftCall| {
+        format!("{} {}{}", call.name, call.arguments, call.signature.as_deref().unwrap_or(""))
+    };
+    draft(&(events(&deltas) + "data: [DONE]")).calls.iter().map(describe).collect()
+}
+
+#[test]
+fn a_whole_reply_may_be_padded_and_in_parts() {
+    let content = json!([
+        {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]},
+        {"type": "text", "text": "A"}, {"type": "reference", "text": "?"}, {"type": "text", "text": "B"},
+    ]);
+    let call = json!({"id": "", "function": {"name": "f", "arguments": {"k": 1}}});
+    let usage = json!({"prompt_tokens": 30, "completion_tokens": 5, "total_tokens": 100, "prompt_tokens_details": {"cached_tokens": 8}});
+    let reply = json!({"choices": [{"message": {"content": content, "tool_calls": [call, call]}}], "usage": usage, "error": null});
+    let draft = draft(&format!("\n\n: keep-alive\n{reply:#}"));
+    assert_eq!((draft.text.as_str(), draft.reasoning.as_str()), ("AB", "Hm."));
+    assert_eq!(
+        draft.calls.iter().map(|call| call.arguments.as_str()).collect::<Vec<_>>(),
+        [r#"{"k":1}"#; 2]
+    );
+    assert_eq!(
+        draft.usage,
+        Some(Usage { prompt_tokens: 30, completion_tokens: 70, cached_tokens: 8, reported: true })
+    );
+}
+
+#[test]
+fn a_stream_reads_the_same_however_it_is_split() {
+    let body = format!(
+        ": waiting\n\n{}data: {{\"choices\":\ndata: [{{\"finish_reason\":\"STOP\"}}]}}\n\ndata: {}\n\n",
+        events(&[json!({"reasoning": "Hm."}), json!({"content": "Gr"}), json!({"content": "üße"})]),
+        json!({"choices": [], "x_groq": {"usage": {"prompt_tokens": 3}}})
+    );
+    let whole = draft(&body);
+    assert_eq!((whole.text.as_str(), whole.finish_reason.as_str()), ("Grüße", "stop"));
+    assert_eq!(whole.usage.map(|usage| usage.prompt_tokens), Some(3));
+    (1..9).for_each(|size| assert_eq!(decode_in_pieces(&body, size), decode(&body)));
+}
+
+#[test]
+fn calls_are_told_apart_with_or_without_indexes() {
+    let piece = |index: Option<u64>, id: &str, name: &str, arguments: &str| json!({"index": index, "id": id, "function": {"name": name, "arguments": arguments}});
+    let (zero, one) = (Some(0), Some(1));
+    for pieces in [
+        vec![
+            piece(zero, "a", "f", "{"),
+            piece(one, "b", "g", "["),
+            piece(zero, "", "", "}"),
+            piece(one, "", "", "]"),
+        ],
+        vec![piece(None, "a", "f", "{"), piece(None, "", "", "}"), piece(None, "b", "g", "[]")],
+        vec![piece(None, "", "f", "{}"), piece(None, "", "g", "[]")],
+        vec![piece(zero, "a", "f", "{}"), piece(zero, "b", "g", "[]")],
+        vec![piece(zero, "", "f", "{}"), piece(zero, "", "g", "[]")],
+        vec![
+            piece(zero, "a", "f", "{"),
+            piece(zero, "a", "f", "}"),
+            piece(one, "a", "g", "{}"),
+            piece(one, "", "", "[]"),
+        ],
+    ] {
+        assert_eq!(streamed_calls(&pieces), ["f {}", "g []"], "{pieces:?}");
+    }
+    let signature = json!({"extra_content": {"google": {"thought_signature": "sig"}}});
+    assert_eq!(streamed_calls(&[piece(None, "a", "f", "{}"), signature.clone()]), ["f {}sig"]);
+    assert_eq!(streamed_calls(&[signature, piece(None, "a", "f", "{}")]), ["f {}sig"]);
+}
+
+#[test]
+fn an_error_anywhere_discards_what_came_before() {
+    let start = events(&[json!({"content": "So"})]);
+    for ending in [
+        "event: error\ndata: {\"error\":{\"code\":\"x\"}}\n\n",
+        "event: error\ndata: no luck\n\n",
+        "data: {\"error\":{\"code\":429},\"choices\":[{\"finish_reason\":\"error\"}]}\n\ndata: [DONE]\n\n",
+        "data: {\"choices\":[{\"error\":{\"code\":502}}]}\n\n",
+        "error: {\"code\":400}\n\n",
+        "{\"error\":\"gone\"}",
+    ] {
+        assert!(matches!(decode(&format!("{start}{ending}")), Body::Error(_)), "{ending}");
+    }
+    assert_eq!(decode("<html>"), Body::Error(json!("<html>\n")));
+}
+
+#[test]
+fn an_incomplete_body_is_no_reply() {
+    let start = events(&[json!({"content": "So"})]);
+    for body in [
+        "",
+        "\n \n",
+        "{\"choices\":[]}",
+        "{\"choices\":[{\"mess",
+        &start,
+        &format!("{start}data: {{x\n\ndata: [DONE]\n"),
+    ] {
+        assert!(matches!(decode(body), Body::Broken(_)), "{body}");
+    }
+}
+
+#[test]
+fn reading_stops_at_the_size_limit() {
+    let mut decoder = Decoder::default();
+    let accepted =
+        std::iter::repeat(vec![b'x'; 1 << 20]).take_while(|chunk| decoder.feed(chunk)).count();
+    assert_eq!(accepted << 20, MAX_REPLY_BYTES);
+    assert!(matches!(decoder.finish(), Body::Broken(how) if how.contains("limit")));
+}
+
+const PIECES: &[&str] = &[
+    "data: ",
+    "event: error",
+    "[DONE]",
+    "\n",
+    "\n\n",
+    "{",
+    "}",
+    "[",
+    "]",
+    "null",
+    "7",
+    "{\"error\":",
+    "}]}",
+    "{\"choices\":[{\"delta\":",
+    "{\"choices\":[{\"message\":",
+    "{\"tool_calls\":[{}]}",
+    "{\"content\":\"é\"}",
+    "{\"usage\":{\"prompt_tokens\":18446744073709551615}}",
+];
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn no_body_panics_or_depends_on_its_chunks(body in soup(PIECES), size in 1..20usize) {
+        prop_assert_eq!(decode_in_pieces(&body, size), decode(&body));
+    }
+}

@@ -56,7 +56,8 @@ pub struct Refresh {
 
 impl NewProvider {
     pub fn to_config(&self) -> Result<ProviderConfig, SetupError> {
-        let preset = preset(&self.preset).ok_or_else(|| SetupError::UnknownPreset(self.preset.clone()))?;
+        let preset =
+            preset(&self.preset).ok_or_else(|| SetupError::UnknownPreset(self.preset.clone()))?;
         let id = self.id.as_deref().unwrap_or(&preset.id).trim();
         if id.is_empty() || !id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
             return Err(SetupError::BadId(id.to_owned()));
@@ -65,7 +66,9 @@ impl NewProvider {
         let base_url = base_url.ok_or_else(|| SetupError::NeedsBaseUrl(preset.id.clone()))?;
         let base_url = base_url.trim().trim_end_matches('/').trim_end_matches("/chat/completions");
         let filled = fill_url(base_url, &self.params);
-        if let Some((param, _)) = filled.split_once('{').and_then(|(_, after)| after.split_once('}')) {
+        if let Some((param, _)) =
+            filled.split_once('{').and_then(|(_, after)| after.split_once('}'))
+        {
             return Err(SetupError::NeedsParam(param.to_owned()));
         }
         web_address(&filled).ok_or(SetupError::BadUrl(filled))?;
@@ -81,7 +84,8 @@ impl NewProvider {
             account: account_limits(preset),
             ..ProviderConfig::new(id, base_url)
         };
-        let presets_own = preset.models.iter().map(|model| &model.name).filter(|_| self.models.is_empty());
+        let presets_own =
+            preset.models.iter().map(|model| &model.name).filter(|_| self.models.is_empty());
         for name in self.models.iter().chain(presets_own) {
             add_model(&mut config, name.trim(), None);
         }
@@ -91,7 +95,8 @@ impl NewProvider {
 
 /// Tops the entry up to six enabled models from the listing, and returns the names added.
 pub fn discover(config: &mut ProviderConfig, listed: &[ListedModel]) -> Vec<String> {
-    let room = MAX_DISCOVERED.saturating_sub(config.models.iter().filter(|model| model.enabled).count());
+    let room =
+        MAX_DISCOVERED.saturating_sub(config.models.iter().filter(|model| model.enabled).count());
     let chosen: Vec<&ListedModel> = candidates(config, listed).take(room).collect();
     for model in &chosen {
         add_model(config, &model.id, model.context_window);
@@ -103,24 +108,43 @@ pub fn discover(config: &mut ProviderConfig, listed: &[ListedModel]) -> Vec<Stri
 pub fn refresh(config: &ProviderConfig, listed: &[ListedModel]) -> Refresh {
     let preset = preset_or_plain(&config.preset);
     let mut config = config.clone();
-    let is_listed = |name: &str| listed.iter().any(|model| model.id == name || model.id.strip_suffix(":latest") == Some(name));
+    let is_listed = |name: &str| {
+        listed
+            .iter()
+            .any(|model| model.id == name || model.id.strip_suffix(":latest") == Some(name))
+    };
     let mut vanished = Vec::new();
-    for model in config.models.iter_mut().filter(|model| model.enabled && !listed.is_empty() && !is_listed(&model.name)) {
+    for model in config
+        .models
+        .iter_mut()
+        .filter(|model| model.enabled && !listed.is_empty() && !is_listed(&model.name))
+    {
         model.enabled = false;
         vanished.push(model.name.clone());
     }
     // Where a preset names the free models, another might cost money and is not added unasked.
     let mut eligible = listed.to_vec();
-    eligible.retain(|model| preset.models.is_empty() || preset.kind == Kind::Local || preset.model(&model.id).is_some());
+    eligible.retain(|model| {
+        preset.models.is_empty() || preset.kind == Kind::Local || preset.model(&model.id).is_some()
+    });
     let added = discover(&mut config, &eligible);
     let others = candidates(&config, listed).map(|model| model.id.clone()).collect();
     Refresh { config, added, vanished, others }
 }
 
-fn candidates<'a>(config: &ProviderConfig, listed: &'a [ListedModel]) -> impl Iterator<Item = &'a ListedModel> {
+fn candidates<'a>(
+    config: &ProviderConfig,
+    listed: &'a [ListedModel],
+) -> impl Iterator<Item = &'a ListedModel> {
     let preset = preset_or_plain(&config.preset);
-    let is_new = |id: &str| config.models.iter().all(|model| model.name != id && Some(model.name.as_str()) != id.strip_suffix(":latest"));
-    listed.iter().filter(move |model| model.chats && preset.is_free_model(&model.id) && is_new(&model.id))
+    let is_new = |id: &str| {
+        config.models.iter().all(|model| {
+            model.name != id && Some(model.name.as_str()) != id.strip_suffix(":latest")
+        })
+    };
+    listed
+        .iter()
+        .filter(move |model| model.chats && preset.is_free_model(&model.id) && is_new(&model.id))
 }
 
 fn add_model(config: &mut ProviderConfig, name: &str, context_window: Option<u64>) {

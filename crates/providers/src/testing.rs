@@ -1,0 +1,87 @@
+//! What the unit tests share.
+
+use std::sync::Arc;
+
+use cadre_org::{ModelConfig, ProviderConfig};
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Map, Value, json};
+
+use crate::{Catalog, ChatRequest, Message, Model, ToolCall, ToolSpec};
+
+/// Seeded, and quick.
+pub(crate) fn seeded() -> Config {
+    Config {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
+
+pub(crate) fn model(preset: &str, name: &str) -> Arc<Model> {
+    let config = ProviderConfig {
+        preset: preset.to_owned(),
+        models: vec![ModelConfig::new(name)],
+        ..ProviderConfig::new(preset, "http://127.0.0.1:1/v1")
+    };
+    Catalog::of_provider(&config).models.remove(0)
+}
+
+/// A request that offers the engine's tools.
+pub(crate) fn request(task: &str) -> ChatRequest {
+    let tools = [
+        ("list_files", "path?"),
+        ("read_file", "path start_line? end_line?"),
+        ("search", "pattern glob?"),
+        ("write_file", "path content"),
+        ("edit_file", "path old new line?"),
+        ("post_note", "text"),
+        ("run_check", "name"),
+        ("ask_human", "question"),
+    ];
+    ChatRequest {
+        system: "Be brief.".to_owned(),
+        messages: vec![Message::User(task.to_owned())],
+        tools: tools.map(|(name, parameters)| tool(name, parameters)).into(),
+        max_tokens: 1000,
+        ..ChatRequest::default()
+    }
+}
+
+fn tool(name: &str, parameters: &str) -> ToolSpec {
+    let property = |name: &str| {
+        let kind = if name.contains("line") { "integer" } else { "string" };
+        (name.trim_end_matches('?').to_owned(), json!({"type": kind}))
+    };
+    let properties: Map<String, Value> = parameters.split(' ').map(property).collect();
+    let required: Vec<&str> = parameters.split(' ').filter(|name| !name.ends_with('?')).collect();
+    let parameters = json!({"type": "object", "properties": properties, "required": required});
+    ToolSpec { name: name.to_owned(), description: "Does it.".to_owned(), parameters }
+}
+
+pub(crate) fn call(id: &str, name: &str, arguments: Value) -> ToolCall {
+    let arguments = arguments.as_object().unwrap().clone();
+    ToolCall { id: id.to_owned(), name: name.to_owned(), arguments, signature: None }
+}
+
+pub(crate) fn assistant(provider: &str, text: &str, calls: Vec<ToolCall>) -> Message {
+    Message::Assistant {
+        text: text.to_owned(),
+        reasoning: "Hmm.".to_owned(),
+        calls,
+        provider: provider.to_owned(),
+    }
+}
+
+pub(crate) fn result(call_id: &str, text: &str) -> Message {
+    Message::ToolResult { call_id: call_id.to_owned(), text: text.to_owned() }
+}
+
+/// Text made of the pieces that a parser looks for, with arbitrary characters between them.
+pub(crate) fn soup(
+    pieces: &'static [&'static str],
+) -> impl proptest::strategy::Strategy<Value = String> {
+    use proptest::prelude::*;
+    let piece = prop_oneof![6 => prop::sample::select(pieces).prop_map(str::to_owned), 1 => any::<char>().prop_map(String::from)];
+    prop::collection::vec(piece, 0..24).prop_map(|pieces| pieces.concat())
+}

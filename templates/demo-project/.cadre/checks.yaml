@@ -1,0 +1,3 @@
+checks:
+  - name: tests
+    command: ["{python}", "-m", "unittest"]

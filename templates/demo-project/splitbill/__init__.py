@@ -1,0 +1,1 @@
+"""Splits a restaurant bill between friends, in whole cents."""
