@@ -1,5 +1,7 @@
 //! Works out a merge away from every checkout, so that a conflict or a crash leaves no trace in one.
 
+use std::path::Path;
+
 use crate::git::{Git, fields_and_path, listing, lossy, records};
 use crate::history::History;
 use crate::{Error, Result, files};
@@ -43,19 +45,29 @@ pub(crate) fn work_out(git: &Git, ours: &str, theirs: &str, name: &str) -> Resul
         ));
     }
 
+    let paths = stage_conflicts(&git, &folder)?;
+    Ok(Outcome::Conflicts { tree: git.call(["write-tree"]).line()?, paths })
+}
+
+/// Replaces the index's conflicts with what git would leave in a checkout, and returns their paths.
+fn stage_conflicts(git: &Git, folder: &Path) -> Result<Vec<String>> {
     let unmerged = git.call(["ls-files", "--unmerged", "-z"]).bytes()?;
-    let mut paths: Vec<&[u8]> =
-        records(&unmerged).filter_map(fields_and_path).map(|(_, path)| path).collect();
+    let entries: Vec<(&str, &[u8])> = records(&unmerged).filter_map(fields_and_path).collect();
+    let mut paths: Vec<&[u8]> = entries.iter().map(|(_, path)| *path).collect();
     paths.dedup();
-    let (present, absent): (Vec<&[u8]>, Vec<&[u8]>) = paths.iter().partition(|path| {
-        folder.join(files::path_from(path)).symlink_metadata().is_ok_and(|file| !file.is_dir())
-    });
-    git.call(["update-index", "--force-remove", "-z", "--stdin"]).input(&listing(absent)).run()?;
-    git.call(["update-index", "--add", "--replace", "-z", "--stdin"])
-        .input(&listing(present))
+    git.call(["update-index", "--force-remove", "-z", "--stdin"])
+        .input(&listing(paths.clone()))
         .run()?;
-    Ok(Outcome::Conflicts {
-        tree: git.call(["write-tree"]).line()?,
-        paths: paths.into_iter().map(lossy).collect(),
-    })
+
+    // Git writes only the files that it changed, so where it wrote nothing our version stands.
+    let unwritten = |path: &[u8]| folder.join(files::path_from(path)).symlink_metadata().is_err();
+    let ours = entries.iter().filter(|(_, path)| unwritten(path)).filter_map(|(fields, path)| {
+        Some([fields.strip_suffix(" 2")?.as_bytes(), b"\t", path, b"\0"].concat())
+    });
+    git.call(["update-index", "-z", "--index-info"])
+        .input(&ours.flatten().collect::<Vec<u8>>())
+        .run()?;
+    let written = git.call(["ls-files", "--others", "-z"]).bytes()?;
+    git.call(["update-index", "--add", "--replace", "-z", "--stdin"]).input(&written).run()?;
+    Ok(paths.into_iter().map(lossy).collect())
 }

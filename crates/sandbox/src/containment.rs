@@ -59,7 +59,7 @@ impl Containment {
 }
 
 const BARE_FIX: &str =
-    "To run checks with no sandbox, set `settings.sandbox.mode: bare` in config.yaml.";
+    "To run checks with no sandbox, set `settings.sandbox.mode: off` in config.yaml.";
 
 /// The best sandbox that really runs a command here, or why there is none and what to do.
 ///

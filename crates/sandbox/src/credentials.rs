@@ -8,22 +8,21 @@ use crate::view::{Grant, View};
 
 #[rustfmt::skip]
 const ALWAYS: &[&str] = &[
-    "credentials", "credentials.toml", ".env", ".netrc", ".git-credentials", ".pypirc", ".ssh", ".gnupg", ".aws",
+    "credentials.toml", ".env", ".netrc", ".git-credentials", ".pypirc", ".ssh", ".gnupg", ".aws",
 ];
 
 /// Settings that tools need, masked only when they hold a secret. `config` is also git's.
 #[rustfmt::skip]
 const WHEN_SECRET: &[&str] = &[
     "config", "config.toml", ".npmrc", "npmrc", "etc/npmrc", "pip.conf", ".condarc", "condarc", "gitconfig",
-    "environment", "settings.xml",
+    "credentials", "environment", "settings.xml",
 ];
 
 const LARGEST_SETTINGS_FILE: u64 = 256 * 1024;
 
 pub(crate) fn mask(view: &mut View) {
-    let roots = view.rules().filter(|(_, grant)| *grant == Grant::Read).map(|(root, _)| root);
     let mut secrets = Vec::new();
-    for root in roots {
+    for root in view.readable() {
         secrets.extend(ALWAYS.iter().map(|name| root.join(name)));
         secrets.extend(
             WHEN_SECRET.iter().map(|name| root.join(name)).filter(|file| holds_secret(file)),

@@ -74,6 +74,8 @@ pub enum CannotStart {
         "`{0}` is not executable; run `chmod +x {0}` and commit that, or put its interpreter first in the command"
     )]
     NotExecutable(String),
+    #[error("the interpreter that {} needs was not found; see its first line, and install that", .0.display())]
+    NoInterpreter(PathBuf),
     #[error("the folder {} does not exist, so nothing can run in it", .0.display())]
     NoWorkdir(PathBuf),
     #[error(

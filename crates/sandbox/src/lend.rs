@@ -220,7 +220,23 @@ impl<'a> Mirror<'a> {
         if name == "pyvenv.cfg" {
             return Some(text);
         }
-        Some(replace_folder(&text, self.owners_root.to_str()?, self.worktree_root.to_str()?))
+        let text = replace_folder(&text, self.owners_root.to_str()?, self.worktree_root.to_str()?);
+        Some(self.started_by_shell(&text).unwrap_or(text))
+    }
+
+    /// A `#!` line can hold neither a space nor a long path. These lines read as both shell and Python.
+    fn started_by_shell(&self, script: &str) -> Option<String> {
+        const LONGEST_INTERPRETER: usize = 120;
+        let (first_line, body) = script.split_once('\n')?;
+        let interpreter = first_line
+            .strip_prefix("#!")
+            .filter(|path| Path::new(path).starts_with(&self.lent.to))?;
+        (self.lent.to.to_str()?.contains(' ') || interpreter.len() > LONGEST_INTERPRETER).then(
+            || {
+                let quoted = interpreter.replace('\'', r"'\''");
+                format!("#!/bin/sh\n'''exec' '{quoted}' \"$0\" \"$@\"\n' '''\n{body}")
+            },
+        )
     }
 }
 

@@ -34,7 +34,7 @@ impl View {
     pub(crate) fn offer(&mut self, path: &Path) {
         let mut links = Vec::new();
         let Some(real) = self.follow(path, &mut links) else { return };
-        if self.rule_for(&real).is_none() {
+        if matches!(self.rule_for(&real), None | Some(Grant::Read)) {
             self.rules.insert(real, Grant::Read);
         }
         self.links.extend(links);
@@ -55,6 +55,11 @@ impl View {
             |path: &Path| path.parent().map_or(Grant::Hidden, |parent| self.grant_at(parent));
         let rules = self.rules.iter().map(|(path, grant)| (path.as_path(), *grant));
         rules.filter(move |(path, grant)| *grant != inherited(path))
+    }
+
+    /// Every path that was made readable, even inside another.
+    pub(crate) fn readable(&self) -> impl Iterator<Item = &PathBuf> {
+        self.rules.iter().filter(|(_, grant)| **grant == Grant::Read).map(|(path, _)| path)
     }
 
     /// The links that lead to visible paths but are not in a visible folder themselves.

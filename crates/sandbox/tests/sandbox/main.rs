@@ -1,0 +1,9 @@
+//! Real processes in real sandboxes, aimed only at files and sockets that the tests make.
+#![cfg(all(test, unix))]
+
+mod confinement;
+mod containers;
+mod lending;
+mod processes;
+mod rig;
+mod toolchains;
