@@ -10,6 +10,9 @@ const MAX_DEPTH: usize = 64;
 /// Bounds the work on text that is full of braces.
 const MAX_CANDIDATES: usize = 64;
 
+/// In the order written. An argument given by position has no name.
+pub(crate) type Arguments = Vec<(String, Value)>;
+
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Broken {
     #[error("it stops in the middle of a string")]
@@ -24,7 +27,7 @@ pub(crate) enum Broken {
 ///
 /// Of several objects the longest wins. The error is in words for the model.
 pub fn json_object_in(text: &str) -> Result<Map<String, Value>, String> {
-    let mut best: Option<(usize, Result<Map<String, Value>, Broken>)> = None;
+    let mut best: Option<(usize, _)> = None;
     let mut rest = text;
     for _ in 0..MAX_CANDIDATES {
         let Some(start) = rest.find('{') else { break };
@@ -47,8 +50,8 @@ pub(crate) fn leading_value(text: &str) -> Result<(Value, &str), Broken> {
     Ok((reader.value(0)?, reader.rest))
 }
 
-/// Reads `(name=value, ...)` as Python writes it. An argument given by position has no name.
-pub(crate) fn python_arguments(text: &str) -> Result<(Vec<(&str, Value)>, &str), Broken> {
+/// Reads `(name=value, ...)` as Python writes it.
+pub(crate) fn python_arguments(text: &str) -> Result<(Arguments, &str), Broken> {
     let mut reader = Reader { rest: text, forgives_inner_quotes: false };
     reader.require("(")?;
     let mut arguments = Vec::new();
@@ -58,7 +61,7 @@ pub(crate) fn python_arguments(text: &str) -> Result<(Vec<(&str, Value)>, &str),
         if !reader.eat("=") && !reader.eat(":") {
             (name, reader.rest) = ("", before);
         }
-        arguments.push((name, reader.value(0)?));
+        arguments.push((name.to_owned(), reader.value(0)?));
     }
     Ok((arguments, reader.rest))
 }

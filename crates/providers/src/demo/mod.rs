@@ -119,7 +119,7 @@ fn observations(request: &ChatRequest) -> Vec<(Option<&ToolCall>, &str)> {
             Message::User(text) => seen.push((None, text.as_str())),
             Message::Assistant { calls, .. } => open = calls,
             Message::ToolResult { call_id, text } => {
-                seen.push((open.iter().find(|call| call.id == *call_id), text))
+                seen.push((open.iter().find(|call| call.id == *call_id), text));
             }
         }
     }

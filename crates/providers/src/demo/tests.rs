@@ -32,7 +32,7 @@ fn perform(root: &Path, call: &ToolCall) -> String {
         "read_file" => return read(),
         "run_check" => return python(root, &["-m", "unittest"]).1,
         "edit_file" => {
-            write(root, argument("path"), &read().replace(argument("old"), argument("new")))
+            write(root, argument("path"), &read().replace(argument("old"), argument("new")));
         }
         _ => write(root, argument("path"), argument("content")),
     }

@@ -92,11 +92,18 @@ impl Refusal<'_> {
         // Pydantic gives the path to the field.
         let mut details = [&self.error["message"]["detail"], &self.error["detail"]].into_iter();
         let located = details.find_map(|detail| detail[0]["loc"].as_array()?.last()?.as_str());
+        // A server's own failure may mention a stream or a temperature in passing.
         let mentioned = || {
+            let words = || {
+                self.text
+                    .split(|c| !is_name(c))
+                    .map(|word| if word == "streaming" { "stream" } else { word })
+            };
+            let blames_us = (400..500).contains(&self.status);
             OPTIONAL_FIELDS
                 .iter()
                 .copied()
-                .find(|field| self.text.split(|c| !is_name(c)).any(|word| word == *field))
+                .find(|field| blames_us && words().any(|word| word == *field))
         };
         let field = located.or(quoted).or_else(mentioned)?;
         (!ESSENTIAL_FIELDS.contains(&field) && field.len() <= 64).then(|| field.to_owned())

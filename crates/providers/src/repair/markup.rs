@@ -1,10 +1,6 @@
 //! Arguments written as tags. None of these notations escapes anything, so none is XML.
 
-use serde_json::Value;
-
-use crate::loose_json::Broken;
-
-pub(super) type Arguments = Vec<(String, Value)>;
+use crate::loose_json::{Arguments, Broken};
 
 /// What stands before and after an argument's name, and what closes its value.
 const PARAMETER_TAGS: [(&str, &str, &str); 4] = [

@@ -15,7 +15,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::loose_json::{Broken, leading_value};
+use crate::loose_json::{Arguments, Broken, leading_value};
 use crate::request::short_id;
 use crate::response::{Draft, DraftCall, MAX_CALLS};
 use crate::{ChatRequest, Flaw, Message, Reply, ToolCall, Usage, estimate_tokens, json_object_in};
@@ -25,8 +25,7 @@ use crate::{ChatRequest, Flaw, Message, Reply, ToolCall, Usage, estimate_tokens,
 struct Written {
     id: String,
     name: String,
-    /// An argument given by position has no name.
-    arguments: Vec<(String, Value)>,
+    arguments: Arguments,
     signature: Option<String>,
 }
 

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::Written;
-use super::markup::{self, Arguments};
-use crate::loose_json::{Broken, leading_value, python_arguments};
+use super::markup;
+use crate::loose_json::{Arguments, Broken, leading_value, python_arguments};
 
 pub(super) const ARGUMENT_KEYS: [&str; 8] = [
     "arguments",
@@ -94,7 +94,7 @@ fn decoded_sets(text: &str, encodings_left: u8) -> Result<Vec<Arguments>, Broken
                 );
             }
             Value::Array(items) => {
-                sets.push(items.into_iter().map(|item| (String::new(), item)).collect())
+                sets.push(items.into_iter().map(|item| (String::new(), item)).collect());
             }
             lone => sets.push(vec![(String::new(), lone)]),
         }
@@ -144,11 +144,10 @@ fn named_call(text: &str) -> Read<'_> {
     } else if adjoins || rest.starts_with("({") {
         let (mut arguments, rest) = python_arguments(rest)?;
         match arguments.as_mut_slice() {
-            [("", object @ Value::Object(_))] => (argument_set(object.take())?, rest),
-            _ => (
-                arguments.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
-                rest,
-            ),
+            [(name, object @ Value::Object(_))] if name.is_empty() => {
+                (argument_set(object.take())?, rest)
+            }
+            _ => (arguments, rest),
         }
     } else if markup::starts_with_parameter(rest) || markup::starts_with_call_end(rest) {
         markup::parameters(rest)?

@@ -24,15 +24,9 @@ fn calls(reply: &Reply) -> Value {
     reply.calls.iter().map(|call| json!([call.name, call.arguments])).collect()
 }
 
-/// Reports every failing row at once.
-fn check<T: std::fmt::Debug>(rows: &[T], holds: impl Fn(&T) -> Result<(), Reply>) {
-    let failures: Vec<String> =
-        rows.iter().filter_map(|row| Some(format!("{row:?}\n  {:?}", holds(row).err()?))).collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
-}
-
-fn gives(reply: Reply, expected: &Value) -> Result<(), Reply> {
-    if calls(&reply) == *expected && reply.flaw.is_none() { Ok(()) } else { Err(reply) }
+#[track_caller]
+fn assert_gives(reply: &Reply, expected: &Value, source: &str) {
+    assert_eq!((&calls(reply), &reply.flaw), (expected, &None), "{source}");
 }
 
 #[test]
@@ -94,7 +88,9 @@ fn a_call_is_read_in_every_notation() {
             .replace("ARGS", ARGS)
             .replace('\0', "[ARGS]")
     };
-    check(&notations, |text| gives(said(&filled(text)), &expected));
+    for text in notations {
+        assert_gives(&said(&filled(text)), &expected, text);
+    }
 }
 
 #[test]
@@ -107,7 +103,9 @@ fn several_written_calls_are_all_read() {
         "{\"tool\":\"list_files\",\"arguments\":{}}\n{\"tool\":\"search\",\"arguments\":{\"pattern\":\"x\"}}",
         "[list_files(), search(pattern='x')]",
     ];
-    check(&rows, |text| gives(said(text), &expected));
+    for text in rows {
+        assert_gives(&said(text), &expected, text);
+    }
 }
 
 #[test]
@@ -127,10 +125,10 @@ fn prose_that_only_shows_a_call_is_an_answer() {
         r#"{"name": "search", "description": "Finds.", "parameters": {}}"#,
         r#"{"approve": true, "issues": [{"tool": "search", "arguments": {}}]}"#,
     ];
-    check(&rows, |text| {
-        gives(said(text), &json!([]))
-            .and_then(|()| if said(text).text == *text { Ok(()) } else { Err(said(text)) })
-    });
+    for text in rows {
+        assert_gives(&said(text), &json!([]), text);
+        assert_eq!(said(text).text, text);
+    }
 }
 
 #[test]
@@ -161,9 +159,13 @@ fn names_are_cleaned_and_translated() {
         "Read",
         "repo_browser.open_file",
     ];
-    check(&names, |name| {
-        gives(called(name, r#"{"path":"a"}"#), &json!([["read_file", {"path": "a"}]]))
-    });
+    for name in names {
+        assert_gives(
+            &called(name, r#"{"path":"a"}"#),
+            &json!([["read_file", {"path": "a"}]]),
+            name,
+        );
+    }
 }
 
 #[test]
@@ -211,7 +213,9 @@ fn arguments_are_fitted_to_the_schema() {
             &json!([["edit_file", {"path": "a", "file": "b"}]]),
         ),
     ];
-    check(&rows, |(name, arguments, expected)| gives(called(name, arguments), expected));
+    for (name, arguments, expected) in rows {
+        assert_gives(&called(name, arguments), expected, arguments);
+    }
 }
 
 #[test]

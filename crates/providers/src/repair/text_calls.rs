@@ -114,7 +114,7 @@ impl Reading<'_> {
                 // The model closed the call itself, so a missing last brace is a slip and not a cut.
                 match notation::call(&format!("{inside}}}")) {
                     Ok((calls, "")) if !calls.is_empty() => {
-                        attempts.extend(calls.into_iter().map(Ok))
+                        attempts.extend(calls.into_iter().map(Ok));
                     }
                     _ => attempts.push(Err(unreadable("Your tool call", &broken))),
                 }

@@ -108,7 +108,7 @@ impl Draft {
             Value::Array(parts) => parts.iter().for_each(|part| self.absorb_content(part)),
             Value::Object(_) => match content["type"].as_str() {
                 Some("text" | "output_text") | None => {
-                    self.text.push_str(&text_in(&content["text"]))
+                    self.text.push_str(&text_in(&content["text"]));
                 }
                 Some(kind @ ("thinking" | "reasoning")) => {
                     self.reasoning.extend([text_in(&content[kind]), text_in(&content["text"])]);

@@ -122,7 +122,7 @@ impl Decoder {
             Err(_) if self.is_error_event => self.absorb(Value::String(data)),
             // Skipping it could drop a piece from the middle of a file.
             Err(_) => {
-                _ = self.verdict.get_or_insert(Body::Broken("holds an event that is not JSON"))
+                self.verdict.get_or_insert(Body::Broken("holds an event that is not JSON"));
             }
         }
         self.is_error_event = false;
