@@ -1,0 +1,219 @@
+//! Arguments that several commands share.
+
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use cadre_client::Client;
+use clap::{Args, ValueHint};
+use clap_complete::ArgValueCompleter;
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::term::{Line, dim, out};
+use crate::{api, complete};
+
+const LONGEST_INPUT: u64 = 1 << 20;
+
+#[derive(Args, Clone, Copy)]
+pub(crate) struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+impl Format {
+    pub(crate) fn print<J: Serialize>(
+        self,
+        json: impl FnOnce() -> J,
+        text: impl FnOnce() -> Vec<Line>,
+    ) -> Result {
+        if self.json {
+            return out::json(&json());
+        }
+        out::lines(text());
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct RunId {
+    /// The run: its id, any part of it that is unique, or `last`
+    #[arg(value_name = "ID", add = ArgValueCompleter::new(complete::runs))]
+    pub(crate) id: String,
+}
+
+#[derive(Args)]
+pub(crate) struct OrgName {
+    /// The team: a name from `cadrectl org list`, or a .yaml file
+    #[arg(value_name = "ORG", add = ArgValueCompleter::new(complete::orgs))]
+    name: String,
+}
+
+impl OrgName {
+    pub(crate) fn read(&self) -> Result<api::OrgRef> {
+        org_ref(&self.name)
+    }
+}
+
+pub(crate) fn org_ref(argument: &str) -> Result<api::OrgRef> {
+    let path = Path::new(argument);
+    if path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
+        path.metadata().map_err(Error::file("read", path))?;
+    }
+    api::OrgRef::from_argument(argument).map_err(Error::file("read", path))
+}
+
+#[derive(Args)]
+pub(crate) struct Goal {
+    /// What to do, in words; `-` reads standard input
+    #[arg(required_unless_present = "goal_file")]
+    goal: Option<String>,
+    /// Read the goal from a file
+    #[arg(long, value_name = "FILE", conflicts_with = "goal")]
+    goal_file: Option<PathBuf>,
+}
+
+impl Goal {
+    pub(crate) fn read(&self) -> Result<String> {
+        let goal =
+            match &self.goal_file {
+                Some(path) if path != Path::new("-") => std::fs::File::open(path)
+                    .and_then(read_text)
+                    .map_err(Error::file("read the goal from", path))?,
+                _ => text_or_stdin(self.goal.as_deref().unwrap_or("-"))?,
+            };
+        if goal.trim().is_empty() {
+            return Err(Error::usage("the goal is empty")
+                .hint("say what to do: \"Make the failing tests pass\""));
+        }
+        Ok(goal)
+    }
+}
+
+/// `text`, or all of standard input if that is `-`.
+pub(crate) fn text_or_stdin(text: &str) -> Result<String> {
+    if text != "-" {
+        return Ok(text.to_owned());
+    }
+    if io::stdin().is_terminal() {
+        out::notes([dim("Reading standard input. End it with Ctrl-D.")]);
+    }
+    read_text(io::stdin())
+        .map_err(|error| Error::new(format!("cannot read standard input: {error}")))
+}
+
+fn read_text(source: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    if source.take(LONGEST_INPUT + 1).read_to_end(&mut bytes)? as u64 > LONGEST_INPUT {
+        return Err(io::Error::other("it is over 1 MB"));
+    }
+    let text = String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8 text"))?;
+    Ok(text.trim_start_matches('\u{feff}').trim().to_owned())
+}
+
+/// A folder as the daemon needs it, since it has another working directory than ours.
+pub(crate) fn absolute(folder: &Path) -> Result<String> {
+    let absolute = std::path::absolute(folder).map_err(Error::file("resolve", folder))?;
+    let tidy: PathBuf = absolute.components().collect();
+    tidy.into_os_string()
+        .into_string()
+        .map_err(|_| Error::new(format!("the path {folder:?} is not valid Unicode")))
+}
+
+/// What a run is to do.
+#[derive(Args)]
+pub(crate) struct Job {
+    #[command(flatten)]
+    org: OrgName,
+    #[command(flatten)]
+    goal: Goal,
+    /// Work on this git repository, and deliver a branch
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    project: Option<PathBuf>,
+    /// Use only providers that do not train on what they are sent
+    #[arg(long)]
+    private: bool,
+    /// Use a scripted model, which needs no key
+    #[arg(long)]
+    demo: bool,
+}
+
+impl Job {
+    /// Reads the files and input that it names. The environment is left for [`with_environment`].
+    pub(crate) fn spec(&self) -> Result<api::RunSpec> {
+        Ok(api::RunSpec {
+            org: Some(self.org.read()?),
+            goal: self.goal.read()?,
+            project: self.project.as_deref().map(absolute).transpose()?.unwrap_or_default(),
+            private: self.private,
+            demo: self.demo,
+            ..Default::default()
+        })
+    }
+}
+
+/// A job, and what its run may do.
+#[derive(Args)]
+pub(crate) struct Order {
+    #[command(flatten)]
+    job: Job,
+    /// Start from this branch or commit instead of HEAD
+    #[arg(long, value_name = "REV", requires = "project")]
+    base: Option<String>,
+    /// Start even with uncommitted changes, which the run will not see
+    #[arg(long)]
+    allow_dirty: bool,
+    #[command(flatten)]
+    leave: Leave,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Permissions")]
+struct Leave {
+    /// Run checks, and so the agents' code, without asking
+    #[arg(long)]
+    allow_exec: bool,
+    /// Run only container checks without asking
+    #[arg(long)]
+    allow_container_exec: bool,
+    /// Run checks with no sandbox, with all your own access
+    #[arg(long)]
+    no_sandbox: bool,
+    /// Accept changes to existing tests
+    #[arg(long)]
+    allow_test_changes: bool,
+    /// Say yes to gates and questions, but not to running checks
+    #[arg(short, long)]
+    yes: bool,
+    /// Wait for your approval of the manager's plan
+    #[arg(long)]
+    plan: bool,
+}
+
+impl Order {
+    pub(crate) fn spec(&self) -> Result<api::RunSpec> {
+        let Self { job, base, allow_dirty, leave } = self;
+        let exec = match (leave.allow_exec, leave.allow_container_exec) {
+            (true, _) => api::ExecPolicy::Allowed,
+            (false, true) => api::ExecPolicy::ContainerOnly,
+            (false, false) => api::ExecPolicy::Unspecified,
+        };
+        Ok(api::RunSpec {
+            base: base.clone().unwrap_or_default(),
+            allow_dirty: *allow_dirty,
+            exec: exec.into(),
+            no_sandbox: leave.no_sandbox,
+            allow_test_changes: leave.allow_test_changes,
+            auto_approve: leave.yes,
+            approve_plan: leave.plan,
+            ..job.spec()?
+        })
+    }
+}
+
+pub(crate) async fn with_environment(
+    spec: api::RunSpec,
+    client: &Client,
+) -> Result<Option<api::RunSpec>> {
+    Ok(Some(api::RunSpec { environment: Some(client.environment().await?), ..spec }))
+}

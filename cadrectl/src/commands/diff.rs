@@ -1,0 +1,83 @@
+use std::io::IsTerminal;
+
+use clap::Args;
+
+use crate::args::{Format, RunId};
+use crate::cli::examples;
+use crate::error::Result;
+use crate::term::{Line, accent, bad, block, bold, good, is_control, out, picture_of, plain};
+use crate::{api, daemon, json};
+
+/// Show what a run has changed
+#[derive(Args)]
+#[command(after_help = examples(&["diff last", "diff last --stat", "diff last --raw > fix.patch"]))]
+pub(crate) struct Diff {
+    #[command(flatten)]
+    run: RunId,
+    /// Show only the files, and how much of each changed
+    #[arg(long)]
+    stat: bool,
+    /// In a pipe or a file, keep control codes and bytes that are not UTF-8
+    #[arg(long, conflicts_with_all = ["stat", "json"])]
+    raw: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Diff {
+    pub(crate) async fn run(self) -> Result {
+        let request = api::GetDiffRequest { run_id: self.run.id };
+        let diff = daemon::connect().await?.runs().get_diff(request).await?.into_inner();
+        if self.format.json {
+            return out::json(&json::Diff::from(&diff));
+        }
+        if diff.patch.is_empty() {
+            out::notes([plain("The run has changed nothing.")]);
+        } else if self.stat {
+            out::lines(block(&diff.stat, 0, plain));
+        } else if std::io::stdout().is_terminal() {
+            out::lines(defused(&diff.patch).lines().map(coloured));
+        } else if self.raw {
+            out::raw(diff.patch);
+        } else {
+            let patch = defused(&diff.patch);
+            out::raw(&patch);
+            if patch.as_bytes() != diff.patch {
+                out::warn(
+                    "control codes or bytes that are not UTF-8 were replaced; for an exact patch, add --raw",
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Keeps tabs and line ends, so that an ordinary patch still applies. Colour codes are shown, as they are part of the change.
+fn defused(patch: &[u8]) -> String {
+    let text = String::from_utf8_lossy(patch);
+    let harmless = |at: usize, c: char| {
+        !is_control(c) || c == '\t' || c == '\n' || text[at..].starts_with("\r\n")
+    };
+    text.char_indices().map(|(at, c)| if harmless(at, c) { c } else { picture_of(c) }).collect()
+}
+
+fn coloured(line: &str) -> Line {
+    match line.chars().next() {
+        _ if ["diff ", "+++ ", "--- "].iter().any(|header| line.starts_with(header)) => bold(line),
+        Some('+') => good(line),
+        Some('-') => bad(line),
+        Some('@') => accent(line),
+        _ => plain(line),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_ordinary_patch_is_untouched_and_a_hostile_one_cannot_hide_a_line() {
+        assert_eq!(defused("+\tcafé\r\n".as_bytes()), "+\tcafé\r\n");
+        assert_eq!(defused(b"+evil()\r+\x1b[8mfine\xff\n"), "+evil()␍+␛[8mfine�\n");
+    }
+}

@@ -1,0 +1,57 @@
+//! Reaching the daemon of this home.
+
+use cadre_client::{Client, Home};
+
+use crate::error::{Error, Result};
+use crate::term::{out, prompt};
+
+/// Starts the daemon if it is not running, and offers to replace one from an older release.
+pub(crate) async fn connect() -> Result<Client> {
+    let home = Home::from_env()?;
+    match Client::connect_or_start(&home).await {
+        Err(cadre_client::Error::Mismatch {
+            daemon_version,
+            client_version,
+            daemon_is_older: true,
+        }) => {
+            let mismatch =
+                format!("the daemon is version {daemon_version}, and cadrectl is {client_version}");
+            if prompt::is_possible() {
+                out::warn(&mismatch);
+                if prompt::agrees("Restart it? Its runs carry on where they were.") {
+                    return restart(&home).await;
+                }
+            }
+            Err(Error::new(mismatch)
+                .hint("restart it, and its runs carry on: cadrectl daemon restart"))
+        }
+        connected => Ok(connected?),
+    }
+}
+
+/// The daemon, of whatever release, if it is running.
+pub(crate) async fn running(home: &Home) -> Result<Option<Client>> {
+    match Client::connect_any_version(home).await {
+        Err(error) if error.is_disconnection() => Ok(None),
+        connected => Ok(Some(connected?)),
+    }
+}
+
+/// Whether there was one to stop.
+pub(crate) async fn stop(home: &Home) -> Result<bool> {
+    let Some(client) = running(home).await? else { return Ok(false) };
+    client.stop_daemon().await?;
+    Ok(true)
+}
+
+pub(crate) async fn restart(home: &Home) -> Result<Client> {
+    stop(home).await?;
+    Ok(Client::connect_or_start(home).await?)
+}
+
+/// Gives the daemon the provider keys in our environment, which wakes the runs that wait for them.
+pub(crate) async fn hand_over_keys(client: &Client) -> Result<Vec<crate::api::Provider>> {
+    let request =
+        crate::api::ListProvidersRequest { environment: Some(client.environment().await?) };
+    Ok(client.providers().list_providers(request).await?.into_inner().providers)
+}

@@ -1,0 +1,199 @@
+//! The loop that serves a run's events, the keyboard and the clock.
+
+use std::time::Duration;
+
+use cadre_client::{Client, Update};
+use tokio::time::{Instant, MissedTickBehavior, sleep_until};
+
+use super::questions::Questions;
+use super::screen::{Display, Screen};
+use crate::api::{self, RunStatus, event::Kind};
+use crate::daemon;
+use crate::error::{Error, Result};
+use crate::term::out;
+
+const FRAME: Duration = Duration::from_millis(100);
+/// A restarted daemon parks a run whose key it has lost, and wakes it soon after we hand the key over.
+const TIME_TO_WAKE: Duration = Duration::from_secs(3);
+
+pub(super) struct Manner {
+    pub(super) display: Display,
+    /// Stay while the run is parked, or the daemon is stopped.
+    pub(super) patient: bool,
+    pub(super) approve_elsewhere: bool,
+    /// Leave once no one reads the output.
+    pub(super) needs_reader: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ending {
+    /// The run has ended or parked.
+    Settled,
+    Detached,
+    DaemonStopped,
+    ReaderLeft,
+}
+
+pub(super) struct Follower<'a> {
+    client: &'a Client,
+    manner: Manner,
+    run: api::Run,
+    /// The latest event that `run` already took into account when we attached.
+    known_seq: u64,
+    screen: Screen,
+    questions: Questions,
+    /// A parked run is not believed to be staying parked before this.
+    may_wake_until: Instant,
+    connected: bool,
+}
+
+impl<'a> Follower<'a> {
+    pub(super) async fn attach(client: &'a Client, run_id: &str, manner: Manner) -> Result<Self> {
+        let shown = client
+            .runs()
+            .get_run(api::GetRunRequest { run_id: run_id.to_owned() })
+            .await?
+            .into_inner();
+        Ok(Self {
+            client,
+            run: shown.run.unwrap_or_default(),
+            known_seq: shown.last_seq,
+            screen: Screen::new(manner.display),
+            questions: Questions::new(manner.approve_elsewhere),
+            may_wake_until: Instant::now(),
+            connected: true,
+            manner,
+        })
+    }
+
+    /// Why following stopped, and the run as it then stood.
+    pub(super) async fn follow(mut self, after_seq: u64) -> Result<(Ending, api::GetRunResponse)> {
+        let ending = self.serve(after_seq).await;
+        self.questions.withdraw();
+        self.screen.clear();
+        match ending? {
+            Ending::Settled => Ok((Ending::Settled, self.fetch().await?)),
+            ending => {
+                Ok((ending, api::GetRunResponse { run: Some(self.run), ..Default::default() }))
+            }
+        }
+    }
+
+    async fn serve(&mut self, mut seen_seq: u64) -> Result<Ending> {
+        self.fetch_questions().await?;
+        let mut watch = self.client.watch(&self.run.id, seen_seq);
+        let mut frames = tokio::time::interval(FRAME);
+        frames.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        let mut interrupt = std::pin::pin!(tokio::signal::ctrl_c());
+        loop {
+            let caught_up = self.connected && seen_seq >= self.known_seq;
+            if caught_up {
+                self.questions.raise(&mut self.screen);
+            }
+            let may_draw = !self.questions.is_asking();
+            if may_draw && !self.screen.is_live() {
+                self.screen.draw(&self.run);
+            }
+            if self.manner.needs_reader && out::reader_left() {
+                return Ok(Ending::ReaderLeft);
+            }
+            let parked =
+                caught_up && !self.manner.patient && self.run.status() == RunStatus::Parked;
+            tokio::select! {
+                update = watch.next() => match update? {
+                    None => return Ok(Ending::Settled),
+                    Some(Update::Event(event)) => {
+                        seen_seq = event.seq;
+                        self.observe(&event)?;
+                    }
+                    Some(Update::Disconnected { stopped: true }) if !self.manner.patient => {
+                        return Ok(Ending::DaemonStopped);
+                    }
+                    Some(Update::Disconnected { stopped }) => self.disconnected(stopped),
+                    Some(Update::Reconnected) => self.reconnected().await,
+                },
+                answer = self.questions.answer() => self.send(answer).await,
+                _ = frames.tick(), if may_draw && self.screen.is_live() => self.screen.draw(&self.run),
+                () = sleep_until(self.may_wake_until), if parked => {
+                    // Events that say it has woken may still be on their way.
+                    let status = self.fetch().await?.run.unwrap_or_default().status();
+                    if status == RunStatus::Parked {
+                        return Ok(Ending::Settled);
+                    }
+                    self.run.set_status(status);
+                }
+                Ok(()) = &mut interrupt => return Ok(Ending::Detached),
+            }
+        }
+    }
+
+    fn observe(&mut self, event: &api::Event) -> Result {
+        match &event.kind {
+            _ if event.seq <= self.known_seq => {}
+            Some(Kind::StatusChanged(change)) => {
+                self.run.status = change.status;
+                self.run.wait.clone_from(&change.wait);
+            }
+            Some(Kind::Replied(api::Replied { used: Some(used), .. })) => {
+                let totals = self.run.totals.get_or_insert_default();
+                totals.calls = totals.calls.saturating_add(used.calls);
+                totals.prompt_tokens = totals.prompt_tokens.saturating_add(used.prompt_tokens);
+                totals.completion_tokens =
+                    totals.completion_tokens.saturating_add(used.completion_tokens);
+            }
+            Some(Kind::Approval(approval)) => self.questions.observe(approval),
+            _ => {}
+        }
+        self.screen.observe(event)
+    }
+
+    fn disconnected(&mut self, stopped: bool) {
+        self.connected = false;
+        self.warn(if stopped {
+            "the daemon was stopped; waiting for `cadrectl daemon start`"
+        } else {
+            "lost the daemon; starting it again, and the run carries on"
+        });
+    }
+
+    async fn reconnected(&mut self) {
+        self.connected = true;
+        // If the daemon has gone again, the watch is about to say so.
+        let _ = daemon::hand_over_keys(self.client).await;
+        self.may_wake_until = Instant::now() + TIME_TO_WAKE;
+    }
+
+    async fn send(&mut self, answer: Option<api::AnswerApprovalRequest>) {
+        let Some(answer) = answer else { return };
+        let id = answer.approval_id.clone();
+        if let Err(status) = self.client.approvals().answer_approval(answer).await {
+            if status.code() != tonic::Code::FailedPrecondition {
+                self.questions.ask_again(&id);
+            }
+            self.warn(Error::from(status).cause());
+        }
+    }
+
+    fn warn(&mut self, text: &str) {
+        self.questions.withdraw();
+        self.screen.clear();
+        out::warn(text);
+    }
+
+    async fn fetch(&self) -> Result<api::GetRunResponse> {
+        Ok(self
+            .client
+            .runs()
+            .get_run(api::GetRunRequest { run_id: self.run.id.clone() })
+            .await?
+            .into_inner())
+    }
+
+    async fn fetch_questions(&mut self) -> Result {
+        let request =
+            api::ListApprovalsRequest { run_id: self.run.id.clone(), include_answered: false };
+        let pending = self.client.approvals().list_approvals(request).await?.into_inner().approvals;
+        pending.iter().for_each(|approval| self.questions.observe(approval));
+        Ok(())
+    }
+}

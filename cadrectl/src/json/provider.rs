@@ -1,0 +1,113 @@
+use jiff::Timestamp;
+
+use super::{Tally, all, text};
+use crate::api;
+use crate::wire::{time, trains};
+
+shapes! {
+    Preset(preset: api::Preset) {
+        id: String = preset.id.clone(),
+        label: String = preset.label.clone(),
+        kind: String = preset.kind().word(),
+        base_url: Option<String> = text(&preset.base_url),
+        params: Vec<String> = preset.params.clone(),
+        key_variable: Option<String> = text(&preset.key_variable),
+        signup_url: Option<String> = text(&preset.signup_url),
+        trains_on_free_data: String = trains(preset.training()),
+        note: Option<String> = text(&preset.note),
+        dated: Option<String> = text(&preset.dated),
+        models: Vec<Model> = all(&preset.models),
+    }
+
+    Provider(provider: api::Provider) {
+        id: String = provider.id.clone(),
+        preset: String = provider.preset.clone(),
+        label: String = provider.label.clone(),
+        base_url: String = provider.base_url.clone(),
+        enabled: bool = provider.enabled,
+        trains_on_free_data: String = trains(provider.training()),
+        key: Option<KeyStatus> = provider.key.as_ref().map(KeyStatus::from),
+        models: Vec<Model> = all(&provider.models),
+    }
+
+    KeyStatus(key: api::KeyStatus) {
+        source: String = key.source().word(),
+        detail: String = key.detail.clone(),
+        survives_reboot: bool = key.survives_reboot,
+    }
+
+    Model(model: api::Model) {
+        name: String = model.name.clone(),
+        tier: String = model.tier().word(),
+        family: String = model.family.clone(),
+        priority: i32 = model.priority,
+        protocol: String = model.protocol().word(),
+        enabled: bool = model.enabled,
+        rpm: Option<u64> = model.rpm,
+        rpd: Option<u64> = model.rpd,
+        tpm: Option<u64> = model.tpm,
+        tpd: Option<u64> = model.tpd,
+        context_window: Option<u64> = model.context_window,
+        source: Option<String> = text(&model.source),
+    }
+
+    ProviderTest(test: api::ProviderTest) {
+        passed: bool = test.passed,
+        detail: String = test.detail.clone(),
+    }
+
+    DiscoveredModel(model: api::DiscoveredModel) {
+        name: String = model.name.clone(),
+        configured: bool = model.configured,
+        context_window: Option<u64> = model.context_window,
+    }
+
+    ModelChanges(changes: api::ModelChanges) {
+        provider: String = changes.provider_id.clone(),
+        added: Vec<String> = changes.added.clone(),
+        gone: Vec<String> = changes.gone.clone(),
+        error: Option<String> = text(&changes.error),
+    }
+
+    Standing(standing: api::Standing) {
+        provider: String = standing.provider.clone(),
+        /// Null for the limits that a whole account shares.
+        model: Option<String> = text(&standing.model),
+        buckets: Vec<Bucket> = all(&standing.buckets),
+        block: Option<Block> = standing.block.as_ref().map(Block::from),
+    }
+
+    Bucket(bucket: api::Bucket) {
+        unit: String = bucket.unit().word(),
+        window: Option<String> = (bucket.window() != api::QuotaWindow::Unspecified).then(|| bucket.window().word()),
+        limit: u64 = bucket.limit,
+        usable: u64 = bucket.usable,
+        used: u64 = bucket.used,
+        full_at: Option<Timestamp> = time(bucket.full_at),
+        refill: String = bucket.refill().word(),
+        zone: Option<String> = text(&bucket.zone),
+        origin: String = bucket.origin().word(),
+    }
+
+    Block(block: api::Block) {
+        cause: String = block.cause.clone(),
+        until: Option<Timestamp> = time(block.until),
+        message: String = block.message.clone(),
+    }
+
+    DayUsage(usage: api::DayUsage) {
+        day: String = usage.day.clone(),
+        provider: String = usage.provider.clone(),
+        model: String = usage.model.clone(),
+        #[serde(flatten)]
+        tally: Tally = Tally::from(&usage.tally),
+        shares: Vec<CapShare> = all(&usage.shares),
+    }
+
+    CapShare(share: api::CapShare) {
+        unit: String = share.unit().word(),
+        used: u64 = share.used,
+        limit: u64 = share.limit,
+        shared: bool = share.shared,
+    }
+}

@@ -1,0 +1,174 @@
+//! Styled text that is safe to print, wherever its words came from.
+
+use std::fmt::{self, Write as _};
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// One row of styled text, free of control codes.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Line(Vec<(Style, String)>);
+
+/// Joins strings and lines into one [`Line`].
+macro_rules! row {
+    ($($part:expr),* $(,)?) => { $crate::term::Line::default()$(.and($part))* };
+}
+pub(crate) use row;
+
+macro_rules! styles {
+    ($($name:ident = $style:expr;)*) => {$(
+        pub(crate) fn $name(text: impl AsRef<str>) -> Line {
+            Line(vec![($style, sanitise(text.as_ref()))])
+        }
+    )*};
+}
+
+styles! {
+    plain = Style::new();
+    bold = Style::new().bold();
+    dim = Style::new().dimmed();
+    good = AnsiColor::Green.on_default();
+    bad = AnsiColor::Red.on_default();
+    caution = AnsiColor::Yellow.on_default();
+    accent = AnsiColor::Cyan.on_default();
+}
+
+impl<T: AsRef<str>> From<T> for Line {
+    fn from(text: T) -> Self {
+        plain(text)
+    }
+}
+
+impl Line {
+    pub(crate) fn and(mut self, more: impl Into<Line>) -> Self {
+        self.0.extend(more.into().0);
+        self
+    }
+
+    pub(crate) fn strong(self) -> Self {
+        Self(self.0.into_iter().map(|(style, text)| (style.bold(), text)).collect())
+    }
+
+    /// The terminal cells it takes.
+    pub(crate) fn width(&self) -> usize {
+        self.0.iter().map(|(_, text)| text.width()).sum()
+    }
+
+    pub(crate) fn padded(self, width: usize) -> Self {
+        let gap = width.saturating_sub(self.width());
+        self.and(" ".repeat(gap))
+    }
+
+    /// Cut to `width` cells, with an ellipsis where something was lost.
+    pub(crate) fn clipped(self, width: usize) -> Self {
+        if self.width() <= width {
+            return self;
+        }
+        let mut room = width.saturating_sub(1);
+        let mut spans = Vec::new();
+        for (style, text) in self.0 {
+            let (head, rest) = split_at_width(&text, room);
+            room = room.saturating_sub(head.width());
+            spans.push((style, if rest.is_empty() { head.to_owned() } else { format!("{head}…") }));
+            if !rest.is_empty() {
+                break;
+            }
+        }
+        Self(spans)
+    }
+
+    /// With its colours as ANSI codes.
+    pub(crate) fn painted(&self) -> String {
+        let mut painted = String::new();
+        for (style, text) in &self.0 {
+            let _ = write!(painted, "{style}{text}{style:#}");
+        }
+        painted
+    }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|(_, text)| f.write_str(text))
+    }
+}
+
+fn split_at_width(text: &str, width: usize) -> (&str, &str) {
+    let mut used = 0;
+    let over = text.char_indices().find(|(_, c)| {
+        used += c.width().unwrap_or(0);
+        used > width
+    });
+    text.split_at(over.map_or(text.len(), |(at, _)| at))
+}
+
+/// The lines of `text`, each indented and styled.
+pub(crate) fn block(text: &str, indent: usize, style: impl Fn(String) -> Line) -> Vec<Line> {
+    let indented =
+        |line: &str| if line.is_empty() { String::new() } else { format!("{:indent$}{line}", "") };
+    text.trim_end().lines().map(|line| style(indented(line))).collect()
+}
+
+/// Moves the cursor, changes the terminal's state, or reorders the text around it.
+pub(crate) fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Drops colour codes, which checks print freely, and makes every other control visible, so that none can hide text.
+fn sanitise(text: &str) -> String {
+    let mut clean = String::with_capacity(text.len());
+    let mut chars = text.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\x1b' if let Some(rest) = after_colour_code(chars.as_str()) => chars = rest.chars(),
+            '\t' => clean.push_str("    "),
+            '\n' | '\r' => clean.push(' '),
+            c if is_control(c) => clean.push(picture_of(c)),
+            c => clean.push(c),
+        }
+    }
+    clean
+}
+
+fn after_colour_code(text: &str) -> Option<&str> {
+    text.strip_prefix('[')?
+        .trim_start_matches(|c: char| c.is_ascii_digit() || c == ';')
+        .strip_prefix('m')
+}
+
+/// A visible stand-in for a control character, such as `␛`.
+pub(crate) fn picture_of(control: char) -> char {
+    let picture = (control < ' ').then(|| char::from_u32(0x2400 + u32::from(control)));
+    picture.flatten().unwrap_or(char::REPLACEMENT_CHARACTER)
+}
+
+#[cfg(test)]
+pub(crate) fn unstyled(lines: &[Line]) -> String {
+    lines.iter().map(|line| format!("{}\n", line.to_string().trim_end())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colours_are_dropped_and_other_controls_shown() {
+        assert_eq!(plain("\x1b[1;31mFAILED\x1b[0m a\tb").painted(), "FAILED a    b");
+        assert_eq!(plain("\x1b]0;title\x07\x1b[2Jok\rno").painted(), "␛]0;title␇␛[2Jok no");
+        assert_eq!(plain("\u{9b}2J\u{202e}\x7f").painted(), "�2J��");
+    }
+
+    #[test]
+    fn no_character_survives_as_a_control() {
+        let everything: String = ('\0'..='\u{3000}').collect();
+        assert!(!plain(everything).painted().chars().any(is_control));
+    }
+
+    #[test]
+    fn clipping_counts_cells_across_spans() {
+        let line = row![bold("ab"), "日本語", dim("cd")];
+        assert_eq!(line.clone().clipped(10).to_string(), "ab日本語cd");
+        assert_eq!(line.clone().clipped(9).to_string(), "ab日本語…");
+        assert_eq!(line.clipped(6).to_string(), "ab日…");
+    }
+}

@@ -1,0 +1,29 @@
+//! What a run asks of a person.
+
+use crate::api::{self, ApprovalKind};
+use crate::term::{Line, block, bold, caution, plain, row};
+
+/// Who asks what. The prompt is never cut: people must see all that they agree to.
+pub(crate) fn question(approval: &api::Approval) -> Vec<Line> {
+    let agent = approval
+        .origin
+        .as_ref()
+        .map(|origin| origin.agent.as_str())
+        .filter(|agent| !agent.is_empty());
+    let heading = match approval.kind() {
+        ApprovalKind::Exec => "The run wants to execute code".to_owned(),
+        ApprovalKind::Question => format!("{} has a question", agent.unwrap_or("An agent")),
+        ApprovalKind::Memory => "The team wants to remember this".to_owned(),
+        ApprovalKind::Gate | ApprovalKind::Unspecified => "The run needs your approval".to_owned(),
+    };
+    [vec![row![caution("? ").strong(), bold(heading)]], block(&approval.prompt, 2, plain)].concat()
+}
+
+pub(crate) fn how_to_answer(approval: &api::Approval) -> Vec<Line> {
+    let approve = |flags: &str| format!("approve {}{flags}", approval.id);
+    let yes = match approval.kind() {
+        ApprovalKind::Question => (approve(" --answer \"…\""), "answer it"),
+        _ => (approve(""), "say yes"),
+    };
+    super::next_steps([yes, (approve(" --reject"), "say no")]).split_off(1)
+}
