@@ -1,1 +1,130 @@
-//! Step types, the agent loop, context fitting and tools.
+//! Runs a team of agents: step types, the agent loop, context fitting, tools and the verdict.
+//!
+//! The daemon [admits](Engine::admit) a run and then [drives](Engine::drive) it, as often as it
+//! takes. The engine knows nothing of sockets, protobuf or when a parked run is due.
+
+mod admit;
+mod agent;
+mod branch;
+mod checks;
+mod context;
+mod control;
+mod drive;
+mod estimate;
+mod forecast;
+mod halt;
+mod memory;
+mod prompts;
+mod report;
+mod run;
+mod site;
+mod steps;
+mod text;
+mod tools;
+#[cfg(test)]
+mod turns;
+mod verdict;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cadre_gateway::Gateway;
+use cadre_knowledge::Memory;
+use cadre_org::{SandboxSettings, Settings};
+use cadre_store::{Run, Store};
+use parking_lot::Mutex;
+
+pub use branch::Diff;
+pub use checks::ProjectChecks;
+pub use estimate::rough_cost;
+pub use forecast::Forecast;
+use halt::{Flow, Halt};
+pub use report::report_markdown;
+
+/// Why a request was refused. Each says, for the user, the cause and the fix.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Org(cadre_org::Problems),
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    WrongState(String),
+    #[error(transparent)]
+    Store(#[from] cadre_store::Error),
+}
+
+impl From<cadre_repository::Error> for Error {
+    fn from(error: cadre_repository::Error) -> Self {
+        Self::WrongState(error.to_string())
+    }
+}
+
+/// A cheap handle.
+#[derive(Clone)]
+pub struct Engine {
+    home: Arc<Path>,
+    store: Store,
+    gateway: Arc<Gateway>,
+    sandbox: Arc<Mutex<SandboxSettings>>,
+    memory: Arc<Memory>,
+}
+
+impl Engine {
+    pub fn new(home: &Path, store: Store, gateway: Arc<Gateway>, settings: &Settings) -> Self {
+        Self {
+            home: home.into(),
+            store,
+            gateway,
+            sandbox: Arc::new(Mutex::new(settings.sandbox.clone())),
+            memory: Arc::new(Memory::open(home.join("memory"))),
+        }
+    }
+
+    /// Takes effect at each run's next check.
+    pub fn reconfigure(&self, settings: &Settings) {
+        *self.sandbox.lock() = settings.sandbox.clone();
+    }
+
+    pub fn memory(&self) -> Arc<Memory> {
+        self.memory.clone()
+    }
+
+    pub fn workspace_dir(&self, run: &str) -> PathBuf {
+        self.run_dir(run).join(site::WORKSPACE)
+    }
+
+    pub fn artifacts_dir(&self, run: &str) -> PathBuf {
+        self.run_dir(run).join("artifacts")
+    }
+
+    fn run_dir(&self, run: &str) -> PathBuf {
+        self.home.join("runs").join(run)
+    }
+
+    async fn record(&self, run: &str) -> cadre_store::Result<Run> {
+        let id = run.to_owned();
+        self.store.read(move |read| read.run(&id)).await
+    }
+
+    async fn keep_artifact(&self, run: &str, name: &'static str, text: String) -> Flow<()> {
+        let folder = self.artifacts_dir(run);
+        let write = move || {
+            let draft = folder.join(format!(".{name}.new"));
+            std::fs::create_dir_all(&folder)?;
+            std::fs::write(&draft, text)?;
+            std::fs::rename(draft, folder.join(name))
+        };
+        blocking(write).await.map_err(Halt::from)
+    }
+}
+
+/// Runs `work` off the async threads. A panic in it is the caller's, as if it had run in place.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await.map_err(|error| error.try_into_panic()) {
+        Ok(done) => done,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is shutting down, and is about to drop the caller too.
+        Err(Err(_)) => std::future::pending().await,
+    }
+}

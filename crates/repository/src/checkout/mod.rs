@@ -15,7 +15,7 @@ pub use transition::Merged;
 
 use crate::git::Git;
 use crate::history::History;
-use crate::{Change, Commit, Error, Result, files};
+use crate::{Change, Commit, Error, Result, dependencies, files};
 
 const PRIVATE_BRANCH: &str = "cadre/work";
 /// Our own note of the latest commit, from which a branch that was deleted under a run is restored.
@@ -128,6 +128,14 @@ impl Checkout {
         vec![self.place.common.clone(), self.place.pointer()]
     }
 
+    /// The `node_modules` and virtual environments that a command installed here, ignored or not, relative to the top.
+    pub fn installed_dependencies(&self) -> Result<Vec<PathBuf>> {
+        let mut folders = dependencies::find(&self.git, self.dir(), &[])?;
+        // Lending a link would show the borrower whatever it leads to.
+        folders.retain(|folder| !self.dir().join(folder).is_symlink());
+        Ok(folders)
+    }
+
     /// The id of the latest commit.
     pub fn head(&self) -> Result<String> {
         let _turn = self.take_turn()?;
@@ -137,6 +145,15 @@ impl Checkout {
     /// A unified diff between two commits or snapshots, cut with a note if it runs to megabytes.
     pub fn diff(&self, from: &str, to: &str) -> Result<String> {
         self.history.diff(from, to)
+    }
+
+    pub fn diff_stat(&self, from: &str, to: &str) -> Result<Vec<crate::FileStat>> {
+        self.history.stat(from, to)
+    }
+
+    /// The commit that the history starts with.
+    pub fn first_commit(&self) -> Result<String> {
+        self.history.first_commit(&self.head()?)
     }
 
     /// The files that differ between two commits or snapshots, with their texts.

@@ -33,6 +33,8 @@ pub struct Run {
     pub messages: Vec<String>,
     /// The owner asked it to park before its next call.
     pub pause_requested: bool,
+    /// The owner deleted its branch, so it cannot go on.
+    pub discarded: bool,
     /// Further passes through the workflow on the same branch, after the first.
     pub follow_ups: Vec<String>,
     /// The work that the forecast expected, for other runs' forecasts.

@@ -1,0 +1,142 @@
+//! Everything that can be found wrong with a run before it exists.
+
+use cadre_checks::Tree;
+use cadre_org::{Org, StepKind};
+use cadre_repository::Project;
+use cadre_store::{EventKind, Origin, ProjectRef, Run, RunRequest};
+use jiff::Zoned;
+
+use crate::checks::{self, BaseTree, Checks, ProjectChecks};
+use crate::{Engine, Error, agent, blocking, forecast};
+
+const GOAL_BYTES: usize = 256 << 10;
+const DIRTY_PATHS_SHOWN: usize = 5;
+
+impl Engine {
+    /// Checks the org, the project and the models, and stores the run as `queued`.
+    pub async fn admit(&self, mut request: RunRequest) -> Result<Run, Error> {
+        request.goal = self.accept_text(&request.goal, "goal")?;
+        let org = parse_org(&request).map_err(Error::Org)?;
+        let mut events = self.vet_models(&org, &request)?;
+        let now = Zoned::now();
+        let id = format!("{}-{:06x}", now.strftime("%Y%m%d-%H%M%S"), fastrand::u32(..1 << 24));
+
+        let (asked, branch) = (request.clone(), format!("cadre/{id}"));
+        let (project, found) = blocking(move || survey(&asked, branch)).await?.unzip();
+        let project_bytes = forecast::project_bytes(&request).await;
+        events.extend(vet_checks(&org, found.as_ref())?);
+        let run = Run {
+            id,
+            org: org.name.clone(),
+            goal: request.goal.clone(),
+            demo: request.demo,
+            project,
+            created_at: now.timestamp(),
+            updated_at: now.timestamp(),
+            expected: self.estimate(&org, &request.goal, project_bytes).await?.typical,
+            project_bytes,
+            ..Run::default()
+        };
+        let stored = self.store.write(move |txn| {
+            txn.create_run(&run, &request)?;
+            if let Some(found) = found {
+                txn.put_step(&run.id, checks::STORED_AT, &found.yaml)?;
+            }
+            events
+                .into_iter()
+                .try_for_each(|event| txn.add_event(&run.id, Origin::default(), event))?;
+            Ok(run)
+        });
+        Ok(stored.await?)
+    }
+
+    /// Words from the owner that will be stored and sent to models.
+    pub(crate) fn accept_text(&self, text: &str, what: &str) -> Result<String, Error> {
+        match text.trim() {
+            "" => Err(Error::Invalid(format!("the {what} is empty; say what the team should do"))),
+            text if text.len() > GOAL_BYTES => Err(Error::Invalid(format!(
+                "the {what} is over {} KiB; put the detail in a file in the project, and name that",
+                GOAL_BYTES >> 10
+            ))),
+            text => Ok(self.gateway.redact(text)),
+        }
+    }
+
+    /// Every agent must have a model. A private run says which it goes without.
+    fn vet_models(&self, org: &Org, request: &RunRequest) -> Result<Vec<EventKind>, Error> {
+        let general = cadre_org::Agent::new("", "");
+        let needs = agent::needs(&general, org, request);
+        let excluded = self.gateway.eligible(&needs).map_err(Error::Invalid)?.excluded;
+        for agent in &org.agents {
+            let unserved = |why| Error::Invalid(format!("agent `{}`: {why}", agent.id));
+            self.gateway.eligible(&agent::needs(agent, org, request)).map_err(unserved)?;
+        }
+        let lines = excluded
+            .iter()
+            .filter(|_| needs.private)
+            .map(|(model, why)| format!("{model} ({why})"));
+        let text = lines
+            .reduce(|a, b| a + ", " + &b)
+            .map(|list| format!("This private run does not use {list}"));
+        Ok(text.map(|text| EventKind::Notice { text }).into_iter().collect())
+    }
+}
+
+pub(crate) fn parse_org(request: &RunRequest) -> Result<Org, cadre_org::Problems> {
+    cadre_org::parse_org(&request.org_origin, request.org_source.as_bytes())
+}
+
+/// The project and its checks, if the run has one.
+fn survey(
+    request: &RunRequest,
+    branch: String,
+) -> Result<Option<(ProjectRef, ProjectChecks)>, Error> {
+    let Some(folder) = &request.project else { return Ok(None) };
+    let invalid = |error: cadre_repository::Error| Error::Invalid(error.to_string());
+    let project = Project::open(folder).map_err(invalid)?;
+    let base = project.resolve(request.base.as_deref()).map_err(invalid)?;
+    let dirty = if request.allow_dirty { Vec::new() } else { project.dirty_paths()? };
+    if !dirty.is_empty() {
+        let more = if dirty.len() > DIRTY_PATHS_SHOWN { ", …" } else { "" };
+        return Err(Error::Invalid(format!(
+            "{} has uncommitted changes ({}{more}), which the run would not see. Commit or stash them, \
+             or pass --allow-dirty to start from the last commit anyway",
+            project.root.display(),
+            dirty[..dirty.len().min(DIRTY_PATHS_SHOWN)].join(", "),
+        )));
+    }
+    let tree = BaseTree::new(&project, &project.subfolder, &base)?;
+    if tree.paths().is_empty() && !project.subfolder.is_empty() {
+        let folder = folder.display();
+        return Err(Error::Invalid(format!("nothing in {folder} is committed; commit it first")));
+    }
+    let checks = checks::of_project(&tree, &request.env)?;
+    let reference = ProjectRef { root: project.root, subfolder: project.subfolder, base, branch };
+    Ok(Some((reference, checks)))
+}
+
+/// Says which checks were detected, or that there are none; refuses a loop that nothing could judge.
+fn vet_checks(org: &Org, found: Option<&ProjectChecks>) -> Result<Vec<EventKind>, Error> {
+    if !checks::wants_all(org) {
+        return Ok(Vec::new());
+    }
+    let fix = format!("Name its checks in {} and commit that", checks::FILE);
+    if Checks::new(org, found.map(|it| it.yaml.as_str())).map_err(Error::Org)?.names().is_empty() {
+        let unjudged = |step: &cadre_org::Step| matches!(&step.kind, StepKind::ReviewLoop(it) if it.reviewers.is_empty());
+        let lack = match found {
+            Some(_) => format!("no tests were found in the project. {fix}"),
+            None => "there is no project to take checks from. Pass --project".to_owned(),
+        };
+        if org.workflow.walk().any(unjudged) {
+            return Err(Error::Invalid(format!("a step relies on checks alone, but {lack}")));
+        }
+        return Ok(vec![EventKind::Warning {
+            text: format!("No program will judge this work: {lack}"),
+        }]);
+    }
+    let detected = found.iter().filter(|it| !it.declared).flat_map(|it| &it.checks);
+    let notice = |(check, evidence): &(cadre_org::Check, String)| EventKind::Notice {
+        text: format!("Detected check {}: {} ({evidence})", check.name, check.command.join(" ")),
+    };
+    Ok(detected.map(notice).collect())
+}

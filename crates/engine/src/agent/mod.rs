@@ -1,0 +1,230 @@
+//! The agent loop. [`conversation`] says what comes next; this module does it and stores the turn.
+
+mod assignment;
+mod briefing;
+mod conversation;
+mod deliverable;
+mod model_call;
+mod progress;
+
+use cadre_org::Tool;
+use cadre_store::{About, Call, EventKind, Note, Purpose, Reply, Turn, Txn};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+pub(crate) use assignment::{Assignment, Work, background, is_writer};
+use conversation::{Conversation, Next};
+pub(crate) use model_call::needs;
+
+use crate::halt::Flow;
+use crate::prompts;
+use crate::run::Scope;
+use crate::text::{clip, headline};
+use crate::tools::{self, Outcome, Toolbox};
+
+/// An answer is logged up to this length; the whole of it is in the step's output.
+const LOGGED_BYTES: usize = 2000;
+
+impl<'a> Assignment<'a> {
+    /// Has the agent do the task, or carry on from where it was. A writer's work is committed.
+    pub(crate) fn carry_out(self, scope: Scope<'a>) -> BoxFuture<'a, Flow<Work>> {
+        async move {
+            if let Some(work) = scope.stored().await? {
+                return Ok(work);
+            }
+            let work = Session::open(&scope, &self).await?.run().await?;
+            if self.tools.iter().any(|tool| tools::writes(*tool)) {
+                scope.commit_step(&self.title).await?;
+            }
+            let event = EventKind::AgentFinished { answer: clip(&work.text, LOGGED_BYTES) };
+            scope.finish(work.clone(), Some((scope.origin(&self.agent.id), event))).await?;
+            Ok(work)
+        }
+        .boxed()
+    }
+}
+
+struct Session<'a> {
+    scope: &'a Scope<'a>,
+    assignment: &'a Assignment<'a>,
+    toolbox: Toolbox<'a>,
+    turns: Vec<Turn>,
+}
+
+impl<'a> Session<'a> {
+    async fn open(scope: &'a Scope<'a>, assignment: &'a Assignment<'a>) -> Flow<Self> {
+        let (run, path) = scope.key();
+        let turns = scope.run.store().read(move |read| read.turns(&run, &path)).await?;
+        let toolbox = Toolbox::new(scope, &assignment.agent.id, &assignment.tools);
+        let mut session = Self { scope, assignment, toolbox, turns };
+        if session.turns.is_empty() {
+            let role = assignment.agent.role.clone();
+            let started = EventKind::AgentStarted { role, task: assignment.title.clone() };
+            let task = briefing::opening(scope, assignment).await?;
+            session.record(task, Some(started), None).await?;
+        }
+        Ok(session)
+    }
+
+    async fn run(mut self) -> Flow<Work> {
+        loop {
+            match self.conversation().next(self.assignment.agent.max_turns as usize) {
+                Next::Ask { with_tools } => self.ask_model(with_tools).await?,
+                Next::Say(purpose, text) => self.say(purpose, text).await?,
+                Next::Use { call, position, intent } => {
+                    let (call, intent) = (call.clone(), intent.cloned());
+                    self.use_tool(&call, position, intent).await?;
+                }
+                Next::Answer(reply) => {
+                    let reply = reply.clone();
+                    match self.objection(&reply).await {
+                        Some((purpose, text)) => self.say(purpose, text).await?,
+                        None => return Ok(self.accept(reply).await),
+                    }
+                }
+            }
+        }
+    }
+
+    fn conversation(&self) -> Conversation<'_> {
+        Conversation(&self.turns)
+    }
+
+    async fn say(&mut self, purpose: Purpose, text: String) -> Flow<()> {
+        let warning = match purpose {
+            Purpose::Nudge => Some("is repeating itself or failing, and was told so"),
+            Purpose::Handover => {
+                Some("is still stuck, so another model takes over if there is one")
+            }
+            Purpose::Close if self.is_stuck() => Some("is still stuck, and was stopped"),
+            Purpose::Close => Some("has used its turns (max_turns), and was asked to sum up"),
+            _ => None,
+        };
+        let agent = &self.assignment.agent.id;
+        let event = warning.map(|what| EventKind::Warning { text: format!("{agent} {what}") });
+        self.record(Turn::Prompt { text, purpose }, event, None).await
+    }
+
+    fn is_stuck(&self) -> bool {
+        let closed = |turn: &Turn| matches!(turn, Turn::Prompt { purpose: Purpose::Close, .. });
+        let open = self.turns.split(closed).next().unwrap_or_default();
+        progress::remedy(open) == Some(Purpose::Close)
+    }
+
+    async fn use_tool(&mut self, call: &Call, position: usize, intent: Option<Turn>) -> Flow<()> {
+        let outcome = match self.already_done(intent).await {
+            Some(outcome) => outcome,
+            None => self.toolbox.perform(call, position, self.turns.len()).await?,
+        };
+        let (text, about, note) = match outcome {
+            Outcome::Text(text, about) => (text, about, None),
+            Outcome::Note(note) => ("Noted.".to_owned(), About::Other, Some(note)),
+            Outcome::Change(change) => {
+                let (path, summary) = (change.path.clone(), change.summary.clone());
+                let digest = change.after.clone();
+                let intent = Turn::Intent { path: path.clone(), digest, summary: summary.clone() };
+                self.record(intent, None, None).await?;
+                match self.scope.site.change(move |files| files.apply(&change)).await {
+                    Ok(()) => (summary, About::Change { path }, None),
+                    Err(error) => (tools::refusal(error), About::Refusal, None),
+                }
+            }
+        };
+        let text = self.scope.run.redact(&text);
+        let event = EventKind::ToolUsed {
+            tool: headline(&call.tool, 80),
+            subject: headline(&tools::subject(call), 200),
+            refusal: (about == About::Refusal).then(|| headline(&text, 200)),
+        };
+        self.record(Turn::Result { text, about }, Some(event), note).await
+    }
+
+    /// The result of a change that landed just before a crash.
+    async fn already_done(&self, intent: Option<Turn>) -> Option<Outcome> {
+        let Turn::Intent { path, digest, summary } = intent? else { return None };
+        let landed = move |files: &cadre_workspace::Files| {
+            (files.digest(&path) == Some(digest))
+                .then_some(Outcome::Text(summary, About::Change { path }))
+        };
+        self.scope.site.read(landed).await
+    }
+
+    /// What is wrong with an answer. Each objection is made once.
+    async fn objection(&self, reply: &Reply) -> Option<(Purpose, String)> {
+        let conversation = self.conversation();
+        if let Some(form) = &self.assignment.form {
+            let problem =
+                form.problem(&reply.text).filter(|_| conversation.count(Purpose::Repair) == 0);
+            return problem.map(|it| (Purpose::Repair, prompts::REPAIR.fill(&[("problem", &it)])));
+        }
+        if conversation.count(Purpose::Reminder) > 0 || conversation.tools_are_withdrawn() {
+            return None;
+        }
+        let path = self.missing_file().await?;
+        Some((Purpose::Reminder, prompts::REMINDER.fill(&[("path", &path)])))
+    }
+
+    async fn missing_file(&self) -> Option<String> {
+        let can_write = self.assignment.tools.contains(&Tool::WriteFile);
+        let named =
+            if can_write { deliverable::files_to_write(&self.assignment.task) } else { vec![] };
+        if named.is_empty() {
+            return None;
+        }
+        self.scope.site.read(move |files| deliverable::first_missing(files, named)).await
+    }
+
+    async fn accept(self, reply: Reply) -> Work {
+        let content = deliverable::content(&reply);
+        if let Some((path, content)) = self.missing_file().await.zip(content) {
+            let text = format!(
+                "{} did not write {path}, so its answer was saved there",
+                self.assignment.agent.id
+            );
+            let saved = self
+                .scope
+                .site
+                .change(move |files| files.apply(&files.plan_write(&path, &content)?));
+            if saved.await.is_ok() {
+                self.scope
+                    .run
+                    .log(self.scope.origin(&self.assignment.agent.id), EventKind::Notice { text });
+            }
+        }
+        let mut families: Vec<_> =
+            self.conversation().replies().map(|it| it.family.clone()).collect();
+        families.sort();
+        families.dedup();
+        let model = format!("{}/{}", reply.provider, reply.model);
+        Work { text: reply.text, model, family: reply.family, families, gave_up: self.is_stuck() }
+    }
+
+    async fn record(
+        &mut self,
+        turn: Turn,
+        event: Option<EventKind>,
+        note: Option<Note>,
+    ) -> Flow<()> {
+        let (run, write) = (self.scope.run.id.clone(), self.append(turn, event));
+        let written = self.scope.run.store().write(move |txn| {
+            write(txn)?;
+            note.map_or(Ok(()), |note| txn.add_note(&run, note))
+        });
+        Ok(written.await?)
+    }
+
+    /// Adds a turn here, and returns the write that stores it with its event.
+    fn append(
+        &mut self,
+        turn: Turn,
+        event: Option<EventKind>,
+    ) -> impl FnOnce(&mut Txn<'_>) -> cadre_store::Result<()> + Send + use<> {
+        self.turns.push(turn.clone());
+        let (run, origin) =
+            (self.scope.run.id.clone(), self.scope.origin(&self.assignment.agent.id));
+        move |txn| {
+            txn.add_turn(&run, &origin.step, turn)?;
+            event.map_or(Ok(()), |event| txn.add_event(&run, origin, event))
+        }
+    }
+}

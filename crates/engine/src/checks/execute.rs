@@ -1,0 +1,239 @@
+//! Running a check, or the `setup` command that fetches what checks need.
+
+use std::path::{Path, PathBuf};
+
+use cadre_org::{Check, PYTHON_PLACEHOLDER, Runner, Setup};
+use cadre_repository::Project;
+use cadre_sandbox::{Access, CannotStart, Containment, Exit, Finished, Job, Lent};
+use cadre_store::{ApprovalKind, CheckResult, EventKind};
+
+use super::containment;
+use crate::blocking;
+use crate::halt::{Flow, Halt};
+use crate::run::{ActiveRun, Scope};
+use crate::site::{SETUP, Site};
+
+/// How much of a check's output is stored. A model with a small window is shown less.
+const OUTPUT_BYTES: usize = 16_000;
+const REFUSED: &str = "the owner did not allow it to run";
+
+/// Runs each check, unless its result for these very files is known.
+pub(crate) async fn run_all(scope: &Scope<'_>, checks: &[&Check]) -> Flow<Vec<CheckResult>> {
+    let mut results = Vec::new();
+    for check in checks {
+        let known_or_new = async {
+            match scope.site.known_results(&[check]).pop() {
+                Some(known) => Ok(known),
+                None => run(scope, "", check).await,
+            }
+        };
+        results.push(scope.child(format!("check-{}", check.name)).once(known_or_new).await?);
+    }
+    Ok(results)
+}
+
+/// A check that cannot start has failed: the agents may have removed what it runs.
+pub(crate) async fn run(scope: &Scope<'_>, agent: &str, check: &Check) -> Flow<CheckResult> {
+    let result = attempt(scope, agent, check, Purpose::Check).await?;
+    Ok(result.unwrap_or_else(|cause| {
+        let result = never_ran(check, format!("it could not start: {cause}"));
+        scope.run.log(scope.origin(agent), EventKind::CheckFinished(result.clone()));
+        result
+    }))
+}
+
+/// For before any agent has worked, when a check that cannot start means that none should.
+pub(crate) async fn run_or_stop(scope: &Scope<'_>, check: &Check) -> Flow<CheckResult> {
+    attempt(scope, "", check, Purpose::Check).await?.map_err(|cause| cannot_start(check, &cause))
+}
+
+/// In an empty workspace the checks have nothing to run on yet, but their programs must exist.
+pub(crate) async fn find_programs(scope: &Scope<'_>, checks: &[&Check]) -> Flow<()> {
+    for check in checks {
+        let allowed = containment::for_runner(scope, &check.runner).await?.is_some();
+        let (argv, env) = (command(scope.run, check, None), &scope.run.request.env);
+        let program = argv.into_iter().next().unwrap_or_default();
+        let is_expected =
+            allowed && check.runner == Runner::Subprocess && !program.contains(['/', '\\']);
+        if is_expected && cadre_sandbox::find_program(&program, env).is_none() {
+            return Err(cannot_start(check, &CannotStart::NotFound(program)));
+        }
+    }
+    Ok(())
+}
+
+/// Runs the repository's `setup` once, on the base commit, in a folder that no agent can write to:
+/// it is the one command with a network. Checks then borrow what it fetched.
+pub(crate) async fn prepare(scope: &Scope<'_>, setup: &Setup, base: &str) -> Flow<()> {
+    let check = Check { timeout: setup.timeout, ..Check::new("setup", setup.command.clone()) };
+    let prompt = format!(
+        "May the repository's setup command run, with network access?\n{}",
+        setup.command.join(" ")
+    );
+    let place = scope.run_wide("@setup");
+    let is_allowed = scope.run.request.exec == cadre_store::Exec::Allowed
+        || place.ask_owner("", ApprovalKind::Exec, prompt).await?.approved;
+    if !is_allowed {
+        return Ok(());
+    }
+    let fetch = async {
+        let site = scope.site.lane(scope.run.folder().join(SETUP), base.to_owned()).await?;
+        let result = attempt(&place.at(&site), "", &check, Purpose::Setup).await?;
+        match result.map_err(|cause| cannot_start(&check, &cause))? {
+            result if result.passed || was_refused(&result) => Ok(true),
+            result => Err(Halt::Failed(format!(
+                "the `setup` command in {} failed ({}), so no model was called:\n{}",
+                super::FILE,
+                result.ending,
+                cadre_checks::excerpt(&result.output, 1000)
+            ))),
+        }
+    };
+    // `runs cleanup` removes what was fetched.
+    if place.stored::<bool>().await?.is_none() || !scope.run.folder().join(SETUP).exists() {
+        place.finish(fetch.await?, None).await?;
+    }
+    Ok(())
+}
+
+pub(crate) fn was_refused(result: &CheckResult) -> bool {
+    result.ending == REFUSED
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Check,
+    Setup,
+}
+
+async fn attempt(
+    scope: &Scope<'_>,
+    agent: &str,
+    check: &Check,
+    purpose: Purpose,
+) -> Flow<Result<CheckResult, CannotStart>> {
+    let (run, site) = (scope.run, scope.site);
+    let Some(containment) = containment::for_runner(scope, &check.runner).await? else {
+        return Ok(Ok(never_ran(check, REFUSED.to_owned())));
+    };
+    let (job, changes) = (job(run, site, check, purpose).await?, site.changes());
+    run.log(scope.origin(agent), EventKind::CheckStarted { name: check.name.clone() });
+    let finished = match Box::pin(cadre_sandbox::run(&containment, &job)).await {
+        Ok(finished) => finished,
+        Err(cause) => return Ok(Err(cause)),
+    };
+    let (hint, worked_ms) = (finished.hint.clone(), run.meter.worked(finished.took));
+    let result = read_result(run, site, check, finished).await;
+    site.remember(&result, changes);
+
+    let (id, origin, event) =
+        (run.id.clone(), scope.origin(agent), EventKind::CheckFinished(result.clone()));
+    let logged = run.store().write(move |txn| {
+        txn.add_event(&id, origin, event)?;
+        txn.update_run(&id, |run| run.worked_ms += worked_ms)
+    });
+    logged.await?;
+    if let Some(text) = hint.filter(|_| containment != Containment::Bare) {
+        scope
+            .run_wide(&format!("@hint-{}", check.name))
+            .announce("", EventKind::Warning { text })
+            .await?;
+    }
+    Ok(Ok(result))
+}
+
+async fn job(run: &ActiveRun, site: &Site, check: &Check, purpose: Purpose) -> Flow<Job> {
+    let settings = run.engine.sandbox.lock().clone();
+    let lender = run.project.as_ref().filter(|_| purpose == Purpose::Check).map(|project| {
+        let fetched = run.folder().join(SETUP);
+        if fetched.exists() { fetched } else { project.root.clone() }
+    });
+    let mut lend = Vec::new();
+    if let Some(lender) = lender.clone() {
+        let found = blocking(move || {
+            Project::open(&lender)?.ignored_dependencies().map(|all| (lender, all))
+        });
+        let (lender, folders) = found.await?;
+        lend.extend(
+            folders.iter().map(|it| Lent { from: lender.join(it), to: site.top().join(it) }),
+        );
+    }
+    let env = run.request.env.clone();
+    let in_home = |path: &PathBuf| match (path.strip_prefix("~"), env.get("HOME")) {
+        (Ok(rest), Some(home)) => Path::new(home).join(rest),
+        _ => path.clone(),
+    };
+    let access = Access {
+        write: settings.write.iter().map(in_home).chain([site.top().to_owned()]).collect(),
+        read: settings.read.iter().map(in_home).chain(site.git_metadata()).collect(),
+        hide: vec![run.engine.home.to_path_buf()],
+        lend,
+        cache: Some(run.cache_dir()),
+        network: settings.network || purpose == Purpose::Setup,
+    };
+    let argv = command(run, check, lender.as_deref());
+    Ok(Job { argv, workdir: site.folder().to_owned(), env, timeout: check.timeout, access })
+}
+
+/// The check's command with its interpreter filled in, from `lender`'s environment if it has one.
+fn command(run: &ActiveRun, check: &Check, lender: Option<&Path>) -> Vec<String> {
+    let python = || {
+        let subfolder = run.project.as_ref().map_or("", |project| &project.subfolder);
+        let folders = lender.into_iter().flat_map(|top| [top.join(subfolder), top.to_owned()]);
+        let has_venv =
+            |folder: &PathBuf| [".venv", "venv"].iter().any(|venv| folder.join(venv).is_dir());
+        let folder = folders.into_iter().find(has_venv).unwrap_or_else(|| run.folder());
+        let found = cadre_sandbox::python(&run.request.env, &folder)
+            .filter(|_| check.runner == Runner::Subprocess);
+        found.map_or("python3".to_owned(), |path| path.to_string_lossy().into_owned())
+    };
+    check
+        .command
+        .iter()
+        .map(|word| if word == PYTHON_PLACEHOLDER { python() } else { word.clone() })
+        .collect()
+}
+
+async fn read_result(
+    run: &ActiveRun,
+    site: &Site,
+    check: &Check,
+    finished: Finished,
+) -> CheckResult {
+    let ending = match finished.exit {
+        Exit::Code(code) => format!("exit {code}"),
+        Exit::Signal(signal) => format!("killed by signal {signal}"),
+        Exit::TimedOut => format!("timed out after {} s", check.timeout.as_secs()),
+    };
+    // The tools take relative paths, and these are shorter too.
+    let folder = format!("{}{}", site.folder().display(), std::path::MAIN_SEPARATOR);
+    let output =
+        run.redact(&finished.output).replace(&format!("file://{folder}"), "").replace(&folder, "");
+    let (name, passed) = (check.name.clone(), finished.exit.success());
+    blocking(move || CheckResult {
+        name,
+        passed,
+        ending,
+        took_ms: finished.took.as_millis().try_into().unwrap_or(u64::MAX),
+        failures: if passed {
+            Vec::new()
+        } else {
+            cadre_checks::failures(&output).into_iter().collect()
+        },
+        output: cadre_checks::excerpt(&output, OUTPUT_BYTES),
+    })
+    .await
+}
+
+fn never_ran(check: &Check, ending: String) -> CheckResult {
+    CheckResult {
+        name: check.name.clone(),
+        failures: vec![ending.clone()],
+        ending,
+        ..CheckResult::default()
+    }
+}
+
+fn cannot_start(check: &Check, cause: &CannotStart) -> Halt {
+    Halt::Failed(format!("`{}` cannot start, so no model was called: {cause}", check.name))
+}

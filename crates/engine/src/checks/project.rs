@@ -1,0 +1,101 @@
+//! The checks that a repository declares at a commit, or seems to have.
+
+use std::path::PathBuf;
+
+use cadre_checks::Tree;
+use cadre_org::{Check, ChecksFile};
+use cadre_repository::Project;
+use cadre_sandbox::Environment;
+
+use super::FILE;
+use crate::{Engine, Error, blocking};
+
+pub struct ProjectChecks {
+    /// The folder that they run in, where `.cadre/checks.yaml` belongs.
+    pub root: PathBuf,
+    /// They come from that file.
+    pub declared: bool,
+    /// Each with what shows it.
+    pub checks: Vec<(Check, String)>,
+    pub yaml: String,
+}
+
+impl Engine {
+    /// The checks that a run on `folder` would get.
+    pub async fn project_checks(
+        &self,
+        folder: PathBuf,
+        env: Environment,
+    ) -> Result<ProjectChecks, Error> {
+        blocking(move || {
+            let project = Project::open(folder)?;
+            of_project(&BaseTree::new(&project, &project.subfolder, &project.resolve(None)?)?, &env)
+        })
+        .await
+    }
+}
+
+pub(crate) fn of_project(base: &BaseTree<'_>, env: &Environment) -> Result<ProjectChecks, Error> {
+    let root = base.project.root.join(&base.prefix).components().collect();
+    if let Some(bytes) = base.project.read_at(&base.commit, &base.full_path(FILE))? {
+        let file = cadre_org::parse_checks(FILE, &bytes).map_err(Error::Org)?;
+        let yaml = file.to_yaml();
+        let checks = file.checks.into_iter().map(|check| (check, FILE.to_owned())).collect();
+        return Ok(ProjectChecks { root, declared: true, checks, yaml });
+    }
+    let in_venv = |name: &str| {
+        [".venv", "venv"].iter().any(|venv| root.join(venv).join("bin").join(name).exists())
+    };
+    let has_program =
+        |name: &str| in_venv(name) || cadre_sandbox::find_program(name, env).is_some();
+    let checks: Vec<_> = cadre_checks::detect(base, &has_program)
+        .into_iter()
+        .map(|it| (it.check, it.evidence))
+        .collect();
+    let file =
+        ChecksFile { checks: checks.iter().map(|(check, _)| check.clone()).collect(), setup: None };
+    Ok(ProjectChecks { root, declared: false, checks, yaml: file.to_yaml() })
+}
+
+/// The files of a commit, as seen from the project's folder.
+pub(crate) struct BaseTree<'a> {
+    project: &'a Project,
+    commit: String,
+    /// The folder with its slash, or nothing.
+    prefix: String,
+    paths: Vec<String>,
+}
+
+impl<'a> BaseTree<'a> {
+    pub(crate) fn new(
+        project: &'a Project,
+        subfolder: &str,
+        commit: &str,
+    ) -> cadre_repository::Result<Self> {
+        let prefix = if subfolder.is_empty() { String::new() } else { format!("{subfolder}/") };
+        let all = project.paths_at(commit)?;
+        let paths =
+            all.iter().filter_map(|path| path.strip_prefix(&prefix)).map(String::from).collect();
+        Ok(Self { project, commit: commit.to_owned(), prefix, paths })
+    }
+
+    pub(crate) fn full_path(&self, path: &str) -> String {
+        format!("{}{path}", self.prefix)
+    }
+
+    /// A path from the repository's top as the folder sees it, if it is in there.
+    pub(crate) fn within<'p>(&self, path: &'p str) -> Option<&'p str> {
+        path.strip_prefix(&self.prefix)
+    }
+}
+
+impl Tree for BaseTree<'_> {
+    fn paths(&self) -> &[String] {
+        &self.paths
+    }
+
+    fn read(&self, path: &str) -> Option<String> {
+        let bytes = self.project.read_at(&self.commit, &self.full_path(path)).ok()??;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}

@@ -1,0 +1,212 @@
+//! Which results a model still needs to see.
+//!
+//! A result is stale when it is superseded by a newer one of the same thing, or left behind by
+//! work that has moved on; never for being old. Age counts only when space runs out.
+
+use std::collections::BTreeSet;
+
+use cadre_providers::estimate_tokens;
+use cadre_store::About;
+
+use super::transcript::{Entry, Piece, Transcript};
+
+/// Dropping a result spoils the provider's cache from there on, so less than this is not worth it.
+const LEAST_BATCH_TOKENS: u64 = 250;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Current,
+    LeftBehind,
+    Superseded,
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    standing: Standing,
+    shown: bool,
+}
+
+/// For each piece of the transcript, whether it is shown.
+pub(super) fn shown(transcript: &Transcript<'_>) -> Vec<bool> {
+    let Transcript { allowance, task, pieces, entries } = transcript;
+    let mut sieve = Sieve { pieces, marks: Vec::new(), read_again: BTreeSet::new() };
+    let mut fixed = estimate_tokens(task);
+    for entry in entries {
+        if let Entry::Prompt(text) = entry {
+            fixed += estimate_tokens(text);
+            continue;
+        }
+        entry.pieces().for_each(|index| sieve.admit(index));
+        let newest = entry.pieces().start;
+        if let Some(thrifty) = allowance.thrifty {
+            sieve.drop_stale_batch();
+            sieve.make_room(thrifty.saturating_sub(fixed), newest, Evict::Unneeded);
+        }
+        sieve.make_room(allowance.total.saturating_sub(fixed), newest, Evict::Anything);
+    }
+    sieve.marks.iter().map(|mark| mark.shown).collect()
+}
+
+#[derive(PartialEq)]
+enum Evict {
+    Unneeded,
+    Anything,
+}
+
+/// Replays the conversation, so that each decision stays as it was first made.
+struct Sieve<'t, 'a> {
+    pieces: &'t [Piece<'a>],
+    /// One for each piece admitted so far.
+    marks: Vec<Mark>,
+    /// Files that the model asked for again after they were dropped.
+    read_again: BTreeSet<&'a str>,
+}
+
+impl<'a> Sieve<'_, 'a> {
+    fn admit(&mut self, index: usize) {
+        let piece = &self.pieces[index];
+        let mut moved_on = false;
+        for (earlier, mark) in self.pieces.iter().zip(&mut self.marks) {
+            if mark.standing == Standing::Superseded {
+                continue;
+            }
+            if let Some(path) = reread_path(earlier, piece).filter(|_| !mark.shown) {
+                self.read_again.insert(path);
+            }
+            if supersedes(piece, earlier) {
+                mark.standing = Standing::Superseded;
+                moved_on |= a_failure_is_gone(earlier.about, piece.about);
+            }
+        }
+        self.marks.push(Mark { standing: Standing::Current, shown: true });
+        if moved_on {
+            self.move_on(index);
+        }
+    }
+
+    /// Leaves behind what came before `index`, and brings back what the new failure names.
+    fn move_on(&mut self, index: usize) {
+        for earlier in 0..index {
+            let lasting = *self.pieces[earlier].about == About::Other;
+            let needed = lasting || self.is_needed(earlier);
+            match &mut self.marks[earlier] {
+                Mark { standing: Standing::Superseded, .. } => {}
+                mark if needed => *mark = Mark { standing: Standing::Current, shown: true },
+                mark => mark.standing = Standing::LeftBehind,
+            }
+        }
+    }
+
+    /// A file's edits stay or go with its read, or the model would see text that is out of date.
+    fn is_needed(&self, index: usize) -> bool {
+        match self.pieces[index].about {
+            About::File { path, .. } | About::Change { path } => {
+                self.read_again.contains(path.as_str()) || self.a_failure_names(path)
+            }
+            About::Check { .. } => true,
+            _ => false,
+        }
+    }
+
+    fn a_failure_names(&self, path: &str) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        self.pieces.iter().zip(&self.marks).any(|(piece, mark)| {
+            matches!(piece.about, About::Check { passed: false, .. })
+                && mark.standing != Standing::Superseded
+                && piece.text.contains(name)
+        })
+    }
+
+    fn tokens_shown(&self, counted: impl Fn(&Mark) -> bool) -> u64 {
+        let marked = self.pieces.iter().zip(&self.marks);
+        marked.filter(|(_, mark)| mark.shown && counted(mark)).map(|(piece, _)| piece.tokens).sum()
+    }
+
+    fn drop_stale_batch(&mut self) {
+        let stale = self.tokens_shown(|mark| mark.standing != Standing::Current);
+        if stale >= LEAST_BATCH_TOKENS.max(self.tokens_shown(|_| true) / 6) {
+            self.drop_stale();
+        }
+    }
+
+    fn drop_stale(&mut self) {
+        for mark in &mut self.marks {
+            mark.shown &= mark.standing == Standing::Current;
+        }
+    }
+
+    /// Drops the stale, then the oldest. Pieces from `newest` on have yet to be seen, and stay.
+    fn make_room(&mut self, room: u64, newest: usize, evict: Evict) {
+        if self.tokens_shown(|_| true) <= room {
+            return;
+        }
+        self.drop_stale();
+        let older = (0..newest).filter(|&index| self.marks[index].shown);
+        let (mut needed, unneeded): (Vec<_>, Vec<_>) = older.partition(|&it| self.is_needed(it));
+        // Well below the limit, so that the next few calls share this prefix.
+        self.drop_until(unneeded, room / 4 * 3);
+        if evict == Evict::Anything {
+            needed.sort_by_key(|&index| matches!(self.pieces[index].about, About::Check { .. }));
+            self.drop_until(needed, room);
+            // A change is mostly the model's own words, which a stub can stand for at once.
+            let changes = (newest..self.marks.len())
+                .filter(|&index| {
+                    matches!(self.pieces[index].about, About::Change { .. } | About::Refusal)
+                })
+                .filter(|&index| self.pieces[index].tokens > room / 3);
+            self.drop_until(changes.collect(), room);
+        }
+    }
+
+    fn drop_until(&mut self, candidates: Vec<usize>, room: u64) {
+        let mut shown = self.tokens_shown(|_| true);
+        for index in candidates {
+            if shown <= room {
+                break;
+            }
+            if std::mem::take(&mut self.marks[index].shown) {
+                shown -= self.pieces[index].tokens;
+            }
+        }
+    }
+}
+
+fn supersedes(new: &Piece<'_>, old: &Piece<'_>) -> bool {
+    match (new.about, old.about) {
+        (About::File { path, .. }, About::File { path: old_path, .. }) => {
+            path == old_path
+                && new.lines.start() <= old.lines.start()
+                && new.lines.end() >= old.lines.end()
+        }
+        (About::Change { path }, About::File { path: old, .. } | About::Change { path: old }) => {
+            path == old
+                && new.call.is_some_and(|call| call.tool == cadre_org::Tool::WriteFile.name())
+        }
+        (About::Check { name, .. }, About::Check { name: old_name, .. }) => name == old_name,
+        (About::Lookup, About::Lookup) => new
+            .call
+            .zip(old.call)
+            .is_some_and(|(a, b)| a.tool == b.tool && a.arguments == b.arguments),
+        _ => false,
+    }
+}
+
+/// The file, if `new` shows lines of it that `old` showed.
+fn reread_path<'a>(old: &Piece<'a>, new: &Piece<'a>) -> Option<&'a str> {
+    let (About::File { path: old_path, .. }, About::File { path, .. }) = (old.about, new.about)
+    else {
+        return None;
+    };
+    let overlap = new.lines.start() <= old.lines.end() && old.lines.start() <= new.lines.end();
+    (path == old_path && overlap).then_some(path)
+}
+
+fn a_failure_is_gone(before: &About, after: &About) -> bool {
+    match (before, after) {
+        (
+            About::Check { passed: false, failures: failed, .. },
+            About::Check { passed, failures: failing, .. },
+        ) => *passed || failed.iter().any(|failure| !failing.contains(failure)),
+        _ => false,
+    }
+}

@@ -1,0 +1,159 @@
+use cadre_providers::Message;
+use cadre_store::{About, Background, Purpose};
+use serde_json::json;
+
+use super::*;
+use crate::turns::*;
+
+const AMPLE: Room = Room { tokens: None, output: None, scarce: Scarce::Tokens };
+
+fn window(tokens: u64) -> Room {
+    Room { tokens: Some(tokens), ..AMPLE }
+}
+
+fn fit(turns: &[Turn], room: &Room) -> Option<ChatRequest> {
+    let draft = Draft {
+        system: "You are an engineer.",
+        tools: &[],
+        turns,
+        max_tokens: 1500,
+        needs_more_room: false,
+        temperature: 0.3,
+        reply_schema: None,
+    };
+    draft.fit(room)
+}
+
+fn sent(exchanges: &[Vec<Turn>], room: &Room) -> String {
+    let turns = [vec![task()], exchanges.concat()].concat();
+    format!("{:?}", fit(&turns, room).unwrap().messages)
+}
+
+/// A file of about `lines` times ten tokens, every line of which holds `mark`.
+fn file(mark: &str, lines: usize) -> String {
+    (1..=lines).map(|n| format!("line {n} of {mark} has a few more words\n")).collect()
+}
+
+#[test]
+fn reads_stay_while_the_same_tests_fail_and_go_when_the_work_moves_on() {
+    let mut steps = vec![
+        check(&["test_a"], "test_a failed in 0.31s"),
+        read("spec.md", &file("SPEC", 50)),
+        edit("a.py", "first try"),
+        check(&["test_a"], "test_a failed in 0.52s"),
+    ];
+    assert!(sent(&steps, &AMPLE).contains("SPEC"));
+
+    steps.extend([edit("a.py", "second try"), check(&["test_b"], "test_b failed")]);
+    let request = sent(&steps, &AMPLE);
+    assert!(!request.contains("SPEC") && !request.contains("test_a failed"), "{request}");
+    assert!(request.contains("read: spec.md") && request.contains("changed: a.py"), "{request}");
+    assert!(request.contains("test_b failed"));
+}
+
+#[test]
+fn a_file_that_the_failure_names_stays_with_its_edits_or_comes_back() {
+    let mut steps = vec![
+        check(&["one"], "one failed"),
+        read("pkg/a.py", &file("AAA", 50)),
+        read("pkg/b.py", &file("BBB", 50)),
+        edit("pkg/a.py", "EDIT"),
+        check(&["two"], "pkg/a.py:3: two failed"),
+    ];
+    let request = sent(&steps, &AMPLE);
+    assert!(request.contains("AAA") && request.contains("EDIT") && !request.contains("BBB"));
+
+    steps.push(check(&["three"], "pkg/b.py:9: three failed"));
+    let request = sent(&steps, &AMPLE);
+    assert!(request.contains("BBB") && !request.contains("AAA"));
+}
+
+#[test]
+fn what_a_model_had_to_read_again_is_not_dropped_again() {
+    let spec = || read("spec.md", &file("SPEC", 50));
+    let steps = [check(&["a"], ""), spec(), check(&["b"], ""), spec(), check(&["c"], "")];
+    assert_eq!(sent(&steps, &AMPLE).matches("line 1 of SPEC").count(), 1);
+}
+
+#[test]
+fn where_requests_are_scarce_nothing_is_dropped_while_it_fits() {
+    let steps = [check(&["a"], ""), read("spec.md", &file("SPEC", 50)), check(&["b"], "")];
+    let room = Room { tokens: Some(250_000), output: None, scarce: Scarce::Requests };
+    assert!(sent(&steps, &room).contains("SPEC"));
+}
+
+#[test]
+fn a_request_only_grows_at_its_end_until_a_batch_is_stale() {
+    let mut turns = [vec![task()], check(&["a"], "a failed")].concat();
+    for exchange in [read("a.py", &file("A", 50)), edit("a.py", "x"), check(&["a"], "again")] {
+        let before = fit(&turns, &AMPLE).unwrap().messages;
+        turns.extend(exchange);
+        assert!(fit(&turns, &AMPLE).unwrap().messages.starts_with(&before));
+    }
+}
+
+#[test]
+fn a_long_file_is_paged_at_a_line_and_says_how_to_go_on() {
+    let request = sent(&[read("big.py", &file("BIG", 3000))], &window(8000));
+    let (_, note) = request.split_once("start_line=").unwrap();
+    let next: usize = note.split('.').next().unwrap().parse().unwrap();
+    assert!(request.contains(&format!("line {} of BIG has a few more words", next - 1)));
+    assert!(!request.contains(&format!("line {next} of")));
+}
+
+#[test]
+fn a_long_check_keeps_its_verdict_and_its_last_line() {
+    let output = file("noise", 3000) + "3 failed, 9 passed";
+    let request = sent(&[check(&["a"], &output)], &window(4000));
+    assert!(request.contains("Check tests ended.") && request.contains("3 failed, 9 passed"));
+}
+
+#[test]
+fn a_window_too_small_for_any_work_is_declined() {
+    assert_eq!(fit(&[task()], &window(700)), None);
+}
+
+#[test]
+fn any_conversation_fits_a_small_window_with_room_to_reply_and_every_call_answered() {
+    for seed in 0..40 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut text = |most| file("x", random.usize(1..most));
+        let background = (0..3).map(|_| Background {
+            title: "More".into(),
+            text: text(900),
+            about: About::Other,
+        });
+        let background = background.collect();
+        let mut turns = vec![Turn::Task { text: text(900), background }];
+        for _ in 0..random.usize(0..25) {
+            let (path, text) = (format!("f{}", random.u8(..9)), file("y", random.usize(1..700)));
+            turns.extend(match random.u8(..6) {
+                0 => edit(&path, &text),
+                1 => check(&[&path], &text),
+                2 => vec![answer(&text), prompt(Purpose::Owner)],
+                3 => {
+                    let calls = vec![call("search", json!({ "pattern": path })); 8];
+                    let results = vec![Turn::Result { text, about: About::Lookup }; 8];
+                    [vec![reply(calls)], results].concat()
+                }
+                _ => read(&path, &text),
+            });
+        }
+        let tokens = random.u64(3000..9000);
+        let request = fit(&turns, &window(tokens)).unwrap_or_else(|| panic!("seed {seed}"));
+
+        assert!(request.prompt_tokens() + request.max_tokens <= tokens, "seed {seed}");
+        assert!(request.max_tokens >= LEAST_REPLY, "seed {seed}");
+        let mut open = Vec::new();
+        for message in &request.messages {
+            match message {
+                Message::ToolResult { call_id, .. } => assert_eq!(open.remove(0), call_id),
+                _ => assert!(open.is_empty(), "seed {seed}"),
+            }
+            if let Message::Assistant { calls, .. } = message {
+                open = calls.iter().map(|call| &call.id).collect();
+            }
+        }
+        assert!(open.is_empty(), "seed {seed}");
+    }
+}

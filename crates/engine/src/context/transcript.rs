@@ -1,0 +1,180 @@
+//! The stored turns, arranged as exchanges and cut to the size of a page.
+
+use std::borrow::Cow;
+use std::ops::{Range, RangeInclusive};
+
+use cadre_providers::estimate_tokens;
+use cadre_store::{About, Background, Call, Purpose, Reply, Turn};
+
+use super::Allowance;
+use crate::text::{clip, clip_middle};
+
+/// The roles and delimiters round a call and its result.
+const FRAMING_TOKENS: u64 = 14;
+
+pub(super) struct Transcript<'a> {
+    pub(super) allowance: Allowance,
+    /// The task and the background that stays with it.
+    pub(super) task: String,
+    /// Results that came with the task, then each call's, in order.
+    pub(super) pieces: Vec<Piece<'a>>,
+    pub(super) entries: Vec<Entry<'a>>,
+}
+
+/// A result, which is either shown along with its call or replaced by a stub.
+pub(super) struct Piece<'a> {
+    pub(super) call: Option<&'a Call>,
+    pub(super) about: &'a About,
+    pub(super) text: Cow<'a, str>,
+    /// Of a file, the lines that `text` shows.
+    pub(super) lines: RangeInclusive<usize>,
+    pub(super) tokens: u64,
+}
+
+pub(super) enum Entry<'a> {
+    /// Results that came with the task.
+    Given(Range<usize>),
+    Exchange {
+        reply: &'a Reply,
+        said: Cow<'a, str>,
+        pieces: Range<usize>,
+    },
+    Prompt(Cow<'a, str>),
+}
+
+impl Entry<'_> {
+    pub(super) fn pieces(&self) -> Range<usize> {
+        match self {
+            Self::Given(pieces) | Self::Exchange { pieces, .. } => pieces.clone(),
+            Self::Prompt(_) => 0..0,
+        }
+    }
+}
+
+impl<'a> Transcript<'a> {
+    pub(super) fn new(turns: &'a [Turn], allowance: Allowance) -> Self {
+        let mut transcript =
+            Self { allowance, task: String::new(), pieces: Vec::new(), entries: Vec::new() };
+        let last_reply = turns.iter().rposition(|turn| matches!(turn, Turn::Reply(_)));
+        for (index, turn) in turns.iter().enumerate() {
+            match turn {
+                Turn::Task { text, background } => transcript.open(text, background),
+                Turn::Reply(reply) => transcript.add_reply(reply),
+                Turn::Result { text, about } => transcript.add_result(text, about),
+                // A correction has done its work once the model has replied to it.
+                Turn::Prompt {
+                    purpose: Purpose::Retry | Purpose::Nudge | Purpose::Handover,
+                    ..
+                } if Some(index) < last_reply => {}
+                Turn::Prompt { text, .. } => {
+                    transcript.entries.push(Entry::Prompt(shorten(
+                        text,
+                        allowance.page,
+                        clip_middle,
+                    )));
+                }
+                Turn::Intent { .. } => {}
+            }
+        }
+        transcript
+    }
+
+    fn open(&mut self, task: &str, background: &'a [Background]) {
+        let (checks, lasting): (Vec<_>, Vec<_>) =
+            background.iter().partition(|part| matches!(part.about, About::Check { .. }));
+        // The last third is left for a page of results.
+        let room = self.allowance.thrifty.unwrap_or(u64::MAX).min(self.allowance.total) / 3 * 2;
+        let sizes = std::iter::once(task).chain(lasting.iter().map(|part| part.text.as_str()));
+        let share = fair_share(sizes.map(estimate_tokens).collect(), room);
+
+        self.task = format!("Task:\n{}", shorten(task, share, clip_middle));
+        for Background { title, text, .. } in lasting {
+            self.task += &format!("\n\n## {title}\n{}", shorten(text, share, clip_middle));
+        }
+        for Background { title, text, about } in checks {
+            let mut piece = Piece::new(None, text, about, self.allowance.page);
+            piece.text = format!("## {title}\n{}", piece.text).into();
+            self.pieces.push(piece);
+        }
+        self.entries.push(Entry::Given(0..self.pieces.len()));
+    }
+
+    fn add_reply(&mut self, reply: &'a Reply) {
+        if reply.calls.is_empty() && (reply.flaw.is_some() || reply.text.trim().is_empty()) {
+            return;
+        }
+        let said = shorten(&reply.text, self.allowance.page, clip_middle);
+        let next = self.pieces.len();
+        self.entries.push(Entry::Exchange { reply, said, pieces: next..next });
+    }
+
+    fn add_result(&mut self, text: &'a str, about: &'a About) {
+        if let Some(Entry::Exchange { reply, pieces, .. }) = self.entries.last_mut() {
+            let call = reply.calls.get(pieces.len());
+            self.pieces.push(Piece::new(call, text, about, self.allowance.page));
+            pieces.end += 1;
+        }
+    }
+}
+
+impl<'a> Piece<'a> {
+    fn new(call: Option<&'a Call>, text: &'a str, about: &'a About, page: u64) -> Self {
+        let (text, lines) = match *about {
+            About::File { first_line, last_line, .. } => {
+                first_page(text, first_line..=last_line, page)
+            }
+            About::Check { .. } => (shorten(text, page, excerpt_under_heading), 0..=0),
+            _ => (shorten(text, page, clip_middle), 0..=0),
+        };
+        let arguments = call.and_then(|call| serde_json::to_string(&call.arguments).ok());
+        let tokens =
+            [&*text, &arguments.unwrap_or_default()].map(estimate_tokens).iter().sum::<u64>();
+        Self { call, about, text, lines, tokens: tokens + FRAMING_TOKENS }
+    }
+}
+
+/// Brings `text` down to about `most` tokens with `cut`, which takes a size in bytes.
+fn shorten(text: &str, most: u64, cut: fn(&str, usize) -> String) -> Cow<'_, str> {
+    let tokens = estimate_tokens(text);
+    if tokens <= most {
+        return text.into();
+    }
+    cut(text, (text.len() as u64 * most / tokens) as usize).into()
+}
+
+/// A check's result opens with a line that says how it ended.
+fn excerpt_under_heading(text: &str, most: usize) -> String {
+    let (heading, output) = text.split_once('\n').unwrap_or(("", text));
+    format!("{heading}\n{}", cadre_checks::excerpt(output, most))
+}
+
+/// As many whole lines of a file as fit, and which they are.
+fn first_page(
+    text: &str,
+    lines: RangeInclusive<usize>,
+    most: u64,
+) -> (Cow<'_, str>, RangeInclusive<usize>) {
+    let start = shorten(text, most, clip);
+    if let Cow::Borrowed(whole) = start {
+        return (whole.into(), lines);
+    }
+    let shown = start.rsplit_once('\n').map_or(&*start, |(whole_lines, _)| whole_lines);
+    let first = *lines.start();
+    let last = (first + shown.matches('\n').count()).min(*lines.end());
+    let note =
+        format!("[Lines {first}-{last} shown. For more, read with start_line={}.]", last + 1);
+    (format!("{shown}\n{note}").into(), first..=last)
+}
+
+/// The largest size to which the bigger of some parts can be cut so that all fit in `room`.
+fn fair_share(mut sizes: Vec<u64>, mut room: u64) -> u64 {
+    sizes.sort_unstable();
+    for (settled, size) in sizes.iter().enumerate() {
+        let share = room / (sizes.len() - settled) as u64;
+        if *size > share {
+            return share;
+        }
+        room -= size;
+    }
+    u64::MAX
+}

@@ -1,0 +1,177 @@
+//! One stretch of work on a run, from wherever it stands to its next halt or its end.
+
+use cadre_store::{
+    ApprovalKind, ApprovalState, Report, Run, Sample, Status, Txn, Wait, WaitReason,
+};
+use jiff::Timestamp;
+
+use crate::halt::{Flow, Halt};
+use crate::run::{ActiveRun, Scope, any_answered};
+use crate::steps::{self, Output};
+use crate::{Engine, blocking, branch, control, memory, prompts, report_markdown, site, verdict};
+
+impl Engine {
+    /// Works on a run until it ends, parks or waits for a person, and stores that status. If it is
+    /// left `queued`, what it would have waited for has come already: drive it again.
+    ///
+    /// Drive a run only once at a time. Dropping the future stops its calls and checks at once, and
+    /// is as safe as a crash.
+    pub async fn drive(&self, id: &str) {
+        if let Err(error) = self.try_drive(id).await {
+            tracing::error!(run = id, %error, "the run's status could not be stored");
+        }
+    }
+
+    async fn try_drive(&self, id: &str) -> cadre_store::Result<()> {
+        let key = id.to_owned();
+        let Some(record) = self.store.write(move |txn| txn.update_run(&key, take_up)).await? else {
+            return Ok(());
+        };
+        let providers = self.gateway.changes();
+        let (status, error) = match Box::pin(self.work(record)).await {
+            Ok(report) if report.left.is_empty() => {
+                return self.end(id, Status::Succeeded, None, report).await;
+            }
+            Ok(report) => {
+                return self
+                    .end(id, Status::Unapproved, Some(report.left.join("; ")), report)
+                    .await;
+            }
+            Err(Halt::Wait { wait, approvals }) => {
+                let (id, is_stale) = (id.to_owned(), providers.has_changed().unwrap_or(false));
+                let set_aside = self.store.write(move |txn| {
+                    let is_over = is_stale || any_answered(txn.read(), &approvals)?;
+                    txn.update_run(&id, |run| set_aside(run, wait, is_over))
+                });
+                return set_aside.await;
+            }
+            Err(Halt::OutOfBudget(why)) => (Status::Stopped, why),
+            Err(Halt::Rejected(why)) => (Status::Rejected, why),
+            Err(Halt::NoModel(why) | Halt::Failed(why)) => (Status::Failed, why),
+        };
+        self.end(id, status, Some(error), Report::default()).await
+    }
+
+    /// The workflow once for the goal and once for each follow-up, then the verdict.
+    async fn work(&self, record: Run) -> Flow<Report> {
+        let run = ActiveRun::open(self, &record).await?;
+        let root = Scope::root(&run);
+        verdict::before_work(&root).await?;
+        let mut output = root.child("@output").once(steps::run_workflow(&root)).await?;
+        let mut last_pass = root.clone();
+        for (number, follow_up) in (1..).zip(&record.follow_ups) {
+            let goal = follow_up_goal(follow_up, root.goal, &output);
+            let base = run.project.as_ref().map(|project| project.base.as_str());
+            last_pass = root.child(format!("@more-{number}"));
+            let pass = Scope {
+                goal: &goal,
+                unaccepted_since: base.filter(|_| !output.left.is_empty()),
+                ..last_pass.clone()
+            };
+            output = pass.child("@output").once(steps::run_workflow(&pass)).await?;
+        }
+        let Output { text: result, left, reviews } = output;
+        let mut report = Report { result, left, reviews, ..Report::default() };
+        verdict::after_work(&last_pass, &mut report).await?;
+        memory::look_back(&last_pass, &report).await;
+        Ok(report)
+    }
+
+    /// Ends a run, adding to `report` the facts that hold however it ended.
+    pub(crate) async fn end(
+        &self,
+        id: &str,
+        status: Status,
+        error: Option<String>,
+        mut report: Report,
+    ) -> cadre_store::Result<()> {
+        let key = id.to_owned();
+        let stored = self.store.read(move |read| {
+            Ok((
+                read.run(&key)?,
+                read.step(&key, verdict::BASELINE)?,
+                read.step(&key, site::KEPT_OUT)?,
+            ))
+        });
+        let (mut run, baseline, kept_out) = stored.await?;
+        report.checks_before = baseline.unwrap_or_default();
+        report.kept_out = kept_out.unwrap_or_default();
+        if let Some(project) = run.project.clone() {
+            // A run that failed early may have no branch.
+            (report.commits, report.diff_stat) =
+                blocking(move || branch::summary(&project)).await.unwrap_or_default();
+        }
+        let error = error.map(|error| self.gateway.redact(&error));
+        (run.status, run.error) = (status, error.clone());
+        if let Err(halt) = self.keep_artifact(id, "REPORT.md", report_markdown(&run, &report)).await
+        {
+            tracing::warn!(run = id, ?halt, "the report could not be written to a file");
+        }
+        let ended = self.store.write(move |txn| {
+            txn.put_report(&run.id, &report)?;
+            withdraw_approvals(txn, &run.id)?;
+            if matches!(status, Status::Succeeded | Status::Unapproved)
+                && !run.demo
+                && run.follow_ups.is_empty()
+            {
+                let sample = Sample {
+                    tally: run.totals(),
+                    worked_ms: run.worked_ms,
+                    project_bytes: run.project_bytes,
+                };
+                txn.put_sample(&run.org, &run.id, &sample)?;
+            }
+            txn.update_run(&run.id, |run| {
+                run.set_status(status);
+                run.error = error;
+                run.pause_requested = false;
+            })
+        });
+        ended.await
+    }
+}
+
+/// Marks the run as running, unless it is in no state to.
+fn take_up(run: &mut Run) -> Option<Run> {
+    let is_paused = run.status == Status::Parked && run.pause_requested;
+    if run.status.has_ended() || run.status == Status::Cancelling || is_paused {
+        return None;
+    }
+    run.set_status(Status::Running);
+    Some(run.clone())
+}
+
+/// Parks a run or has it wait, allowing for what the owner did while it was unwinding.
+fn set_aside(run: &mut Run, wait: Wait, is_over: bool) {
+    let (status, wait) = match wait.reason {
+        _ if run.status == Status::Cancelling => return,
+        _ if run.pause_requested => (Status::Parked, control::paused(&run.id)),
+        reason if is_over || reason == WaitReason::Paused => return run.set_status(Status::Queued),
+        WaitReason::Person => (Status::Waiting, wait),
+        _ => (Status::Parked, wait),
+    };
+    run.set_status(status);
+    run.wait = Some(wait);
+}
+
+fn follow_up_goal(goal: &str, first_goal: &str, earlier: &Output) -> String {
+    let left = earlier.left.iter().map(|left| format!("\n- {left}")).collect::<String>();
+    let text = prompts::FOLLOW_UP.fill(&[("goal", goal), ("earlier", first_goal)]);
+    if left.is_empty() {
+        text
+    } else {
+        text + "\n" + &prompts::FOLLOW_UP_LEFT.fill(&[("left", &left)])
+    }
+}
+
+/// A proposed fact outlives its run; any other question is now moot.
+fn withdraw_approvals(txn: &mut Txn<'_>, run: &str) -> cadre_store::Result<()> {
+    for mut approval in txn.read().open_approvals()? {
+        if approval.run == run && approval.kind != ApprovalKind::Memory {
+            approval.state = ApprovalState::Cancelled;
+            approval.answered_at = Some(Timestamp::now());
+            txn.put_approval(&approval)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,110 @@
+//! Will it fit? The job's estimated size is played against the real quota book.
+
+use std::time::Duration;
+
+use cadre_gateway::Needs;
+use cadre_org::{Agent, Org};
+use cadre_quota::{Demand, Job, Work};
+use cadre_store::{Reader, RunRequest, Status, Tally};
+
+use crate::estimate::{self, Estimate};
+use crate::{Engine, Error, admit, agent, blocking};
+
+const SAMPLES: usize = 30;
+const USUAL_TIME_PER_CALL: Duration = Duration::from_secs(5);
+/// Instructions, tools, a page to work on, and room to reply.
+const SMALLEST_REQUEST: Demand = Demand { prompt: 1200, max_tokens: 640 };
+
+pub struct Forecast {
+    pub outlook: cadre_quota::Forecast,
+    pub typical: Tally,
+    pub high: Tally,
+    pub basis: String,
+}
+
+impl Engine {
+    pub async fn forecast(&self, request: RunRequest) -> Result<Forecast, Error> {
+        let org = admit::parse_org(&request).map_err(Error::Org)?;
+        if let Some(folder) = request.project.clone() {
+            let opened = blocking(move || cadre_repository::Project::open(folder)).await;
+            opened.map_err(|error| Error::Invalid(error.to_string()))?;
+        }
+        let Estimate { typical, high, basis } =
+            self.estimate(&org, &request.goal, project_bytes(&request).await).await?;
+        let name = org.name.clone();
+        let (samples, others) = self
+            .store
+            .read(move |read| Ok((read.samples(&name, SAMPLES)?, other_runs(read)?)))
+            .await?;
+        let (worked_ms, calls) = samples
+            .iter()
+            .fold((0, 0), |(ms, calls), it| (ms + it.worked_ms, calls + it.tally.calls));
+        let job = Job {
+            median: work(typical),
+            p90: work(high),
+            smallest: SMALLEST_REQUEST,
+            time_per_call: worked_ms
+                .checked_div(calls)
+                .map_or(USUAL_TIME_PER_CALL, Duration::from_millis),
+        };
+        let (gateway, needs) = (self.gateway.clone(), self.needs_of(&org, &request));
+        let outlook = blocking(move || gateway.forecast(&needs, job, &others)).await;
+        Ok(Forecast { outlook, typical, high, basis })
+    }
+
+    pub(crate) async fn estimate(
+        &self,
+        org: &Org,
+        goal: &str,
+        project_bytes: u64,
+    ) -> Result<Estimate, Error> {
+        let name = org.name.clone();
+        let mut samples = self.store.read(move |read| read.samples(&name, SAMPLES)).await?;
+        // Work on a project says little about work from nothing, and the reverse.
+        samples.retain(|sample| (sample.project_bytes == 0) == (project_bytes == 0));
+        Ok(estimate::from_history(&samples, project_bytes)
+            .unwrap_or_else(|| estimate::from_shape(org, goal, project_bytes)))
+    }
+
+    /// Those of an agent that no model can serve, or else of the one likely to work the most.
+    fn needs_of(&self, org: &Org, request: &RunRequest) -> Needs {
+        let rank = |agent: &&Agent| {
+            (self.gateway.eligible(&agent::needs(agent, org, request)).is_err(), agent.max_turns)
+        };
+        org.agents
+            .iter()
+            .max_by_key(rank)
+            .map(|agent| agent::needs(agent, org, request))
+            .unwrap_or_default()
+    }
+}
+
+pub(crate) async fn project_bytes(request: &RunRequest) -> u64 {
+    let Some(folder) = request.project.clone() else { return 0 };
+    blocking(move || cadre_workspace::size(folder).bytes).await
+}
+
+/// What the runs that compete for quota still need. One that has overrun its forecast is taken to
+/// need a tenth as much again.
+fn other_runs(read: Reader<'_>) -> cadre_store::Result<Vec<(Needs, Work)>> {
+    let mut open = read.open_runs()?;
+    open.retain(|run| run.status != Status::Waiting && !run.pause_requested);
+    let rest = |expected: u64, used: u64| expected.saturating_sub(used).max(used.div_ceil(10));
+    let still_needs = |run: &cadre_store::Run| {
+        let (expected, used) = (work(run.expected), work(run.totals()));
+        let needs =
+            Needs { private: read.request(&run.id)?.private, demo: run.demo, ..Needs::default() };
+        Ok((
+            needs,
+            Work {
+                calls: rest(expected.calls, used.calls),
+                tokens: rest(expected.tokens, used.tokens),
+            },
+        ))
+    };
+    open.iter().map(still_needs).collect()
+}
+
+fn work(tally: Tally) -> Work {
+    Work { calls: tally.calls, tokens: tally.tokens() }
+}

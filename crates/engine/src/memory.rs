@@ -1,0 +1,141 @@
+//! Facts that outlast a run: showing them to agents, and proposing new ones.
+//!
+//! Memory only ever helps, so nothing that goes wrong here halts a run.
+
+use cadre_knowledge::{NewFact, Scope as FactScope};
+use cadre_org::{Privacy, StepKind};
+use cadre_repository::Project;
+use cadre_store::{About, ApprovalKind, Background, EventKind, Report};
+use serde_json::{Map, Value, json};
+
+use crate::agent::{Assignment, background};
+use crate::halt::{Flow, Halt};
+use crate::run::{ActiveRun, Scope, find_or_ask};
+use crate::{Engine, blocking, prompts};
+
+const MOST_PROPOSED: usize = 3;
+/// Who approves a fact, while there is only one user.
+const OWNER: &str = "owner";
+
+pub(crate) async fn recall(scope: &Scope<'_>, assignment: &Assignment<'_>) -> Option<Background> {
+    let (run, settings) = (scope.run, &scope.run.org.memory);
+    assignment.memory_role.filter(|role| settings.enabled && settings.roles.contains(role))?;
+    let query = [scope.goal, &assignment.task, &assignment.agent.role].join("\n");
+    let scopes: Vec<_> = [FactScope::GLOBAL].into_iter().chain(project_scope(run).await).collect();
+    let (memory, cap, private) =
+        (run.engine.memory(), settings.cap_tokens as usize, is_private(run));
+    let facts = blocking(move || memory.select(&scopes, &query, cap, private)).await;
+    let facts =
+        facts.inspect_err(|error| warn(scope, format!("Memory was not read: {error}"))).ok()?;
+    let text = facts.iter().map(|fact| format!("- {}", fact.text)).collect::<Vec<_>>().join("\n");
+    Some(Background {
+        title: "Remembered from earlier runs".to_owned(),
+        text,
+        about: About::Memory,
+    })
+}
+
+/// The retrospective, if the org has one.
+pub(crate) async fn look_back(scope: &Scope<'_>, report: &Report) {
+    let settings = &scope.run.org.memory;
+    if settings.enabled
+        && settings.retrospective
+        && propose(&scope.child("@retrospective"), report).await.is_err()
+    {
+        warn(scope, "The retrospective could not be held, so no facts were proposed".to_owned());
+    }
+}
+
+/// Accepts or deletes the fact that waited for an approval.
+pub(crate) async fn settle(engine: &Engine, approval: &str, approve: bool) -> Result<(), String> {
+    let (memory, approval) = (engine.memory(), approval.to_owned());
+    let settled =
+        blocking(
+            move || {
+                if approve { memory.approve(&approval, OWNER) } else { memory.reject(&approval) }
+            },
+        );
+    settled.await.map(drop).map_err(|error| error.to_string())
+}
+
+async fn propose(place: &Scope<'_>, report: &Report) -> Flow<()> {
+    let run = place.run;
+    let manager = run.org.workflow.walk().find_map(|step| match &step.kind {
+        StepKind::Manager(step) => run.org.agent(&step.manager),
+        _ => None,
+    });
+    let Some(author) = manager.or(run.org.agents.first()) else { return Ok(()) };
+    let checks =
+        run.checks.gates().into_iter().map(|it| format!("{}: {}\n", it.name, it.command.join(" ")));
+    let account = [
+        background("Result", &report.result),
+        background("Checks", checks.collect::<String>()),
+        background("Not accepted", report.left.join("\n")),
+    ];
+    let schema = json!({
+        "type": "object",
+        "properties": { "facts": { "type": "array", "items": { "type": "string" } } },
+        "required": ["facts"],
+    });
+    let assignment = Assignment::new(author, prompts::RETROSPECTIVE.fill(&[("goal", place.goal)]));
+    let assignment = assignment.titled("Look back").without_tools().given(account);
+    let facts =
+        assignment.fill_in(place.clone(), schema, read_facts).await?.1.map_err(Halt::Failed)?;
+
+    let scope = project_scope(run).await.unwrap_or(FactScope::GLOBAL);
+    for (number, text) in (1..).zip(facts) {
+        let fact = NewFact {
+            private: is_private(run),
+            source: format!("run:{}", run.id),
+            ..NewFact::new(scope.clone(), text)
+        };
+        let place = place.child(format!("fact-{number}"));
+        place.once(submit(&place, &author.id, fact)).await?;
+    }
+    Ok(())
+}
+
+/// Writes the fact down as pending, and asks the owner about it.
+async fn submit(place: &Scope<'_>, author: &str, fact: NewFact) -> Flow<()> {
+    let run = place.run;
+    let id = place.child("@id").once(async { Ok(crate::run::new_approval_id()) }).await?;
+    let (memory, approval, prompt) =
+        (run.engine.memory(), id.clone(), format!("Remember this? {}", fact.text));
+    match blocking(move || memory.propose(fact, &approval)).await {
+        Ok(Some(_)) => {}
+        Ok(None) => return Ok(()),
+        Err(error) => {
+            warn(place, format!("A proposed fact was dropped: {error}"));
+            return Ok(());
+        }
+    }
+    if run.org.memory.auto {
+        return settle(&run.engine, &id, true).await.map_err(Halt::Failed);
+    }
+    let (run_id, origin) = (run.id.clone(), place.origin(author));
+    run.store()
+        .write(move |txn| find_or_ask(txn, id, &run_id, origin, ApprovalKind::Memory, prompt))
+        .await?;
+    Ok(())
+}
+
+fn read_facts(answer: &Map<String, Value>) -> Result<Vec<String>, String> {
+    let facts = answer
+        .get("facts")
+        .and_then(Value::as_array)
+        .ok_or("`facts` must be a list of sentences")?;
+    Ok(facts.iter().filter_map(Value::as_str).take(MOST_PROPOSED).map(String::from).collect())
+}
+
+async fn project_scope(run: &ActiveRun) -> Option<FactScope> {
+    let root = run.project.as_ref()?.root.clone();
+    FactScope::project(&blocking(move || Project::open(root)?.root_commit()).await.ok()?).ok()
+}
+
+fn is_private(run: &ActiveRun) -> bool {
+    run.request.private || run.org.privacy == Privacy::Private
+}
+
+fn warn(scope: &Scope<'_>, text: String) {
+    scope.run.log(scope.origin(""), EventKind::Warning { text });
+}

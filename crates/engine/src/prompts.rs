@@ -1,0 +1,73 @@
+//! What the engine says to models. The words are in `prompts/`.
+
+#[derive(Clone, Copy)]
+pub(crate) struct Template(&'static str);
+
+macro_rules! templates {
+    ($($name:ident = $file:literal,)*) => {$(
+        pub(crate) const $name: Template =
+            Template(include_str!(concat!("../prompts/", $file, ".txt")));
+    )*};
+}
+
+templates! {
+    AFTER_MERGE = "after-merge",
+    CLOSE = "close",
+    CRITIQUE = "critique",
+    FOLLOW_UP = "follow-up",
+    FOLLOW_UP_LEFT = "follow-up-left",
+    MANAGER_REPORT = "manager-report",
+    MEMO = "memo",
+    NUDGE = "nudge",
+    OPTIONS = "options",
+    OWNER = "owner",
+    PLAN = "plan",
+    PLAN_GATE = "plan-gate",
+    PROPOSE = "propose",
+    REMINDER = "reminder",
+    REPAIR = "repair",
+    RESOLVE = "resolve",
+    RETROSPECTIVE = "retrospective",
+    RETRY_CUT_OFF = "retry-cut-off",
+    RETRY_EMPTY = "retry-empty",
+    RETRY_GARBLED = "retry-garbled",
+    REVIEW = "review",
+    REWORK = "rework",
+    SYSTEM = "system",
+    SYSTEM_FEW_REQUESTS = "system-few-requests",
+    SYSTEM_TOOLS = "system-tools",
+    SYSTEM_WRITER = "system-writer",
+    TASK = "task",
+    TIE_BREAK = "tie-break",
+    VOTE = "vote",
+}
+
+impl Template {
+    pub(crate) fn text(self) -> String {
+        self.fill(&[])
+    }
+
+    /// Fills each `{name}` in one pass, so that braces in the values stay as they are.
+    pub(crate) fn fill(self, values: &[(&str, &str)]) -> String {
+        let mut parts = self.0.trim_end().split('{');
+        let mut filled = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let known = part.split_once('}').and_then(|(name, rest)| {
+                values.iter().find(|(known, _)| *known == name).map(|(_, value)| [*value, rest])
+            });
+            filled.extend(known.unwrap_or(["{", part]));
+        }
+        filled
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn braces_in_values_and_in_json_examples_are_left_alone() {
+        let filled = Template("{a} {b} {\"x\": {}}\n").fill(&[("a", "{b}"), ("b", "2")]);
+        assert_eq!(filled, "{b} 2 {\"x\": {}}");
+    }
+}

@@ -1,0 +1,98 @@
+//! A run while a worker holds it. Nothing here outlives the worker: the store is the truth.
+
+mod budget;
+mod people;
+mod scope;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use cadre_org::{Agent, Org};
+use cadre_store::{EventKind, Origin, ProjectRef, Run, RunRequest, Store};
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+
+pub(crate) use budget::{Meter, spent_budget};
+pub(crate) use people::{any_answered, find_or_ask, new_approval_id};
+pub(crate) use scope::Scope;
+
+use crate::Engine;
+use crate::checks::{self, Checks};
+use crate::halt::{Flow, Halt};
+use crate::site::Site;
+
+pub(crate) struct ActiveRun {
+    pub(crate) engine: Engine,
+    pub(crate) id: String,
+    pub(crate) org: Org,
+    pub(crate) request: RunRequest,
+    pub(crate) project: Option<ProjectRef>,
+    pub(crate) checks: Checks,
+    /// The folder that is delivered.
+    pub(crate) site: Site,
+    pub(crate) meter: Meter,
+    /// What `{out.ID}` stands for.
+    pub(crate) outputs: Mutex<HashMap<String, String>>,
+}
+
+impl ActiveRun {
+    pub(crate) async fn open(engine: &Engine, record: &Run) -> Flow<Self> {
+        let id = record.id.clone();
+        let stored = engine
+            .store
+            .read(move |read| Ok((read.request(&id)?, read.step(&id, checks::STORED_AT)?)));
+        let (request, repository_checks): (_, Option<String>) = stored.await?;
+        let org = crate::admit::parse_org(&request).map_err(Halt::failed)?;
+        Ok(Self {
+            engine: engine.clone(),
+            id: record.id.clone(),
+            checks: Checks::new(&org, repository_checks.as_deref()).map_err(Halt::failed)?,
+            org,
+            request,
+            project: record.project.clone(),
+            site: Site::open(engine.run_dir(&record.id), record.project.clone()).await?,
+            meter: Meter::default(),
+            outputs: Mutex::default(),
+        })
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.engine.store
+    }
+
+    pub(crate) fn agent(&self, id: &str) -> Flow<&Agent> {
+        self.org.agent(id).ok_or_else(|| Halt::Failed(format!("the org has no agent `{id}`")))
+    }
+
+    /// Logs an event that nothing depends on, without waiting for the disk.
+    pub(crate) fn log(&self, origin: Origin, event: EventKind) {
+        let id = self.id.clone();
+        drop(self.store().write(move |txn| txn.add_event(&id, origin, event)));
+    }
+
+    pub(crate) fn redact(&self, text: &str) -> String {
+        self.engine.gateway.redact(text)
+    }
+
+    pub(crate) fn folder(&self) -> PathBuf {
+        self.engine.run_dir(&self.id)
+    }
+
+    /// For builds and the repo map. Runs on one repository share it.
+    pub(crate) fn cache_dir(&self) -> PathBuf {
+        let Some(project) = &self.project else { return self.folder().join("cache") };
+        let digest = Sha256::digest(project.root.as_os_str().as_encoded_bytes());
+        let name: String = digest.iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+        self.engine.home.join("cache").join(name)
+    }
+
+    /// Keeps a record such as a plan: in a fresh workspace it is part of the result, but it does
+    /// not belong on a project's branch.
+    pub(crate) async fn keep_record(&self, name: &'static str, text: String) -> Flow<()> {
+        if self.project.is_some() {
+            return self.engine.keep_artifact(&self.id, name, text).await;
+        }
+        self.site.change(move |files| files.apply(&files.plan_write(name, &text)?)).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! Asking a person. The run does not wait in memory: it halts, and finds the answer when it is
+//! walked again.
+
+use cadre_store::{Approval, ApprovalKind, ApprovalState, Origin, Txn, Wait, WaitReason};
+use jiff::Timestamp;
+use tokio::sync::broadcast::error::RecvError;
+
+use super::{ActiveRun, Scope};
+use crate::halt::{Flow, Halt};
+use crate::text::headline;
+
+pub(crate) struct Decision {
+    pub(crate) approved: bool,
+    pub(crate) answer: String,
+}
+
+impl Scope<'_> {
+    /// A gate or a question, which answers itself under `--yes`.
+    pub(crate) async fn consult(
+        &self,
+        agent: &str,
+        kind: ApprovalKind,
+        prompt: String,
+    ) -> Flow<Decision> {
+        if self.run.request.auto_approve {
+            return Ok(Decision { approved: true, answer: String::new() });
+        }
+        self.ask_owner(agent, kind, prompt).await
+    }
+
+    /// Asks once for this place, and halts until a person has answered.
+    pub(crate) async fn ask_owner(
+        &self,
+        agent: &str,
+        kind: ApprovalKind,
+        prompt: String,
+    ) -> Flow<Decision> {
+        let (run, origin) = (self.run.id.clone(), self.origin(agent));
+        let asked = self
+            .run
+            .store()
+            .write(move |txn| find_or_ask(txn, new_approval_id(), &run, origin, kind, prompt));
+        let Approval { id, state, answer, prompt, .. } = asked.await?;
+        if state != ApprovalState::Pending {
+            return Ok(Decision { approved: state == ApprovalState::Approved, answer });
+        }
+        let detail = format!("{} Answer with `cadrectl approve {id}`", headline(&prompt, 120));
+        let wait = Wait { reason: WaitReason::Person, until: None, detail };
+        Err(Halt::Wait { wait, approvals: vec![id] })
+    }
+}
+
+pub(crate) fn new_approval_id() -> String {
+    format!("{:010x}", fastrand::u64(..1 << 40))
+}
+
+/// The approval of the place `origin`. If there is none, or it was cancelled, asks under `new_id`.
+pub(crate) fn find_or_ask(
+    txn: &mut Txn<'_>,
+    new_id: String,
+    run: &str,
+    origin: Origin,
+    kind: ApprovalKind,
+    prompt: String,
+) -> cadre_store::Result<Approval> {
+    let place = format!("{}/@approval", origin.step);
+    if let Some(id) = txn.read().step::<String>(run, &place)? {
+        let earlier = txn.read().approval(&id)?;
+        if earlier.state != ApprovalState::Cancelled {
+            return Ok(earlier);
+        }
+    }
+    let approval = Approval {
+        id: new_id,
+        run: run.to_owned(),
+        origin,
+        kind,
+        prompt,
+        state: ApprovalState::Pending,
+        answer: String::new(),
+        asked_at: Timestamp::now(),
+        answered_at: None,
+    };
+    txn.put_step(run, &place, &approval.id)?;
+    txn.put_approval(&approval)?;
+    Ok(approval)
+}
+
+/// Whether any of these approvals has its answer.
+pub(crate) fn any_answered(
+    read: cadre_store::Reader<'_>,
+    ids: &[String],
+) -> cadre_store::Result<bool> {
+    let open = read.open_approvals()?;
+    Ok(ids.iter().any(|id| open.iter().all(|approval| approval.id != *id)))
+}
+
+impl ActiveRun {
+    /// Resolves when one of `approvals` is answered.
+    pub(crate) async fn answered(&self, approvals: Vec<String>) -> Flow<()> {
+        let mut changes = self.store().changes();
+        loop {
+            let ids = approvals.clone();
+            if self.store().read(move |read| any_answered(read, &ids)).await? {
+                return Ok(());
+            }
+            loop {
+                match changes.recv().await {
+                    Ok(run) if *run != *self.id => {}
+                    Ok(_) | Err(RecvError::Lagged(_)) => break,
+                    Err(RecvError::Closed) => return Err(cadre_store::Error::Closed.into()),
+                }
+            }
+        }
+    }
+}

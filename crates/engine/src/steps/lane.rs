@@ -1,0 +1,164 @@
+//! A builder that works alongside others gets a worktree of its own, which code merges back.
+
+use cadre_org::{Agent, MemoryRole, ReviewRule};
+use cadre_repository::Merged;
+use sha2::{Digest, Sha256};
+
+use super::Output;
+use super::review_loop::Loop;
+use crate::agent::Assignment;
+use crate::halt::Flow;
+use crate::run::Scope;
+use crate::site::{LANES, Site};
+use crate::{checks, prompts};
+
+/// A builder gets this many goes at a conflict, and as many at checks that a merge broke.
+const TRIES: u32 = 2;
+
+pub(super) struct Lane<'a> {
+    parent: Scope<'a>,
+    /// `None` once it has landed: the steps in it are then only read back from the store.
+    site: Option<Site>,
+    start: String,
+}
+
+impl<'a> Lane<'a> {
+    pub(super) async fn open(parent: &Scope<'a>) -> Flow<Self> {
+        let start = async {
+            let _landing = parent.site.landing.lock().await;
+            parent.commit("Work so far").await
+        };
+        let start = parent.child("@lane").once(start).await?;
+        let mut lane = Self { parent: parent.clone(), site: None, start };
+        if lane.landed().stored::<Vec<String>>().await?.is_none() {
+            let name: String = Sha256::digest(&parent.path)
+                .iter()
+                .take(6)
+                .map(|byte| format!("{byte:02x}"))
+                .collect();
+            let top = parent.run.folder().join(LANES).join(name);
+            lane.site = Some(parent.site.lane(top, lane.start.clone()).await?);
+        }
+        Ok(lane)
+    }
+
+    pub(super) fn scope(&self) -> Scope<'_> {
+        self.parent.at(self.site.as_ref().unwrap_or(self.parent.site))
+    }
+
+    fn landed(&self) -> Scope<'a> {
+        self.parent.child("@landed")
+    }
+
+    /// Merges the lane's work into its parent. What `builder` cannot put right is added to `output`.
+    pub(super) async fn land(
+        &self,
+        mut output: Output,
+        builder: &Agent,
+        checks: &[String],
+    ) -> Flow<Output> {
+        let checks = if output.left.is_empty() { checks } else { &[] };
+        let (left, merged) = match self.landed().stored().await? {
+            Some(left) => (left, false),
+            None => self.merge(builder, checks).await?,
+        };
+        self.landed().finish(left.clone(), None).await?;
+        if let Some(site) = self.site.as_ref().filter(|_| merged) {
+            site.git(|checkout| checkout.remove()).await?;
+        }
+        output.left.extend(left);
+        Ok(output)
+    }
+
+    /// Takes the parent's latest commit into the lane, so that the parent only ever moves forward to
+    /// a commit that is whole. Returns what is left, and whether the parent has the work.
+    async fn merge(&self, builder: &Agent, checks: &[String]) -> Flow<(Vec<String>, bool)> {
+        let (parent, lane) = (self.parent.site, self.scope());
+        let _landing = parent.landing.lock().await;
+        let mut left = Vec::new();
+        // The parent can have moved again only if this was interrupted.
+        for attempt in 1.. {
+            let place = lane.child(format!("@merge-{attempt}"));
+            let onto = place.child("onto").once(parent.git(|checkout| checkout.head())).await?;
+            let conflicts = place.child("conflicts").once(take_in(&lane, &onto)).await?;
+            let unresolved =
+                place.child("unresolved").once(resolve(&place, builder, conflicts)).await?;
+            if !unresolved.is_empty() {
+                let (files, folder) = (unresolved.join(", "), lane.site.top().display());
+                let why = format!(
+                    "{}'s work conflicts with a teammate's in {files}; it is kept in {folder}",
+                    builder.id
+                );
+                return Ok((vec![why], false));
+            }
+            if onto != self.start {
+                left = recheck(&place, builder, checks).await?;
+            }
+            let head = place.commit("Merge parallel work").await?;
+            let advance = parent.git(move |checkout| match checkout.head()? {
+                now if now == onto || now == head => checkout.fast_forward(&head).map(|()| true),
+                _ => Ok(false),
+            });
+            if advance.await? {
+                break;
+            }
+        }
+        parent.note_change();
+        Ok((left, true))
+    }
+}
+
+/// Merges `commit` into the lane, and returns the files that conflict.
+async fn take_in(lane: &Scope<'_>, commit: &str) -> Flow<Vec<String>> {
+    lane.child("@committed").once(lane.commit("Work in parallel")).await?;
+    let commit = commit.to_owned();
+    let merged = lane.site.git(move |checkout| checkout.merge(&commit)).await?;
+    lane.site.note_change();
+    Ok(match merged {
+        Merged::Clean => Vec::new(),
+        Merged::Conflicts(files) => files,
+    })
+}
+
+/// Returns the files that still conflict.
+async fn resolve(
+    place: &Scope<'_>,
+    builder: &Agent,
+    mut conflicts: Vec<String>,
+) -> Flow<Vec<String>> {
+    let subfolder = place.run.project.as_ref().map(|project| format!("{}/", project.subfolder));
+    for attempt in 1..=TRIES {
+        if conflicts.is_empty() {
+            break;
+        }
+        let seen = conflicts
+            .iter()
+            .map(|path| subfolder.as_ref().and_then(|it| path.strip_prefix(it)).unwrap_or(path));
+        let task = prompts::RESOLVE.fill(&[("files", &seen.collect::<Vec<_>>().join(", "))]);
+        let mut assignment = Assignment::new(builder, task).titled("Resolve a conflict");
+        assignment.tools.push(cadre_org::Tool::ReadFile);
+        assignment.carry_out(place.child(format!("resolve-{attempt}"))).await?;
+        conflicts = place.site.git(|checkout| checkout.unresolved()).await?;
+    }
+    Ok(conflicts)
+}
+
+/// Runs the checks on the merged result, and gives any failure back to the builder.
+async fn recheck(place: &Scope<'_>, builder: &Agent, checks: &[String]) -> Flow<Vec<String>> {
+    let checks = place.run.checks.select(checks);
+    if checks::run_all(place, &checks).await?.iter().all(|result| result.passed) {
+        return Ok(Vec::new());
+    }
+    let repair = Loop {
+        builder,
+        task: prompts::AFTER_MERGE.text(),
+        title: "Repair the merged result".to_owned(),
+        background: Vec::new(),
+        role: MemoryRole::Builder,
+        checks,
+        reviewers: Vec::new(),
+        rule: ReviewRule::All,
+        rounds: TRIES,
+    };
+    Ok(repair.run(&place.child("repair")).await?.left)
+}

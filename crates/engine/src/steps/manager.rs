@@ -1,0 +1,210 @@
+//! A manager plans tasks, workers do them in dependency order, and the manager reports.
+
+use cadre_org::{Agent, Manager, MemoryRole, ReviewRule};
+use cadre_store::{ApprovalKind, Background, EventKind, Task, TaskState};
+use futures_util::FutureExt;
+use serde_json::json;
+
+use super::lane::Lane;
+use super::plan::{self, Order};
+use super::review_loop::Loop;
+use super::{Output, fan_out, refused, unchecked};
+use crate::agent::{Assignment, background, is_writer};
+use crate::halt::{Flow, Halt};
+use crate::run::Scope;
+use crate::{checks, prompts};
+
+struct Ended {
+    state: TaskState,
+    output: Output,
+    /// The result as dependants and the manager are shown it.
+    account: Background,
+}
+
+struct Team<'a> {
+    scope: &'a Scope<'a>,
+    step: &'a Manager,
+    manager: &'a Agent,
+    job: String,
+}
+
+pub(super) async fn run(scope: &Scope<'_>, step: &Manager, job: String) -> Flow<Output> {
+    let team = Team { scope, step, manager: scope.run.agent(&step.manager)?, job };
+    let tasks = scope.child("@tasks").once(team.plan()).await?;
+    team.publish(&tasks).await?;
+
+    let order = Order::of(&tasks);
+    let writes = |index: usize| scope.run.org.agent(&tasks[index].assignee).is_some_and(is_writer);
+    let ended = fan_out::graph(scope.run, &order.dependencies, |index, inputs: Vec<&Ended>| {
+        let rival = |other| writes(other) && order.may_overlap(index, other);
+        let apart =
+            scope.run.org.budget.max_parallel > 1 && writes(index) && (0..tasks.len()).any(rival);
+        let blocked =
+            inputs.iter().any(|it| matches!(it.state, TaskState::Failed | TaskState::Skipped));
+        let inputs = (!blocked).then(|| inputs.iter().map(|it| it.account.clone()).collect());
+        team.task(&tasks[index], inputs, apart).boxed()
+    });
+    team.report(ended.await?).await
+}
+
+impl Team<'_> {
+    /// A plan that cannot be used fails the run; each time it is resumed, the manager starts anew.
+    async fn plan(&self) -> Flow<Vec<Task>> {
+        let attempts = self.scope.child("@plans-refused");
+        let refused: u32 = attempts.stored().await?.unwrap_or(0);
+        let place = match refused {
+            0 => self.scope.child("@plan"),
+            _ => self.scope.child(format!("@plan-{}", refused + 1)),
+        };
+        let step = self.step;
+        let read = move |object: &_| plan::read(object, step);
+        match self.planning()?.fill_in(place, plan::schema(step), read).await?.1 {
+            Ok(tasks) => Ok(tasks),
+            Err(problem) => {
+                attempts.finish(refused + 1, None).await?;
+                let (manager, id) = (&self.manager.id, &self.scope.run.id);
+                Err(Halt::Failed(format!(
+                    "{manager} made no usable plan: {problem}. `cadrectl resume {id}` asks again"
+                )))
+            }
+        }
+    }
+
+    fn planning(&self) -> Flow<Assignment<'_>> {
+        let run = self.scope.run;
+        let describe = |id: &String| Ok(format!("- {id}: {}", run.agent(id)?.role));
+        let workers = self.step.workers.iter().map(describe).collect::<Flow<Vec<_>>>()?;
+        let gates = run.checks.select(&self.step.checks);
+        let gate = if gates.is_empty() {
+            String::new()
+        } else {
+            format!(" {}", prompts::PLAN_GATE.text())
+        };
+        let task = prompts::PLAN.fill(&[
+            ("task", &self.job),
+            ("workers", &workers.join("\n")),
+            ("max_tasks", &self.step.max_tasks.to_string()),
+            ("gate", &gate),
+        ]);
+        let failures = checks::failures(&self.scope.site.known_results(&gates));
+        Ok(Assignment::new(self.manager, task).titled("Plan the work").read_only().given(failures))
+    }
+
+    async fn publish(&self, tasks: &[Task]) -> Flow<()> {
+        let place = self.scope.child("@published");
+        place.announce(&self.manager.id, EventKind::Planned { tasks: tasks.to_vec() }).await?;
+        let record = format!("{:#}\n", json!({ "tasks": tasks }));
+        place.once(self.scope.run.keep_record("plan.json", record)).await?;
+        if !self.scope.run.request.approve_plan {
+            return Ok(());
+        }
+        let lines = tasks
+            .iter()
+            .map(|it| format!("\n- {} ({}): {}. {}", it.id, it.assignee, it.title, it.details));
+        let prompt = format!("Go ahead with this plan?{}", lines.collect::<String>());
+        let decision = place.ask_owner(&self.manager.id, ApprovalKind::Gate, prompt).await?;
+        if decision.approved { Ok(()) } else { Err(refused("the plan", &decision.answer)) }
+    }
+
+    /// Without `inputs`, a task that this one depends on was not done.
+    async fn task(&self, task: &Task, inputs: Option<Vec<Background>>, apart: bool) -> Flow<Ended> {
+        let place = self.scope.child(&task.id);
+        let undone = |why: &str| Output {
+            left: vec![format!("\"{}\" {why}", task.title)],
+            ..Output::default()
+        };
+        let (state, output) = match inputs {
+            None => (
+                TaskState::Skipped,
+                undone("was skipped, because a task that it needs was not done"),
+            ),
+            Some(inputs) => match self.work(&place, task, inputs, apart).await {
+                Ok(output) if output.left.is_empty() => (TaskState::Done, output),
+                Ok(output) => (TaskState::Unapproved, output),
+                Err(Halt::NoModel(reason)) => {
+                    (TaskState::Failed, undone(&format!("failed: {reason}")))
+                }
+                Err(halt) => return Err(halt),
+            },
+        };
+        let detail = output.left.join("\n");
+        let account = background(
+            format!("Result of \"{}\"", task.title),
+            format!("{}\n{detail}", output.text),
+        );
+        let event = EventKind::TaskEnded { task: task.id.clone(), state, detail };
+        // A task that was not done may be yet, if the run is resumed.
+        let was_done = matches!(state, TaskState::Done | TaskState::Unapproved);
+        place
+            .child(if was_done { "@ended" } else { "@not-done" })
+            .announce(&task.assignee, event)
+            .await?;
+        Ok(Ended { state, output, account })
+    }
+
+    async fn work(
+        &self,
+        place: &Scope<'_>,
+        task: &Task,
+        inputs: Vec<Background>,
+        apart: bool,
+    ) -> Flow<Output> {
+        let worker = place.run.agent(&task.assignee)?;
+        if !apart {
+            return self.build(place, worker, task, inputs).await;
+        }
+        let lane = Lane::open(place).await?;
+        let output = self.build(&lane.scope(), worker, task, inputs).await?;
+        lane.land(output, worker, &self.step.checks).await
+    }
+
+    async fn build(
+        &self,
+        place: &Scope<'_>,
+        worker: &Agent,
+        task: &Task,
+        inputs: Vec<Background>,
+    ) -> Flow<Output> {
+        let text = prompts::TASK.fill(&[
+            ("title", &task.title),
+            ("details", &task.details),
+            ("goal", place.goal),
+        ]);
+        let reviewer = self.step.reviewer.iter().filter(|reviewer| **reviewer != worker.id);
+        let reviewers = reviewer.map(|id| place.run.agent(id)).collect::<Flow<Vec<_>>>()?;
+        let checks = place.run.checks.select(&self.step.checks);
+        if reviewers.is_empty() && checks.is_empty() {
+            let assignment = Assignment {
+                memory_role: Some(MemoryRole::Worker),
+                ..Assignment::new(worker, text)
+            };
+            return unchecked(place.clone(), assignment.given(inputs)).await;
+        }
+        let job = Loop {
+            builder: worker,
+            task: text,
+            title: task.title.clone(),
+            background: inputs,
+            role: MemoryRole::Worker,
+            checks,
+            reviewers,
+            rule: ReviewRule::All,
+            rounds: self.step.review_rounds,
+        };
+        job.run(place).await
+    }
+
+    async fn report(&self, ended: Vec<Ended>) -> Flow<Output> {
+        let mut all = Output::default();
+        let task = prompts::MANAGER_REPORT.fill(&[("task", &self.job)]);
+        let mut assignment = Assignment::new(self.manager, task).titled("Report").without_tools();
+        assignment.memory_role = Some(MemoryRole::Manager);
+        for Ended { output, account, .. } in ended {
+            all.absorb(output);
+            assignment.background.push(account);
+        }
+        all.text = assignment.carry_out(self.scope.child("@report")).await?.text;
+        self.scope.run.keep_record("REPORT.md", format!("{}\n", all.text.trim_end())).await?;
+        Ok(all)
+    }
+}

@@ -1,0 +1,167 @@
+//! The tools. A call that cannot be carried out is no error of the run: the model is told why.
+
+mod arguments;
+mod files;
+
+use cadre_org::Tool;
+use cadre_providers::ToolSpec;
+use cadre_store::{About, ApprovalKind, Call, Note};
+use cadre_workspace::Change;
+use serde_json::json;
+
+use crate::checks;
+use crate::halt::Flow;
+use crate::run::Scope;
+use crate::text::clip;
+use arguments::Arguments;
+
+const SPECS: &str = include_str!("../../prompts/tools.json");
+const MOST_CALLS_PER_REPLY: usize = 16;
+const NOTE_BYTES: usize = 1500;
+const QUESTION_BYTES: usize = 1000;
+
+pub(crate) enum Outcome {
+    Text(String, About),
+    /// Planned but not made: its intent must be stored first.
+    Change(Change),
+    /// To be stored with the call's result, so that a crash cannot post it twice.
+    Note(Note),
+}
+
+/// The tools of one agent in one place.
+pub(crate) struct Toolbox<'a> {
+    scope: &'a Scope<'a>,
+    agent: &'a str,
+    specs: Vec<ToolSpec>,
+}
+
+impl<'a> Toolbox<'a> {
+    pub(crate) fn new(scope: &'a Scope<'a>, agent: &'a str, tools: &[Tool]) -> Self {
+        let checks = scope.run.checks.names();
+        let mut specs = all_specs();
+        specs.retain_mut(|spec| match tools.iter().find(|tool| tool.name() == spec.name) {
+            Some(Tool::RunCheck) => {
+                spec.parameters["properties"]["name"]["enum"] = json!(checks);
+                !checks.is_empty()
+            }
+            granted => granted.is_some(),
+        });
+        Self { scope, agent, specs }
+    }
+
+    pub(crate) fn specs(&self) -> &[ToolSpec] {
+        &self.specs
+    }
+
+    /// Carries out the call at `position` in its reply. `turn` tells it from every other call.
+    pub(crate) async fn perform(&self, call: &Call, position: usize, turn: usize) -> Flow<Outcome> {
+        let tool = match self.admit(call, position) {
+            Ok(tool) => tool,
+            Err(problem) => return Ok(refused(problem)),
+        };
+        let arguments = Arguments::of(call);
+        let outcome = match tool {
+            Tool::RunCheck => self.run_check(&arguments).await?,
+            Tool::AskHuman => self.ask_human(&arguments, turn).await?,
+            Tool::PostNote => {
+                let text = clip(&arguments.text("text"), NOTE_BYTES);
+                Outcome::Note(Note { agent: self.agent.to_owned(), text })
+            }
+            Tool::ListFiles => self.on_files(files::list, arguments).await,
+            Tool::ReadFile => self.on_files(files::read, arguments).await,
+            Tool::Search => self.on_files(files::search, arguments).await,
+            Tool::WriteFile => self.on_files(files::write, arguments).await,
+            Tool::EditFile => self.on_files(files::edit, arguments).await,
+        };
+        Ok(outcome)
+    }
+
+    fn admit(&self, call: &Call, position: usize) -> Result<Tool, String> {
+        if position >= MOST_CALLS_PER_REPLY {
+            return Err(format!(
+                "a reply may make {MOST_CALLS_PER_REPLY} calls; make this one again"
+            ));
+        }
+        let spec = self.specs.iter().find(|spec| spec.name == call.tool);
+        let tool = Tool::ALL.iter().find(|tool| tool.name() == call.tool);
+        let Some((spec, tool)) = spec.zip(tool) else {
+            let names: Vec<_> = self.specs.iter().map(|spec| spec.name.as_str()).collect();
+            let yours =
+                if names.is_empty() { "none, so answer in words".into() } else { names.join(", ") };
+            return Err(format!("you have no tool `{}`. Yours are: {yours}", clip(&call.tool, 80)));
+        };
+        arguments::check(call, spec).map(|()| *tool)
+    }
+
+    async fn on_files(&self, tool: files::Tool, arguments: Arguments) -> Outcome {
+        self.scope.site.read(move |files| tool(files, &arguments).unwrap_or_else(refused)).await
+    }
+
+    async fn run_check(&self, arguments: &Arguments) -> Flow<Outcome> {
+        let checks = &self.scope.run.checks;
+        let Some(check) = checks.find(arguments.text("name").trim()) else {
+            let names = checks.names().join(", ");
+            return Ok(refused(format!("name one of these checks, not a command: {names}")));
+        };
+        let result = checks::run(self.scope, self.agent, check).await?;
+        Ok(Outcome::Text(checks::describe(&result), checks::about(&result)))
+    }
+
+    async fn ask_human(&self, arguments: &Arguments, turn: usize) -> Flow<Outcome> {
+        let question = clip(&arguments.text("question"), QUESTION_BYTES);
+        let place = self.scope.child(format!("@question-{turn}"));
+        let decision = place.consult(self.agent, ApprovalKind::Question, question).await?;
+        let text = match (decision.approved, decision.answer.trim()) {
+            (true, "") => {
+                "The owner leaves it to you. Choose sensibly, and say what you assumed.".into()
+            }
+            (false, "") => "The owner says no.".into(),
+            (_, answer) => format!("The owner answers: {answer}"),
+        };
+        Ok(Outcome::Text(text, About::Other))
+    }
+}
+
+fn all_specs() -> Vec<ToolSpec> {
+    serde_json::from_str(SPECS).unwrap_or_default()
+}
+
+pub(crate) fn refusal(problem: impl std::fmt::Display) -> String {
+    format!("Error: {problem}")
+}
+
+fn refused(problem: impl std::fmt::Display) -> Outcome {
+    Outcome::Text(refusal(problem), About::Refusal)
+}
+
+pub(crate) fn writes(tool: Tool) -> bool {
+    matches!(tool, Tool::WriteFile | Tool::EditFile)
+}
+
+pub(crate) fn only_looks(tool: Tool) -> bool {
+    matches!(tool, Tool::ListFiles | Tool::ReadFile | Tool::Search)
+}
+
+/// What a call is about, such as a path.
+pub(crate) fn subject(call: &Call) -> String {
+    let subjects = ["pattern", "path", "name", "question", "text"].iter();
+    subjects
+        .filter_map(|name| call.arguments.get(*name)?.as_str())
+        .next()
+        .unwrap_or_default()
+        .to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_tool_has_a_schema_and_together_they_stay_lean() {
+        let specs = all_specs();
+        for tool in Tool::ALL {
+            assert!(specs.iter().any(|spec| spec.name == tool.name()), "{tool:?}");
+        }
+        assert!(specs.iter().map(ToolSpec::tokens).sum::<u64>() < 700);
+    }
+}

@@ -1,0 +1,192 @@
+//! What the checks say before the team starts, and of what it delivers.
+
+use std::path::Path;
+
+use cadre_checks::FileChange;
+use cadre_org::Check;
+use cadre_repository::{Checkout, Project};
+use cadre_store::{CheckResult, FileRemark, ProjectRef, Report};
+use cap_std::fs::Dir;
+
+use crate::checks::{self, BaseTree};
+use crate::halt::Flow;
+use crate::run::Scope;
+use crate::site::JUDGING;
+use crate::{blocking, site};
+
+/// The step that holds the checks' results on the base commit.
+pub(crate) const BASELINE: &str = "@baseline";
+
+/// Gets leave to run the checks and proves that they can, before any quota is spent.
+pub(crate) async fn before_work(scope: &Scope<'_>) -> Flow<()> {
+    let (run, gates) = (scope.run, scope.run.checks.gates());
+    let Some(project) = &run.project else {
+        return scope.child("@programs-found").once(checks::find_programs(scope, &gates)).await;
+    };
+    if let Some(setup) = run.checks.setup.as_ref().filter(|_| !run.checks.names().is_empty()) {
+        checks::prepare(scope, setup, &project.base).await?;
+    }
+    let place = scope.child(BASELINE);
+    let Some(baseline) = place.stored::<Vec<CheckResult>>().await? else {
+        let mut results = Vec::new();
+        for check in &gates {
+            results.push(checks::run_or_stop(&place, check).await?);
+        }
+        return place.finish(results, None).await;
+    };
+    // The first builder is still to be told of the failures if the run halted before it began.
+    let base = project.base.clone();
+    let untouched =
+        move |it: &Checkout| Ok(it.diff(&base, &it.snapshot(&site::keep_out)?)?.is_empty());
+    if !baseline.is_empty() && scope.site.git(untouched).await? {
+        baseline.iter().for_each(|result| scope.site.remember(result, scope.site.changes()));
+    }
+    Ok(())
+}
+
+/// Adds to `report` what the checks say of the delivered work.
+pub(crate) async fn after_work(scope: &Scope<'_>, report: &mut Report) -> Flow<()> {
+    let gates = scope.run.checks.gates();
+    match &scope.run.project {
+        _ if gates.is_empty() => {}
+        None => report.checks_after = checks::run_all(&scope.child("@final"), &gates).await?,
+        Some(project) => judge_branch(scope, project, &gates, report).await?,
+    }
+    let failed = |results: &[CheckResult]| {
+        let failing = results.iter().filter(|result| !result.passed);
+        failing
+            .map(|result| format!("{} ({})", result.name, result.ending))
+            .reduce(|a, b| a + ", " + &b)
+    };
+    if let Some(checks) = failed(&report.checks_after) {
+        report.left.push(format!("the delivered work fails its checks: {checks}"));
+    }
+    if let Some(checks) = failed(&report.checks_with_base_tests) {
+        let files = report.altered_tests.iter().map(|it| format!("{} ({})", it.path, it.reason));
+        report.left.push(format!(
+            "the checks pass only because the tests were altered: with the base commit's {}, they fail: {checks}. \
+             If the goal needs that, run it with --allow-test-changes",
+            files.collect::<Vec<_>>().join(", ")
+        ));
+    }
+    Ok(())
+}
+
+async fn judge_branch(
+    scope: &Scope<'_>,
+    project: &ProjectRef,
+    gates: &[&Check],
+    report: &mut Report,
+) -> Flow<()> {
+    let head = scope.site.git(|checkout| checkout.head()).await?;
+    if head == project.base {
+        report.checks_after = scope.run_wide(BASELINE).stored().await?.unwrap_or_default();
+        return Ok(());
+    }
+    let place = scope.child(format!("@final-{}", head.get(..8).unwrap_or(&head)));
+    report.checks_after =
+        place.once(on_clean_tree(&place, project, &head, gates, Vec::new())).await?;
+
+    let commands = gates.iter().map(|check| check.command.clone()).collect();
+    let (of, at) = (project.clone(), head.clone());
+    let altered =
+        scope.site.git(move |checkout| altered_tests(checkout, &of, &at, commands)).await?;
+    report.altered_tests = altered.iter().map(|it| it.remark.clone()).collect();
+    let passed = report.checks_after.iter().all(|result| result.passed);
+    if passed && !altered.is_empty() && !scope.run.request.allow_test_changes {
+        let place = place.child("base-tests");
+        report.checks_with_base_tests =
+            place.once(on_clean_tree(&place, project, &head, gates, altered)).await?;
+    }
+    Ok(())
+}
+
+/// Runs the checks on exactly `commit`, with nothing that the worktree holds besides.
+async fn on_clean_tree(
+    scope: &Scope<'_>,
+    project: &ProjectRef,
+    commit: &str,
+    gates: &[&Check],
+    restored: Vec<Altered>,
+) -> Flow<Vec<CheckResult>> {
+    let top = scope.run.folder().join(JUDGING);
+    let (root, leftover) = (project.root.clone(), top.clone());
+    blocking(move || Project::open(root)?.remove_worktree(leftover)).await?;
+    let site = scope.site.lane(top.clone(), commit.to_owned()).await?;
+    blocking(move || restore(&top, &restored)).await?;
+    let results = checks::run_all(&scope.at(&site), gates).await?;
+    site.git(|checkout| checkout.remove()).await?;
+    Ok(results)
+}
+
+/// A file that could make a check pass without the work being done.
+struct Altered {
+    remark: FileRemark,
+    /// What to judge with in its place; `None` is no file.
+    original: Option<Vec<u8>>,
+}
+
+fn altered_tests(
+    checkout: &Checkout,
+    project: &ProjectRef,
+    head: &str,
+    commands: Vec<Vec<String>>,
+) -> cadre_repository::Result<Vec<Altered>> {
+    let owners = Project::open(&project.root)?;
+    let base = BaseTree::new(&owners, &project.subfolder, &project.base)?;
+    let from_base = |path: String, reason: String| {
+        Ok(Altered {
+            original: checkout.read_at(&project.base, &path)?,
+            remark: FileRemark { path, reason },
+        })
+    };
+    let (mut altered, mut changes) = (Vec::new(), Vec::new());
+    for change in checkout.changes(&project.base, head)? {
+        let Some(path) = base.within(&change.path).map(String::from) else {
+            altered.push(from_base(
+                change.path,
+                "a file outside the project's folder was changed".to_owned(),
+            )?);
+            continue;
+        };
+        // Where only the start of a file is known, it must be taken to differ from the start.
+        let after = change.after.map(|text| if change.truncated { String::new() } else { text });
+        changes.push(FileChange { path, before: change.before, after });
+    }
+    for suspicion in cadre_checks::tampering(&changes, &commands, &base) {
+        let as_it_was =
+            changes.iter().any(|it| it.path == suspicion.path && it.before == suspicion.judge_with);
+        let (path, reason) = (base.full_path(&suspicion.path), suspicion.reason);
+        // The base's own bytes are exact where its text, decoded, may not be.
+        altered.push(if as_it_was {
+            from_base(path, reason)?
+        } else {
+            Altered {
+                remark: FileRemark { path, reason },
+                original: suspicion.judge_with.map(String::into_bytes),
+            }
+        });
+    }
+    Ok(altered)
+}
+
+/// Through a confined handle, because the commit may hold links that lead out of the folder.
+fn restore(top: &Path, files: &[Altered]) -> std::io::Result<()> {
+    let top = Dir::open_ambient_dir(top, cap_std::ambient_authority())?;
+    for Altered { remark, original } in files {
+        let path = Path::new(&remark.path);
+        match top.symlink_metadata(path) {
+            Ok(found) if found.is_dir() => top.remove_dir_all(path)?,
+            // Writing over a plain file keeps its mode.
+            Ok(found) if original.is_none() || !found.is_file() => top.remove_file(path)?,
+            _ => {}
+        }
+        if let Some(content) = original {
+            top.create_dir_all(
+                path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new(".")),
+            )?;
+            top.write(path, content)?;
+        }
+    }
+    Ok(())
+}
