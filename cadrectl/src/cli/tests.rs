@@ -76,7 +76,7 @@ fn the_reference_is_up_to_date() {
     for mut command in all_commands() {
         let name = command.get_bin_name().unwrap().to_owned();
         let level = if name.matches(' ').count() > 1 { "###" } else { "##" };
-        let help = command.render_long_help().to_string();
+        let help = command.render_help().to_string();
         let help: Vec<&str> = help.trim_end().lines().map(str::trim_end).collect();
         page += &format!("\n{level} `{name}`\n\n```text\n{}\n```\n", help.join("\n"));
     }
