@@ -1,0 +1,172 @@
+//! Examines what runs rely on, and says how to mend it.
+
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use cadre_providers::Provider;
+use cadre_quota::{BlockView, Standing};
+use cadre_sandbox::Containment;
+
+use crate::daemon::Daemon;
+use crate::error::Result;
+use crate::files::blocking;
+use crate::providers::keys;
+
+const OLDEST_GIT: (u32, u32) = (2, 30);
+const MEGABYTE: u64 = 1 << 20;
+const LITTLE_SPACE: u64 = 1024 * MEGABYTE;
+const NO_SPACE: u64 = 50 * MEGABYTE;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Severity {
+    Ok,
+    Warning,
+    Error,
+}
+
+pub(crate) struct Finding {
+    pub(crate) subject: String,
+    pub(crate) severity: Severity,
+    pub(crate) detail: String,
+    pub(crate) fix: String,
+}
+
+impl Finding {
+    fn fine(subject: &str, detail: impl ToString) -> Self {
+        Self::new(Severity::Ok, subject, detail, "")
+    }
+
+    fn new(severity: Severity, subject: &str, detail: impl ToString, fix: &str) -> Self {
+        Self {
+            subject: subject.to_owned(),
+            severity,
+            detail: detail.to_string(),
+            fix: fix.to_owned(),
+        }
+    }
+}
+
+pub(crate) async fn examine(daemon: &Arc<Daemon>) -> Result<Vec<Finding>> {
+    let mut findings = vec![config(daemon)];
+    for provider in &daemon.gateway.catalog().providers {
+        findings.push(key(daemon, provider).await);
+    }
+    findings.extend(daemon.gateway.quota().iter().filter_map(lasting_block));
+    findings.push(sandbox(daemon).await);
+    let daemon = daemon.clone();
+    findings.extend(blocking(move || Ok([keychain(&daemon), git(), disk(&daemon)])).await?);
+    Ok(findings)
+}
+
+fn config(daemon: &Daemon) -> Finding {
+    let catalog = daemon.gateway.catalog();
+    let (providers, models) = (catalog.providers.len(), catalog.models.len());
+    let flawed = |severity, detail: &str, fix| Finding::new(severity, "config", detail, fix);
+    if let Some(error) = daemon.config_error() {
+        flawed(
+            Severity::Error,
+            &error,
+            "Mend the file; until then the last good one stays in force.",
+        )
+    } else if providers == 0 {
+        let fix =
+            "Add a free one with `cadrectl provider add groq`; `cadrectl presets` lists others.";
+        flawed(Severity::Warning, "no provider is set up, so only demos can run", fix)
+    } else if models == 0 {
+        flawed(Severity::Error, "no model is enabled", "Run `cadrectl provider refresh --apply`.")
+    } else {
+        Finding::fine("config", format!("loads; providers: {providers}, models: {models}"))
+    }
+}
+
+async fn key(daemon: &Daemon, provider: &Provider) -> Finding {
+    let subject = format!("key {}", provider.id);
+    let store_it = format!("Run `cadrectl provider key {}`", provider.id);
+    match keys::find(daemon, provider).await {
+        Ok(None) => Finding::fine(&subject, "it takes no key"),
+        Ok(Some(key)) if key.source.survives_reboot() => {
+            Finding::fine(&subject, format!("from {}", key.source))
+        }
+        Ok(Some(key)) => Finding::new(
+            Severity::Warning,
+            &subject,
+            format!("from {}; after a reboot, runs wait for it", key.source),
+            &format!("{store_it} and unset the variable, or give it a key_command in config.yaml."),
+        ),
+        Err(error) => Finding::new(Severity::Error, &subject, error, &format!("{store_it}.")),
+    }
+}
+
+fn lasting_block(standing: &Standing) -> Option<Finding> {
+    let BlockView { message, .. } =
+        standing.block.as_ref().filter(|block| block.until.is_none())?;
+    let id = &standing.provider;
+    let (subject, fix) = match &standing.model {
+        Some(model) => (
+            format!("model {id}/{model}"),
+            format!("Run `cadrectl provider refresh {id} --apply`."),
+        ),
+        None => (
+            format!("provider {id}"),
+            format!("Mend the key or account, then run `cadrectl provider test {id}`."),
+        ),
+    };
+    Some(Finding::new(Severity::Error, &subject, format!("nothing is sent to it: {message}"), &fix))
+}
+
+async fn sandbox(daemon: &Daemon) -> Finding {
+    match daemon.engine.containment().await {
+        Ok(bare @ Containment::Bare) => {
+            let fix = "Set `settings.sandbox.mode: auto` in config.yaml.";
+            Finding::new(Severity::Warning, "sandbox", bare.describe(), fix)
+        }
+        Ok(containment) => Finding::fine("sandbox", containment.describe()),
+        Err(advice) => Finding::new(Severity::Warning, "sandbox", "there is none here", &advice),
+    }
+}
+
+fn keychain(daemon: &Daemon) -> Finding {
+    let fix = "Unlock or install one. Or keep keys with a key_command in config.yaml, or as systemd credentials.";
+    match daemon.gateway.keys().keychain_status() {
+        Ok(()) => Finding::fine("keychain", "it can store keys"),
+        Err(cause) => Finding::new(Severity::Warning, "keychain", cause, fix),
+    }
+}
+
+fn git() -> Finding {
+    let fix =
+        format!("Install git {}.{} or later, on the daemon's PATH.", OLDEST_GIT.0, OLDEST_GIT.1);
+    let flawed = |detail: String| Finding::new(Severity::Error, "git", detail, &fix);
+    let said = match Command::new("git").arg("--version").stdin(Stdio::null()).output() {
+        Ok(output) => String::from_utf8_lossy(&output.stdout).trim().to_owned(),
+        Err(cause) => return flawed(format!("it does not run: {cause}")),
+    };
+    let mut numbers = said.split([' ', '.']).filter_map(|word| word.parse().ok());
+    match numbers.next().zip(numbers.next()) {
+        Some(version) if version >= OLDEST_GIT => Finding::fine("git", said),
+        Some(_) => flawed(format!("{said} is too old")),
+        None => flawed("it does not tell its version".to_owned()),
+    }
+}
+
+fn disk(daemon: &Daemon) -> Finding {
+    let (home, fix) =
+        (daemon.home.path(), "Free some; `cadrectl runs cleanup` removes finished worktrees.");
+    let free = match fs4::available_space(home) {
+        Ok(free) => free,
+        Err(cause) => {
+            return Finding::new(
+                Severity::Warning,
+                "disk",
+                cause,
+                "Check that the home is readable.",
+            );
+        }
+    };
+    let detail = format!("{} MB free at {}", free / MEGABYTE, home.display());
+    match free {
+        ..NO_SPACE => Finding::new(Severity::Error, "disk", detail, fix),
+        NO_SPACE..LITTLE_SPACE => Finding::new(Severity::Warning, "disk", detail, fix),
+        _ => Finding::fine("disk", detail),
+    }
+}

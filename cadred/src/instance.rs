@@ -1,0 +1,91 @@
+//! One daemon to a home.
+
+use std::fs::{File, TryLockError};
+use std::io;
+use std::time::{Duration, Instant};
+
+use cadre_client::Home;
+use interprocess::local_socket::ListenerOptions;
+use interprocess::local_socket::tokio::Listener;
+
+use crate::error::{Error, Result};
+
+/// A client that probes the lock, or a daemon that was just killed, holds it only for a moment.
+const LOCK_PATIENCE: Duration = Duration::from_millis(300);
+
+/// Proof that this process has the home. The system frees the lock however the process ends.
+pub(crate) struct Instance {
+    home: Home,
+    _lock: File,
+}
+
+impl Instance {
+    pub(crate) fn claim(home: &Home) -> Result<Self> {
+        home.create()?;
+        #[cfg(unix)]
+        make_private(home)?;
+        let path = home.lock_file();
+        let lock = File::options().create(true).append(true).read(true).open(&path);
+        let lock = lock.map_err(Error::io("open", &path))?;
+        let began = Instant::now();
+        loop {
+            match lock.try_lock() {
+                Ok(()) => return Ok(Self { home: home.clone(), _lock: lock }),
+                Err(TryLockError::Error(cause)) => return Err(Error::io("lock", &path)(cause)),
+                Err(TryLockError::WouldBlock) if began.elapsed() > LOCK_PATIENCE => {
+                    return Err(Error::AlreadyRunning(home.path().to_owned()));
+                }
+                Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_PATIENCE / 30),
+            }
+        }
+    }
+
+    pub(crate) fn listen(&self) -> Result<Listener> {
+        self.bind().map_err(Error::io("listen on", &self.home.socket()))
+    }
+
+    #[cfg(unix)]
+    fn bind(&self) -> io::Result<Listener> {
+        // We hold the lock, so a socket that is already there belongs to no one.
+        self.remove_socket();
+        let name = self.home.socket_name()?;
+        ListenerOptions::new().name(name.get()).reclaim_name(false).create_tokio()
+    }
+
+    #[cfg(windows)]
+    fn bind(&self) -> io::Result<Listener> {
+        use interprocess::os::windows::local_socket::ListenerOptionsExt;
+        use interprocess::os::windows::security_descriptor::SecurityDescriptor;
+
+        let owner_only = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?;
+        let name = self.home.socket_name()?;
+        ListenerOptions::new().name(name.get()).security_descriptor(owner_only).create_tokio()
+    }
+
+    /// A pipe goes by itself.
+    fn remove_socket(&self) {
+        if cfg!(unix) {
+            std::fs::remove_file(self.home.socket()).ok();
+        }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        self.remove_socket();
+    }
+}
+
+/// The socket's only guard on some systems, and a home made by other hands may be open.
+#[cfg(unix)]
+fn make_private(home: &Home) -> Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let path = home.path();
+    let mode = path.metadata().map_err(Error::io("read", path))?.permissions().mode();
+    if mode & 0o077 == 0 {
+        return Ok(());
+    }
+    std::fs::set_permissions(path, PermissionsExt::from_mode(0o700))
+        .map_err(Error::io("shut other users out of", path))
+}

@@ -1,0 +1,132 @@
+//! Tells the owner when a run ends, parks or needs them: once, and never at a run's expense.
+
+mod deliver;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cadre_store::{Approval, Run, Status, WaitReason};
+use jiff::Timestamp;
+use serde::Serialize;
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+
+use crate::daemon::Daemon;
+
+const MOST_QUEUED: usize = 256;
+const LONGEST_TEXT: usize = 500;
+/// How long those still queued may hold up a shutdown.
+const LAST_CALL: Duration = Duration::from_secs(2);
+
+/// What a command reads on its standard input, and a webhook receives.
+#[derive(Serialize)]
+struct Notification {
+    run: String,
+    org: String,
+    status: &'static str,
+    title: String,
+    /// Under this name, chat services' incoming webhooks show it as it is.
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    branch: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resume_at: Option<Timestamp>,
+}
+
+/// What makes one wait the same as another, though the run woke in between.
+#[derive(PartialEq)]
+enum Occasion {
+    Parked { reason: WaitReason, calls: u64 },
+    Asked { approval: String },
+}
+
+pub(crate) struct Notifier {
+    daemon: Arc<Daemon>,
+    /// Every live run, with the last wait that was told of.
+    told: HashMap<String, Option<Occasion>>,
+    queue: mpsc::Sender<Notification>,
+    courier: JoinHandle<()>,
+}
+
+impl Notifier {
+    /// The waits of the `live` runs were told of by the daemon before this one.
+    pub(crate) async fn new(daemon: Arc<Daemon>, live: &[Run]) -> Self {
+        let (queue, queued) = mpsc::channel(MOST_QUEUED);
+        let courier = tokio::spawn(deliver::all(daemon.clone(), queued));
+        let mut notifier = Self { daemon, told: HashMap::new(), queue, courier };
+        for run in live {
+            let question = notifier.question(run).await;
+            notifier.told.insert(run.id.clone(), occasion(run, question.as_ref()));
+        }
+        notifier
+    }
+
+    pub(crate) async fn observe(&mut self, run: &Run) {
+        let question = self.question(run).await;
+        let is_news = if run.status.has_ended() {
+            self.told.remove(&run.id).is_some()
+        } else {
+            let told = self.told.entry(run.id.clone()).or_default();
+            let fresh = occasion(run, question.as_ref()).filter(|now| told.as_ref() != Some(now));
+            fresh.map(|now| told.replace(now)).is_some()
+        };
+        if is_news && self.queue.try_send(self.compose(run, question.as_ref())).is_err() {
+            tracing::warn!(run = run.id, "too many notifications are queued; dropped one");
+        }
+    }
+
+    pub(crate) async fn finish(self) {
+        drop(self.queue);
+        tokio::time::timeout(LAST_CALL, self.courier).await.ok();
+    }
+
+    /// The latest thing that a waiting run has asked.
+    async fn question(&self, run: &Run) -> Option<Approval> {
+        if run.status != Status::Waiting {
+            return None;
+        }
+        let open = self.daemon.store.read(|reader| reader.open_approvals()).await.ok()?;
+        open.into_iter().rfind(|approval| approval.run == run.id)
+    }
+
+    fn compose(&self, run: &Run, question: Option<&Approval>) -> Notification {
+        // Redacted before it is cut, or half a key would get through.
+        let clean = |text: &str| one_line(&self.daemon.gateway.redact(text));
+        let (id, org, status) = (&run.id, clean(&run.org), run.status.name());
+        let (title, detail, command) = match (question, &run.wait) {
+            (Some(asked), _) => {
+                (format!("{org} needs you"), &asked.prompt, format!("approve {}", asked.id))
+            }
+            (None, Some(wait)) => (format!("{org} is parked"), &wait.detail, format!("show {id}")),
+            (None, None) => (
+                format!("{org}: {status}"),
+                run.error.as_ref().unwrap_or(&run.goal),
+                format!("show {id}"),
+            ),
+        };
+        Notification {
+            run: id.clone(),
+            text: format!("{title}. {} (cadrectl {command})", clean(detail)),
+            title: format!("Cadre: {title}"),
+            org,
+            status,
+            branch: run.project.as_ref().map(|project| project.branch.clone()),
+            resume_at: run.wait.as_ref().and_then(|wait| wait.until),
+        }
+    }
+}
+
+fn occasion(run: &Run, question: Option<&Approval>) -> Option<Occasion> {
+    match (run.status, run.wait.as_ref()?.reason) {
+        (Status::Waiting, _) => Some(Occasion::Asked { approval: question?.id.clone() }),
+        (Status::Parked, WaitReason::Paused) => None,
+        (Status::Parked, reason) => Some(Occasion::Parked { reason, calls: run.totals().calls }),
+        _ => None,
+    }
+}
+
+fn one_line(text: &str) -> String {
+    let printable = |c: char| if c.is_control() { ' ' } else { c };
+    text.trim().chars().take(LONGEST_TEXT).map(printable).collect()
+}

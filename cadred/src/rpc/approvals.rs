@@ -1,0 +1,53 @@
+use cadre_client::v1;
+use cadre_store::ApprovalState;
+
+use super::spec::non_empty;
+use super::wire::Wire;
+use crate::daemon::Daemon;
+use crate::error::Result;
+use crate::ids;
+
+service!(v1::approval_service_server::ApprovalService {
+    list_approvals: ListApprovalsRequest => ListApprovalsResponse,
+    answer_approval: AnswerApprovalRequest => AnswerApprovalResponse,
+});
+
+async fn list_approvals(
+    daemon: &Daemon,
+    request: v1::ListApprovalsRequest,
+) -> Result<v1::ListApprovalsResponse> {
+    let all = request.include_answered;
+    let read = daemon
+        .store
+        .read(move |reader| if all { reader.approvals() } else { reader.open_approvals() });
+    let mut approvals = read.await?;
+    if let Some(fragment) = non_empty(request.run_id) {
+        let run = ids::run(&daemon.store, &fragment).await?;
+        approvals.retain(|approval| approval.run == run);
+    }
+    Ok(v1::ListApprovalsResponse { approvals: approvals.wire() })
+}
+
+async fn answer_approval(
+    daemon: &Daemon,
+    request: v1::AnswerApprovalRequest,
+) -> Result<v1::AnswerApprovalResponse> {
+    let id = resolve(daemon, &request.approval_id).await?;
+    let approval = daemon.engine.answer(&id, request.approve, request.answer).await?;
+    Ok(v1::AnswerApprovalResponse { approval: Some(approval.wire()) })
+}
+
+/// A pending approval if one matches; else an answered one, so that the caller hears who was first.
+async fn resolve(daemon: &Daemon, fragment: &str) -> Result<String> {
+    let all = daemon.store.read(|reader| reader.approvals()).await?;
+    let (mut pending, answered): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|approval| approval.state == ApprovalState::Pending);
+    let found = if fragment == "last" {
+        ids::APPROVAL.only(fragment, pending.pop().into_iter().collect(), |approval| &approval.id)
+    } else {
+        let any_pending = pending.iter().any(|approval| approval.id.contains(fragment));
+        ids::APPROVAL
+            .pick(fragment, if any_pending { pending } else { answered }, |approval| &approval.id)
+    };
+    Ok(found?.id)
+}

@@ -1,0 +1,217 @@
+use std::sync::Arc;
+
+use cadre_client::v1;
+use cadre_org::{ModelConfig, Protocol, ProviderConfig, Tier};
+use cadre_providers::{NewProvider, Provider};
+
+use super::spec::{non_empty, receive};
+use super::wire::Wire;
+use crate::daemon::Daemon;
+use crate::error::Result;
+use crate::providers::{self, Found, keys, models};
+
+service!(v1::provider_service_server::ProviderService {
+    list_presets: ListPresetsRequest => ListPresetsResponse,
+    list_providers: ListProvidersRequest => ListProvidersResponse,
+    add_provider: AddProviderRequest => AddProviderResponse,
+    add_providers_from_environment: AddProvidersFromEnvironmentRequest => AddProvidersFromEnvironmentResponse,
+    set_provider_key: SetProviderKeyRequest => SetProviderKeyResponse,
+    test_provider: TestProviderRequest => TestProviderResponse,
+    discover_models: DiscoverModelsRequest => DiscoverModelsResponse,
+    refresh_models: RefreshModelsRequest => RefreshModelsResponse,
+    set_model: SetModelRequest => SetModelResponse,
+    remove_provider: RemoveProviderRequest => RemoveProviderResponse,
+});
+
+async fn list_presets(_: &Daemon, _: v1::ListPresetsRequest) -> Result<v1::ListPresetsResponse> {
+    Ok(v1::ListPresetsResponse {
+        presets: cadre_providers::presets().iter().map(Wire::wire).collect(),
+    })
+}
+
+async fn list_providers(
+    daemon: &Daemon,
+    request: v1::ListProvidersRequest,
+) -> Result<v1::ListProvidersResponse> {
+    receive(daemon, request.environment);
+    let mut providers = Vec::new();
+    for config in &daemon.config().providers {
+        providers.push(describe(daemon, config).await);
+    }
+    Ok(v1::ListProvidersResponse {
+        providers,
+        config_error: daemon.config_error().unwrap_or_default(),
+    })
+}
+
+async fn add_provider(
+    daemon: &Arc<Daemon>,
+    request: v1::AddProviderRequest,
+) -> Result<v1::AddProviderResponse> {
+    receive(daemon, request.environment);
+    let new = NewProvider {
+        preset: request.preset,
+        id: non_empty(request.id),
+        params: request.params,
+        base_url: non_empty(request.base_url),
+        models: request.models,
+    };
+    let added = providers::add(daemon, new, non_empty(request.key), !request.skip_test).await?;
+    Ok(v1::AddProviderResponse {
+        provider: Some(describe(daemon, &added.config).await),
+        test: added.proof.map(|detail| v1::ProviderTest { passed: true, detail }),
+        notes: added.notes,
+    })
+}
+
+async fn add_providers_from_environment(
+    daemon: &Arc<Daemon>,
+    request: v1::AddProvidersFromEnvironmentRequest,
+) -> Result<v1::AddProvidersFromEnvironmentResponse> {
+    let variables = request.environment.unwrap_or_default().variables;
+    daemon.receive(variables.clone());
+    let mut response = v1::AddProvidersFromEnvironmentResponse::default();
+    for (preset, outcome) in
+        providers::add_from_environment(daemon, &variables, request.test).await?
+    {
+        let mut skip = |reason, failed| {
+            response.skipped.push(v1::SkippedPreset { preset: preset.id.clone(), reason, failed });
+        };
+        match outcome {
+            Found::Added(config) => response.added.push(describe(daemon, &config).await),
+            Found::LeftAlone(reason) => skip(reason, false),
+            Found::Failed(error) => skip(daemon.gateway.redact(&error.to_string()), true),
+        }
+    }
+    Ok(response)
+}
+
+async fn set_provider_key(
+    daemon: &Daemon,
+    request: v1::SetProviderKeyRequest,
+) -> Result<v1::SetProviderKeyResponse> {
+    let config = providers::find(&daemon.config(), &request.provider_id)?;
+    let notes = keys::set(daemon, &Provider::from_config(&config), request.key).await?;
+    Ok(v1::SetProviderKeyResponse { provider: Some(describe(daemon, &config).await), notes })
+}
+
+async fn test_provider(
+    daemon: &Daemon,
+    request: v1::TestProviderRequest,
+) -> Result<v1::TestProviderResponse> {
+    receive(daemon, request.environment);
+    let config = providers::find(&daemon.config(), &request.provider_id)?;
+    let outcome = daemon.gateway.test_provider(&config, None).await;
+    let (Ok(detail) | Err(detail)) = &outcome;
+    let test = v1::ProviderTest { passed: outcome.is_ok(), detail: daemon.gateway.redact(detail) };
+    Ok(v1::TestProviderResponse { test: Some(test) })
+}
+
+async fn discover_models(
+    daemon: &Daemon,
+    request: v1::DiscoverModelsRequest,
+) -> Result<v1::DiscoverModelsResponse> {
+    receive(daemon, request.environment);
+    let config = providers::find(&daemon.config(), &request.provider_id)?;
+    let free_suffix =
+        Provider::from_config(&config).preset.discover_suffix.as_deref().unwrap_or_default();
+    let models = models::list(daemon, &config).await?.into_iter().filter_map(|listed| {
+        let configured = config.models.iter().any(|model| model.name == listed.id);
+        let shown = request.all || configured || (listed.chats && listed.id.ends_with(free_suffix));
+        shown.then_some(v1::DiscoveredModel {
+            name: listed.id,
+            configured,
+            context_window: listed.context_window,
+        })
+    });
+    Ok(v1::DiscoverModelsResponse { models: models.collect() })
+}
+
+async fn refresh_models(
+    daemon: &Arc<Daemon>,
+    request: v1::RefreshModelsRequest,
+) -> Result<v1::RefreshModelsResponse> {
+    receive(daemon, request.environment);
+    let config =
+        if request.apply { daemon.editable_config().await?.into() } else { daemon.config() };
+    let chosen = match non_empty(request.provider_id) {
+        Some(id) => vec![providers::find(&config, &id)?],
+        None => config.providers.iter().filter(|provider| provider.enabled).cloned().collect(),
+    };
+    let mut changes = Vec::new();
+    for provider in chosen {
+        let mut change =
+            v1::ModelChanges { provider_id: provider.id.clone(), ..Default::default() };
+        match models::refresh(daemon, &provider, request.apply).await {
+            Ok(refresh) => {
+                (change.added, change.gone, change.others) =
+                    (refresh.added, refresh.vanished, refresh.others)
+            }
+            Err(error) => change.error = daemon.gateway.redact(&error.to_string()),
+        }
+        changes.push(change);
+    }
+    Ok(v1::RefreshModelsResponse { changes })
+}
+
+async fn set_model(
+    daemon: &Arc<Daemon>,
+    request: v1::SetModelRequest,
+) -> Result<v1::SetModelResponse> {
+    let (provider, name) = (request.provider_id.clone(), request.model.clone());
+    if request.remove {
+        models::remove(daemon, provider, name).await?;
+        return Ok(v1::SetModelResponse { model: None });
+    }
+    let model =
+        models::set(daemon, provider, name, move |model| change_model(model, request)).await?;
+    Ok(v1::SetModelResponse { model: Some(model.wire()) })
+}
+
+fn change_model(model: &mut ModelConfig, request: v1::SetModelRequest) {
+    model.tier = match request.tier() {
+        v1::Tier::Unspecified => model.tier,
+        v1::Tier::Strong => Some(Tier::Strong),
+        v1::Tier::Fast => Some(Tier::Fast),
+    };
+    model.protocol = match request.protocol() {
+        v1::ToolProtocol::Unspecified => model.protocol,
+        v1::ToolProtocol::Native => Some(Protocol::Native),
+        v1::ToolProtocol::Json => Some(Protocol::Json),
+    };
+    model.family = request.family.or(model.family.take());
+    model.priority = request.priority.or(model.priority);
+    model.enabled = request.enabled.unwrap_or(model.enabled);
+    let limits = [&mut model.rpm, &mut model.rpd, &mut model.tpm, &mut model.tpd];
+    for (limit, given) in
+        limits.into_iter().zip([request.rpm, request.rpd, request.tpm, request.tpd])
+    {
+        if let Some(amount) = given {
+            *limit = (amount > 0).then_some(amount);
+            model.source = Some("owner".to_owned());
+        }
+    }
+}
+
+async fn remove_provider(
+    daemon: &Arc<Daemon>,
+    request: v1::RemoveProviderRequest,
+) -> Result<v1::RemoveProviderResponse> {
+    let (key_removed, notes) =
+        providers::remove(daemon, request.provider_id, request.keep_key).await?;
+    Ok(v1::RemoveProviderResponse { key_removed, notes })
+}
+
+async fn describe(daemon: &Daemon, config: &ProviderConfig) -> v1::Provider {
+    let provider = Provider::from_config(config);
+    v1::Provider {
+        key: Some(keys::find(daemon, &provider).await.wire()),
+        id: provider.id,
+        preset: config.preset.clone(),
+        label: provider.label,
+        base_url: daemon.gateway.redact(&provider.base_url),
+        enabled: config.enabled,
+        training: provider.trains.wire(),
+        models: config.models.clone().wire(),
+    }
+}

@@ -1,0 +1,244 @@
+use std::sync::Arc;
+
+use cadre_client::v1;
+use futures_util::stream::BoxStream;
+use tonic::{Request, Response};
+
+use super::access::Caller;
+use super::spec::{self, receive, volatile_keys};
+use super::watch;
+use super::wire::Wire;
+use crate::daemon::Daemon;
+use crate::error::{Error, Result};
+use crate::ids;
+
+const DEFAULT_RUNS: u32 = 20;
+const MOST_EVENTS: u32 = 1000;
+
+service!(v1::run_service_server::RunService {
+    get_run: GetRunRequest => GetRunResponse,
+    list_runs: ListRunsRequest => ListRunsResponse,
+    list_events: ListEventsRequest => ListEventsResponse,
+    cancel_run: CancelRunRequest => CancelRunResponse,
+    resume_run: ResumeRunRequest => ResumeRunResponse,
+    resume_due_runs: ResumeDueRunsRequest => ResumeDueRunsResponse,
+    pause_run: PauseRunRequest => PauseRunResponse,
+    send_message: SendMessageRequest => SendMessageResponse,
+    continue_run: ContinueRunRequest => ContinueRunResponse,
+    get_diff: GetDiffRequest => GetDiffResponse,
+    apply_run: ApplyRunRequest => ApplyRunResponse,
+    discard_run: DiscardRunRequest => DiscardRunResponse,
+    clean_up_runs: CleanUpRunsRequest => CleanUpRunsResponse,
+    forecast_run: ForecastRunRequest => ForecastRunResponse,
+    get_project_checks: GetProjectChecksRequest => GetProjectChecksResponse,
+} {
+    async fn start_run(
+        &self,
+        request: Request<v1::StartRunRequest>,
+    ) -> tonic::Result<Response<v1::StartRunResponse>> {
+        let caller = request.extensions().get().copied().unwrap_or(Caller::Agent);
+        self.reply(start_run(&self.0, caller, request.into_inner()).await)
+    }
+
+    type WatchRunStream = BoxStream<'static, tonic::Result<v1::WatchRunResponse>>;
+
+    async fn watch_run(
+        &self,
+        request: Request<v1::WatchRunRequest>,
+    ) -> tonic::Result<Response<Self::WatchRunStream>> {
+        self.reply(watch::events(&self.0, request.into_inner()).await)
+    }
+});
+
+async fn start_run(
+    daemon: &Daemon,
+    caller: Caller,
+    request: v1::StartRunRequest,
+) -> Result<v1::StartRunResponse> {
+    let spec = request.spec.unwrap_or_default();
+    spec::check_grants(caller, &spec)?;
+    let run = daemon.engine.admit(spec::run_request(daemon, spec).await?).await?;
+    tracing::info!(run = run.id, org = run.org, "admitted");
+    let volatile_keys = if run.demo { Vec::new() } else { volatile_keys(daemon) };
+    Ok(v1::StartRunResponse { run: Some(run.wire()), volatile_keys })
+}
+
+async fn get_run(daemon: &Daemon, request: v1::GetRunRequest) -> Result<v1::GetRunResponse> {
+    let id = ids::run(&daemon.store, &request.run_id).await?;
+    let read = daemon.store.read(move |reader| {
+        Ok((reader.run(&id)?, reader.report(&id)?, reader.last_event_number(&id)?))
+    });
+    let (run, report, last_seq) = read.await?;
+    Ok(v1::GetRunResponse {
+        // A run that was resumed still has the report of its earlier ending.
+        report: report.filter(|_| run.status.has_ended()).map(|report| (&run, report).wire()),
+        workspace: daemon.engine.workspace_dir(&run.id).wire(),
+        artifacts: daemon.engine.artifacts_dir(&run.id).wire(),
+        run: Some(run.wire()),
+        last_seq,
+    })
+}
+
+async fn list_runs(daemon: &Daemon, request: v1::ListRunsRequest) -> Result<v1::ListRunsResponse> {
+    let limit = if request.limit == 0 { DEFAULT_RUNS } else { request.limit } as usize;
+    let runs = daemon.store.read(move |reader| {
+        if !request.live_only {
+            return reader.runs(limit);
+        }
+        let mut live = reader.open_runs()?;
+        live.sort_by_key(|run| std::cmp::Reverse(run.created_at));
+        live.truncate(limit);
+        Ok(live)
+    });
+    Ok(v1::ListRunsResponse { runs: runs.await?.wire() })
+}
+
+async fn list_events(
+    daemon: &Daemon,
+    request: v1::ListEventsRequest,
+) -> Result<v1::ListEventsResponse> {
+    let id = ids::run(&daemon.store, &request.run_id).await?;
+    let limit =
+        if request.limit == 0 { MOST_EVENTS } else { request.limit.min(MOST_EVENTS) } as usize;
+    let events = daemon.store.read(move |reader| reader.events(&id, request.after_seq, limit));
+    Ok(v1::ListEventsResponse { events: events.await?.wire() })
+}
+
+async fn cancel_run(
+    daemon: &Daemon,
+    request: v1::CancelRunRequest,
+) -> Result<v1::CancelRunResponse> {
+    let id = ids::run(&daemon.store, &request.run_id).await?;
+    let already_ended = read_run(daemon, &id).await?.status.has_ended();
+    if !already_ended {
+        daemon.supervisor.cancel(id.clone()).await?;
+    }
+    let run = read_run(daemon, &id).await?;
+    if !run.status.has_ended() {
+        return Err(Error::Internal(format!(
+            "Run {id} has stopped working, but is still {}; `cadrectl daemon logs` says why.",
+            run.status.name()
+        )));
+    }
+    Ok(v1::CancelRunResponse { run: Some(run.wire()), already_ended })
+}
+
+async fn resume_run(
+    daemon: &Daemon,
+    request: v1::ResumeRunRequest,
+) -> Result<v1::ResumeRunResponse> {
+    let (id, after_seq) = prepare_to_revive(daemon, &request.run_id, request.environment).await?;
+    let run = daemon.engine.resume(&id, request.add_calls, request.add_tokens).await?;
+    let volatile_keys = if run.demo { Vec::new() } else { volatile_keys(daemon) };
+    Ok(v1::ResumeRunResponse { run: Some(run.wire()), volatile_keys, after_seq })
+}
+
+async fn continue_run(
+    daemon: &Daemon,
+    request: v1::ContinueRunRequest,
+) -> Result<v1::ContinueRunResponse> {
+    let (id, after_seq) = prepare_to_revive(daemon, &request.run_id, request.environment).await?;
+    let run = daemon.engine.follow_up(&id, request.goal).await?;
+    let volatile_keys = if run.demo { Vec::new() } else { volatile_keys(daemon) };
+    Ok(v1::ContinueRunResponse { run: Some(run.wire()), volatile_keys, after_seq })
+}
+
+/// Returns the run's id and the number of its last event.
+async fn prepare_to_revive(
+    daemon: &Daemon,
+    fragment: &str,
+    environment: Option<v1::Environment>,
+) -> Result<(String, u64)> {
+    let id = ids::run(&daemon.store, fragment).await?;
+    let found = daemon.store.read(move |reader| Ok((reader.last_event_number(&id)?, id)));
+    let (last_seq, id) = found.await?;
+    // The owner may have mended, out of our sight, whatever got a provider blocked.
+    daemon.gateway.pardon();
+    receive(daemon, environment);
+    Ok((id, last_seq))
+}
+
+async fn resume_due_runs(
+    daemon: &Daemon,
+    request: v1::ResumeDueRunsRequest,
+) -> Result<v1::ResumeDueRunsResponse> {
+    receive(daemon, request.environment);
+    let woken = daemon.supervisor.wake_due().await?;
+    let runs = daemon
+        .store
+        .read(move |reader| woken.iter().map(|id| reader.run(id)).collect::<Result<Vec<_>, _>>());
+    Ok(v1::ResumeDueRunsResponse { runs: runs.await?.wire() })
+}
+
+async fn pause_run(daemon: &Daemon, request: v1::PauseRunRequest) -> Result<v1::PauseRunResponse> {
+    let id = ids::run(&daemon.store, &request.run_id).await?;
+    Ok(v1::PauseRunResponse { run: Some(daemon.engine.pause(&id).await?.wire()) })
+}
+
+async fn send_message(
+    daemon: &Daemon,
+    request: v1::SendMessageRequest,
+) -> Result<v1::SendMessageResponse> {
+    let id = ids::run(&daemon.store, &request.run_id).await?;
+    Ok(v1::SendMessageResponse { run: Some(daemon.engine.say(&id, request.text).await?.wire()) })
+}
+
+async fn get_diff(daemon: &Daemon, request: v1::GetDiffRequest) -> Result<v1::GetDiffResponse> {
+    let diff = daemon.engine.diff(&ids::run(&daemon.store, &request.run_id).await?).await?;
+    Ok(v1::GetDiffResponse { stat: diff.stat, patch: diff.patch.into() })
+}
+
+async fn apply_run(daemon: &Daemon, request: v1::ApplyRunRequest) -> Result<v1::ApplyRunResponse> {
+    let id = ids::run(&daemon.store, &request.run_id).await?;
+    Ok(v1::ApplyRunResponse { summary: daemon.engine.apply(&id).await? })
+}
+
+async fn discard_run(
+    daemon: &Daemon,
+    request: v1::DiscardRunRequest,
+) -> Result<v1::DiscardRunResponse> {
+    let id = ids::run(&daemon.store, &request.run_id).await?;
+    Ok(v1::DiscardRunResponse { run: Some(daemon.engine.discard(&id).await?.wire()) })
+}
+
+async fn clean_up_runs(
+    daemon: &Daemon,
+    request: v1::CleanUpRunsRequest,
+) -> Result<v1::CleanUpRunsResponse> {
+    Ok(v1::CleanUpRunsResponse { run_ids: daemon.engine.cleanup(request.dry_run).await? })
+}
+
+async fn forecast_run(
+    daemon: &Daemon,
+    request: v1::ForecastRunRequest,
+) -> Result<v1::ForecastRunResponse> {
+    let request = spec::run_request(daemon, request.spec.unwrap_or_default()).await?;
+    Ok(daemon.engine.forecast(request).await?.wire())
+}
+
+async fn get_project_checks(
+    daemon: &Arc<Daemon>,
+    request: v1::GetProjectChecksRequest,
+) -> Result<v1::GetProjectChecksResponse> {
+    let (folder, variables) =
+        (spec::folder(request.project)?, receive(daemon, request.environment));
+    let found = daemon.engine.project_checks(folder, variables).await?;
+    let checks = found.checks.into_iter().map(|(check, evidence)| v1::ProjectCheck {
+        name: check.name,
+        command: check.command,
+        description: check.description,
+        timeout: Some(check.timeout.wire()),
+        evidence,
+    });
+    Ok(v1::GetProjectChecksResponse {
+        root: found.root.wire(),
+        declared: found.declared,
+        checks: checks.collect(),
+        yaml: found.yaml,
+    })
+}
+
+async fn read_run(daemon: &Daemon, id: &str) -> Result<cadre_store::Run> {
+    let id = id.to_owned();
+    Ok(daemon.store.read(move |reader| reader.run(&id)).await?)
+}

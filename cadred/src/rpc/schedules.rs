@@ -1,0 +1,50 @@
+use std::path::Path;
+
+use cadre_client::v1::{self, org_ref::Source};
+
+use super::spec;
+use super::wire::Wire;
+use crate::daemon::Daemon;
+use crate::error::Result;
+use crate::{ids, schedule};
+
+service!(v1::schedule_service_server::ScheduleService {
+    add_schedule: AddScheduleRequest => AddScheduleResponse,
+    list_schedules: ListSchedulesRequest => ListSchedulesResponse,
+    remove_schedule: RemoveScheduleRequest => RemoveScheduleResponse,
+});
+
+async fn add_schedule(
+    daemon: &Daemon,
+    request: v1::AddScheduleRequest,
+) -> Result<v1::AddScheduleResponse> {
+    let spec = request.spec.unwrap_or_default();
+    let org = match spec.org.as_ref().and_then(|org| org.source.as_ref()) {
+        Some(Source::Name(name)) => name.clone(),
+        Some(Source::File(file)) if Path::new(&file.path).is_absolute() => file.path.clone(),
+        _ => String::new(),
+    };
+    let run = spec::run_request(daemon, spec).await?;
+    let volatile_keys = if run.demo { Vec::new() } else { spec::volatile_keys(daemon) };
+    let schedule = schedule::add(daemon, &request.cron, &request.zone, org, run).await?;
+    Ok(v1::AddScheduleResponse { schedule: Some(schedule.wire()), volatile_keys })
+}
+
+async fn list_schedules(
+    daemon: &Daemon,
+    _: v1::ListSchedulesRequest,
+) -> Result<v1::ListSchedulesResponse> {
+    let mut schedules = daemon.store.read(|reader| reader.schedules()).await?;
+    schedules.sort_by_key(|schedule| schedule.next_at);
+    Ok(v1::ListSchedulesResponse { schedules: schedules.wire() })
+}
+
+async fn remove_schedule(
+    daemon: &Daemon,
+    request: v1::RemoveScheduleRequest,
+) -> Result<v1::RemoveScheduleResponse> {
+    let schedules = daemon.store.read(|reader| reader.schedules()).await?;
+    let found = ids::SCHEDULE.pick(&request.schedule_id, schedules, |schedule| &schedule.id)?;
+    schedule::remove(daemon, found.id.clone()).await?;
+    Ok(v1::RemoveScheduleResponse { schedule: Some(found.wire()) })
+}

@@ -1,0 +1,83 @@
+//! From the daemon's types to the protocol's.
+
+mod event;
+mod provider;
+mod quota;
+mod run;
+
+use std::path::Path;
+use std::time::Duration;
+
+/// `From`, which cannot be implemented here because both sides belong to other crates.
+pub(super) trait Wire {
+    type Form;
+
+    fn wire(self) -> Self::Form;
+}
+
+/// Implements [`Wire`] for an enum whose variants the protocol has under the same names.
+macro_rules! same_variants {
+    ($ours:ty => $theirs:ty: $($variant:ident),*) => {
+        impl Wire for $ours {
+            type Form = i32;
+
+            fn wire(self) -> i32 {
+                match self { $(Self::$variant => <$theirs>::$variant.into(),)* }
+            }
+        }
+    };
+}
+pub(super) use same_variants;
+
+impl<T: Wire> Wire for Vec<T> {
+    type Form = Vec<T::Form>;
+
+    fn wire(self) -> Self::Form {
+        self.into_iter().map(Wire::wire).collect()
+    }
+}
+
+impl<T: Wire> Wire for Option<T> {
+    type Form = Option<T::Form>;
+
+    fn wire(self) -> Self::Form {
+        self.map(Wire::wire)
+    }
+}
+
+impl Wire for jiff::Timestamp {
+    type Form = prost_types::Timestamp;
+
+    fn wire(self) -> Self::Form {
+        prost_types::Timestamp { seconds: self.as_second(), nanos: self.subsec_nanosecond() }
+    }
+}
+
+impl Wire for Duration {
+    type Form = prost_types::Duration;
+
+    fn wire(self) -> Self::Form {
+        self.try_into().unwrap_or(prost_types::Duration { seconds: i64::MAX, nanos: 0 })
+    }
+}
+
+impl Wire for &Path {
+    type Form = String;
+
+    fn wire(self) -> String {
+        self.display().to_string()
+    }
+}
+
+/// A count or a position.
+impl Wire for usize {
+    type Form = u32;
+
+    fn wire(self) -> u32 {
+        self.try_into().unwrap_or(u32::MAX)
+    }
+}
+
+fn millis(span: u64) -> Option<prost_types::Duration> {
+    Some(Duration::from_millis(span).wire())
+}

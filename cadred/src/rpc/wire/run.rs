@@ -1,0 +1,162 @@
+use cadre_client::v1;
+use cadre_store as store;
+
+use super::{Wire, millis, same_variants};
+
+same_variants!(store::Status => v1::RunStatus:
+    Queued, Running, Waiting, Parked, Interrupted, Cancelling,
+    Succeeded, Unapproved, Rejected, Stopped, Failed, Cancelled);
+same_variants!(store::WaitReason => v1::WaitReason:
+    MinuteQuota, DailyQuota, DailyBudget, Busy, Network, Key, Person, Paused);
+same_variants!(store::ApprovalKind => v1::ApprovalKind: Gate, Exec, Question, Memory);
+same_variants!(store::ApprovalState => v1::ApprovalState: Pending, Approved, Rejected, Cancelled);
+
+impl Wire for store::Run {
+    type Form = v1::Run;
+
+    fn wire(self) -> v1::Run {
+        v1::Run {
+            totals: Some(self.totals().wire()),
+            id: self.id,
+            org: self.org,
+            goal: self.goal,
+            demo: self.demo,
+            project: self.project.map(|project| v1::Project {
+                root: project.root.wire(),
+                subfolder: project.subfolder,
+                base: project.base,
+                branch: project.branch,
+            }),
+            status: self.status.wire(),
+            wait: self.wait.wire(),
+            error: self.error.unwrap_or_default(),
+            created_at: Some(self.created_at.wire()),
+            updated_at: Some(self.updated_at.wire()),
+            ended_at: self.ended_at.wire(),
+            usage: self.usage.wire(),
+            worked: millis(self.worked_ms),
+            follow_ups: self.follow_ups,
+            pause_requested: self.pause_requested,
+        }
+    }
+}
+
+impl Wire for store::Wait {
+    type Form = v1::Wait;
+
+    fn wire(self) -> v1::Wait {
+        v1::Wait { reason: self.reason.wire(), until: self.until.wire(), detail: self.detail }
+    }
+}
+
+impl Wire for store::Tally {
+    type Form = v1::Tally;
+
+    fn wire(self) -> v1::Tally {
+        let Self { calls, prompt_tokens, completion_tokens, memory_tokens } = self;
+        v1::Tally { calls, prompt_tokens, completion_tokens, memory_tokens }
+    }
+}
+
+impl Wire for store::AgentUsage {
+    type Form = v1::AgentUsage;
+
+    fn wire(self) -> v1::AgentUsage {
+        let Self { agent, provider, model, family, tally } = self;
+        v1::AgentUsage { agent, provider, model, family, tally: Some(tally.wire()) }
+    }
+}
+
+impl Wire for (&store::Run, store::Report) {
+    type Form = v1::Report;
+
+    fn wire(self) -> v1::Report {
+        let (run, report) = self;
+        v1::Report {
+            markdown: cadre_engine::report_markdown(run, &report),
+            checks_before: report.checks_before.wire(),
+            checks_after: report.checks_after.wire(),
+            checks_with_base_tests: report.checks_with_base_tests.wire(),
+            altered_tests: report.altered_tests.wire(),
+            kept_out: report.kept_out.wire(),
+            commits: report.commits.wire(),
+            diff_stat: report.diff_stat,
+            reviews: report.reviews.wire(),
+            left: report.left,
+            result: report.result,
+        }
+    }
+}
+
+impl Wire for store::CheckResult {
+    type Form = v1::CheckResult;
+
+    fn wire(self) -> v1::CheckResult {
+        let Self { name, passed, ending, took_ms, output, failures, .. } = self;
+        v1::CheckResult { name, passed, ending, took: millis(took_ms), output, failures }
+    }
+}
+
+impl Wire for store::Review {
+    type Form = v1::Review;
+
+    fn wire(self) -> v1::Review {
+        let Self { reviewer, model, family, independent, approved, summary, issues } = self;
+        let issue =
+            |store::Issue { severity, file, detail }| v1::ReviewIssue { severity, file, detail };
+        let issues = issues.into_iter().map(issue).collect();
+        v1::Review { reviewer, model, family, independent, approved, summary, issues }
+    }
+}
+
+impl Wire for store::Commit {
+    type Form = v1::Commit;
+
+    fn wire(self) -> v1::Commit {
+        v1::Commit { id: self.id, subject: self.subject }
+    }
+}
+
+impl Wire for store::FileRemark {
+    type Form = v1::FileRemark;
+
+    fn wire(self) -> v1::FileRemark {
+        v1::FileRemark { path: self.path, reason: self.reason }
+    }
+}
+
+impl Wire for store::Approval {
+    type Form = v1::Approval;
+
+    fn wire(self) -> v1::Approval {
+        v1::Approval {
+            id: self.id,
+            run_id: self.run,
+            origin: Some(self.origin.wire()),
+            kind: self.kind.wire(),
+            prompt: self.prompt,
+            state: self.state.wire(),
+            answer: self.answer,
+            asked_at: Some(self.asked_at.wire()),
+            answered_at: self.answered_at.wire(),
+        }
+    }
+}
+
+impl Wire for store::Schedule {
+    type Form = v1::Schedule;
+
+    fn wire(self) -> v1::Schedule {
+        v1::Schedule {
+            id: self.id,
+            cron: self.cron,
+            zone: self.zone,
+            org: if self.org.is_empty() { self.request.org_origin } else { self.org },
+            goal: self.request.goal,
+            project: self.request.project.as_deref().wire().unwrap_or_default(),
+            next_at: Some(self.next_at.wire()),
+            last_run_id: self.last_run.unwrap_or_default(),
+            last_error: self.last_error.unwrap_or_default(),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! The tasks that work on runs: at most one to a run.
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use cadre_store::{Run, Status};
+use futures_util::FutureExt;
+use jiff::Timestamp;
+use tokio::sync::oneshot;
+use tokio::task::{AbortHandle, Id, JoinSet};
+
+use crate::daemon::Daemon;
+use crate::error::Result;
+
+const PANICKED: &str = "Cadre hit a bug. The work so far is kept, and `cadrectl resume` tries again. \
+                        Please report it, with `cadrectl daemon logs`.";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Job {
+    Drive,
+    Cancel,
+}
+
+impl Job {
+    /// What a run in this status needs done without delay.
+    pub(super) fn for_status(status: Status) -> Option<Self> {
+        match status {
+            Status::Queued | Status::Running | Status::Interrupted => Some(Self::Drive),
+            Status::Cancelling => Some(Self::Cancel),
+            _ => None,
+        }
+    }
+}
+
+/// What is known of a worker when it has left.
+pub(super) struct Exit {
+    pub(super) run: String,
+    /// The run's `updated_at` when the worker took it.
+    pub(super) found_at: Option<Timestamp>,
+    /// It may have parked on news that was already stale.
+    pub(super) providers_changed: bool,
+}
+
+struct Worker {
+    job: Job,
+    task: AbortHandle,
+    found_at: Option<Timestamp>,
+    providers_changed: bool,
+    /// Those who wait for the run to be cancelled.
+    cancellers: Vec<oneshot::Sender<()>>,
+}
+
+pub(super) struct Workers {
+    daemon: Arc<Daemon>,
+    by_run: HashMap<String, Worker>,
+    tasks: JoinSet<()>,
+}
+
+impl Workers {
+    pub(super) fn new(daemon: Arc<Daemon>) -> Self {
+        Self { daemon, by_run: HashMap::new(), tasks: JoinSet::new() }
+    }
+
+    pub(super) fn has(&self, run: &str) -> bool {
+        self.by_run.contains_key(run)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.by_run.is_empty()
+    }
+
+    pub(super) fn start(&mut self, run: &Run, job: Job) {
+        self.spawn(run.id.clone(), job).found_at = Some(run.updated_at);
+    }
+
+    /// Drops the run's worker, if it has one, and then cancels it.
+    pub(super) fn cancel(&mut self, run: String, done: oneshot::Sender<()>) {
+        let worker = match self.by_run.get_mut(&run) {
+            Some(worker) => worker,
+            None => self.spawn(run, Job::Cancel),
+        };
+        if worker.job == Job::Drive {
+            worker.task.abort();
+        }
+        worker.cancellers.push(done);
+    }
+
+    pub(super) fn note_provider_change(&mut self) {
+        for worker in self.by_run.values_mut() {
+            worker.providers_changed = true;
+        }
+    }
+
+    /// `None` if there are no workers. Safe to use in `select!`.
+    pub(super) async fn next_exit(&mut self) -> Option<Exit> {
+        loop {
+            let task = self
+                .tasks
+                .join_next_with_id()
+                .await?
+                .map_or_else(|error| error.id(), |(id, ())| id);
+            let Some((run, worker)) = self.take(task) else { continue };
+            let Worker { job, found_at, providers_changed, cancellers, .. } = worker;
+            if job == Job::Drive && !cancellers.is_empty() {
+                self.spawn(run, Job::Cancel).cancellers = cancellers;
+                continue;
+            }
+            for canceller in cancellers {
+                canceller.send(()).ok();
+            }
+            return Some(Exit { run, found_at, providers_changed });
+        }
+    }
+
+    /// Dropping a worker stops its calls and kills its checks.
+    pub(super) async fn stop_all(&mut self) {
+        self.tasks.shutdown().await;
+    }
+
+    fn spawn(&mut self, run: String, job: Job) -> &mut Worker {
+        let task = self.tasks.spawn(work(self.daemon.clone(), run.clone(), job));
+        let worker =
+            Worker { job, task, found_at: None, providers_changed: false, cancellers: Vec::new() };
+        self.by_run.entry(run).insert_entry(worker).into_mut()
+    }
+
+    fn take(&mut self, task: Id) -> Option<(String, Worker)> {
+        self.by_run.extract_if(|_, worker| worker.task.id() == task).next()
+    }
+}
+
+async fn work(daemon: Arc<Daemon>, run: String, job: Job) {
+    let attempt = async {
+        match job {
+            Job::Drive => daemon.engine.drive(&run).map(Ok).await,
+            Job::Cancel => cancel(&daemon, &run).await,
+        }
+    };
+    let outcome = match AssertUnwindSafe(attempt).catch_unwind().await {
+        Ok(outcome) => outcome,
+        Err(_) => set_status(&daemon, &run, Status::Failed, Some(PANICKED)).await,
+    };
+    if let Err(error) = outcome {
+        tracing::error!(run, "{error}");
+    }
+}
+
+async fn cancel(daemon: &Daemon, run: &str) -> Result<()> {
+    // Stored first, so that a crash finishes the cancelling and does not revive the run.
+    set_status(daemon, run, Status::Cancelling, None).await?;
+    daemon.engine.cancel(run).await?;
+    Ok(())
+}
+
+/// A run that has ended is left as it is.
+async fn set_status(
+    daemon: &Daemon,
+    run: &str,
+    status: Status,
+    error: Option<&'static str>,
+) -> Result<()> {
+    let id = run.to_owned();
+    let write = daemon.store.write(move |txn| {
+        if txn.read().run(&id)?.status.has_ended() {
+            return Ok(());
+        }
+        txn.update_run(&id, |run| {
+            run.set_status(status);
+            run.error = error.map(str::to_owned);
+        })
+    });
+    Ok(write.await?)
+}

@@ -1,0 +1,64 @@
+//! What the daemon takes from a caller's environment.
+
+use std::collections::BTreeMap;
+
+use cadre_org::Config;
+use cadre_providers::{Keys, Provider};
+
+use crate::daemon::Daemon;
+use crate::providers::{param_variable, params};
+
+pub(crate) type Variables = BTreeMap<String, String>;
+
+/// Sorts variables by name into keys, those for checks, and those that are none of our business.
+pub(crate) struct Sieve {
+    key_names: Vec<String>,
+    /// What the owner has opened to checks in `settings.sandbox.env`.
+    opened: Vec<String>,
+}
+
+impl Sieve {
+    pub(crate) fn new(config: &Config) -> Self {
+        let providers = config.providers.iter().map(Provider::from_config);
+        Self {
+            key_names: providers.flat_map(|provider| provider.key_variables()).collect(),
+            opened: config.settings.sandbox.env.clone(),
+        }
+    }
+
+    pub(crate) fn wants(&self, name: &str) -> bool {
+        self.is_key(name) || self.is_for_checks(name) || is_preset_param(name)
+    }
+
+    fn is_key(&self, name: &str) -> bool {
+        Keys::is_key_variable(name) || self.key_names.iter().any(|key| key == name)
+    }
+
+    fn is_for_checks(&self, name: &str) -> bool {
+        let opened = self.opened.iter().any(|opened| opened == name);
+        let listed = opened || cadre_sandbox::inherited_variable(name);
+        listed && !cadre_org::is_secret_name(name) && !self.is_key(name)
+    }
+}
+
+fn is_preset_param(name: &str) -> bool {
+    cadre_providers::presets()
+        .iter()
+        .any(|preset| params(preset).any(|param| param_variable(preset, param) == name))
+}
+
+impl Daemon {
+    /// Takes a caller's keys into memory, and returns the variables that a run may store.
+    pub(crate) fn receive(&self, mut variables: Variables) -> Variables {
+        let (sieve, keys) = (Sieve::new(&self.config()), self.gateway.keys());
+        let mut changed = false;
+        for (name, value) in variables.iter().filter(|(name, _)| sieve.is_key(name)) {
+            changed |= keys.hand_over(name, value);
+        }
+        if changed {
+            self.gateway.keys_changed();
+        }
+        variables.retain(|name, value| sieve.is_for_checks(name) && keys.redact(value) == *value);
+        variables
+    }
+}
