@@ -15,6 +15,7 @@ const SETTINGS: &[&str] = &[
     "core.fsmonitor=",
     "core.fsync=objects,reference",
     "core.longpaths=true",
+    "core.packedRefsTimeout=5000",
     "core.quotePath=false",
     "core.safecrlf=false",
     "gc.auto=0",
@@ -22,6 +23,7 @@ const SETTINGS: &[&str] = &[
     "i18n.logOutputEncoding=UTF-8",
     "maintenance.auto=false",
     "protocol.allow=never",
+    "reftable.lockTimeout=5000",
     "submodule.recurse=false",
 ];
 

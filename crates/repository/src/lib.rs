@@ -8,6 +8,7 @@
 
 mod apply;
 mod checkout;
+mod dependencies;
 mod error;
 mod files;
 mod git;

@@ -1,12 +1,11 @@
 //! The owner's repository.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::checkout::Registration;
 use crate::git::{Git, lossy, records};
 use crate::history::History;
-use crate::{Checkout, Commit, Error, FileStat, Result, files};
+use crate::{Checkout, Commit, Error, FileStat, Result, dependencies, files};
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -99,32 +98,7 @@ impl Project {
 
     /// The ignored `node_modules` and virtual environments in the owner's checkout, relative to `root`.
     pub fn ignored_dependencies(&self) -> Result<Vec<PathBuf>> {
-        let ignored = self.git.call([
-            "ls-files",
-            "-z",
-            "--others",
-            "--ignored",
-            "--exclude-standard",
-            "--directory",
-        ]);
-        let is_dependencies = |dir: &&Path| match dir.file_name().and_then(|name| name.to_str()) {
-            Some("node_modules") => self.root.join(dir).is_dir(),
-            Some(".venv" | "venv") => self.root.join(dir).join("pyvenv.cfg").is_file(),
-            _ => false,
-        };
-        let folders: BTreeSet<PathBuf> = records(&ignored.bytes()?)
-            .filter_map(|entry| {
-                Some(
-                    files::path_from(entry)
-                        .ancestors()
-                        .filter(is_dependencies)
-                        .last()?
-                        .components()
-                        .collect(),
-                )
-            })
-            .collect();
-        Ok(folders.into_iter().collect())
+        dependencies::find(&self.git, &self.root, &["--ignored", "--exclude-standard"])
     }
 
     /// A worktree in `dir` on `branch`, which starts at `base` unless it exists.

@@ -118,7 +118,7 @@ fn take_back(real: &Path) {
     if marked {
         // The marker goes last, so that an interrupted removal is still known for a loan.
         entries().for_each(|entry| {
-            fs::remove_file(entry.path()).unwrap_or_else(|_| remove_tree(&entry.path()))
+            fs::remove_file(entry.path()).unwrap_or_else(|_| remove_tree(&entry.path()));
         });
     }
     if marked || (size.unwrap_or(0) == 0 && entries().next().is_none()) {

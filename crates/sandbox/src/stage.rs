@@ -16,6 +16,7 @@ pub(crate) struct Stage {
     pub(crate) job: Job,
     pub(crate) program: PathBuf,
     pub(crate) view: View,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "held until the job ends"))]
     pub(crate) scratch: Scratch,
     _loans: Loans,
 }

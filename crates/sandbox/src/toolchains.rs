@@ -48,15 +48,17 @@ pub(crate) fn show(view: &mut View, job: &Job, program: &Path, home: &Path) {
     let gopath = variable(&job.env, "GOPATH").unwrap_or_default();
     wanted.extend(std::env::split_paths(gopath).map(|dir| dir.join("pkg/mod")));
 
-    // A virtual environment's interpreter is a link into another installation.
-    let mut programs = vec![program.to_owned()];
-    programs.extend(job.access.lend.iter().map(|lent| lent.from.join(VENV_BIN).join("python")));
-    for dir in search_path(&job.env).into_iter().chain(program.parent().map(Path::to_owned)) {
-        programs.push(dir.join("python3"));
-        wanted.extend(view.resolve(&dir).and_then(|real| installation_of(&real)));
-    }
-    wanted.extend(search_path(&job.env));
-    for program in programs {
+    let mut folders = search_path(&job.env);
+    wanted.extend(folders.clone());
+    folders.extend(program.parent().map(Path::to_owned));
+    wanted.extend(folders.iter().filter_map(|dir| installation_of(&view.resolve(dir)?)));
+
+    // A virtual environment's interpreter is a link into another installation. A job may have made that link.
+    folders.extend(job.access.lend.iter().map(|lent| lent.from.join(VENV_BIN)));
+    let interpreters = folders.iter().map(|dir| dir.join("python"));
+    let interpreters =
+        interpreters.filter(|link| view.resolve(link).is_some_and(|real| is_python(&real)));
+    for program in interpreters.chain([program.to_owned()]) {
         wanted.extend(view.resolve(&program).and_then(|real| installation_of(real.parent()?)));
         wanted.push(program);
     }
@@ -85,4 +87,9 @@ fn installation_of(dir: &Path) -> Option<PathBuf> {
     let has = |name: &&str| prefix.join(name).exists();
     let installed = ["lib", "libexec", "pyvenv.cfg", "conda-meta", "pkg/tool"].iter().any(has);
     (holds_programs && installed && !has(&".git")).then(|| prefix.to_owned())
+}
+
+fn is_python(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    file.is_file() && (name.starts_with("python") || name.starts_with("pypy"))
 }

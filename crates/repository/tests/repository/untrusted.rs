@@ -126,3 +126,15 @@ fn a_link_in_place_of_a_folder_is_never_followed() {
     assert_eq!(rig.project().paths_at(&id).unwrap(), [".gitignore", "poem.txt", "src"]);
     assert_eq!(read(&outside, "lib.py"), "private");
 }
+
+#[test]
+fn installed_dependencies_are_real_folders_only() {
+    let rig = Rig::new();
+    let checkout = rig.checkout();
+    write(checkout.dir(), &[("src/node_modules/a/index.js", ""), (".venv/pyvenv.cfg", "")]);
+    symlink(&rig.repo, checkout.dir().join("node_modules")).unwrap();
+    assert_eq!(
+        checkout.installed_dependencies().unwrap(),
+        [".venv", "src/node_modules"].map(PathBuf::from)
+    );
+}

@@ -3,7 +3,9 @@ use std::os::unix::fs::symlink;
 
 use cadre_sandbox::{Containment, Job, Lent, python, run};
 
-use crate::rig::{Rig, eventually, names_in, passes, sandboxes, sandboxes_and_bare, write};
+use crate::rig::{
+    Rig, blocked, eventually, names_in, passes, sandboxes, sandboxes_and_bare, write,
+};
 
 fn borrowing(rig: &Rig, folder: &str, mut job: Job) -> Job {
     job.access.lend.push(Lent { from: rig.project.join(folder), to: rig.worktree.join(folder) });
@@ -140,4 +142,15 @@ async fn nothing_is_lent_through_a_link_that_leaves_the_worktree() {
     symlink(rig.home.join("outside"), rig.worktree.join("web")).unwrap();
     let job = borrowing(&rig, "web/node_modules", rig.shell("ls \"$OWNER/outside\""));
     assert_eq!(passes(&Containment::Bare, &job).await, "file\n");
+}
+
+#[tokio::test]
+async fn a_lent_interpreter_that_is_no_interpreter_opens_nothing() {
+    let rig = Rig::new();
+    write(&rig.home, &[("secret", "planted")]);
+    write(&rig.project, &[(".venv/pyvenv.cfg", ""), (".venv/bin/activate", "")]);
+    symlink(rig.home.join("secret"), rig.project.join(".venv/bin/python")).unwrap();
+    for sandbox in sandboxes().await {
+        blocked(&sandbox, &borrowing(&rig, ".venv", rig.shell("cat \"$OWNER/secret\""))).await;
+    }
 }

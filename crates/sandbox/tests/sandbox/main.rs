@@ -1,5 +1,6 @@
 //! Real processes in real sandboxes, aimed only at files and sockets that the tests make.
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 mod confinement;
 mod containers;

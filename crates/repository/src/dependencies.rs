@@ -1,0 +1,24 @@
+//! Finds installed dependencies, which no commit holds and a new worktree therefore lacks.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::git::{Git, records};
+use crate::{Result, files};
+
+/// The outermost dependency folders among the untracked paths that `selection` asks `ls-files` for.
+pub(crate) fn find(git: &Git, root: &Path, selection: &[&str]) -> Result<Vec<PathBuf>> {
+    let untracked =
+        git.call(["ls-files", "-z", "--others", "--directory"]).args(selection).bytes()?;
+    let is_dependencies = |dir: &&Path| match dir.file_name().and_then(|name| name.to_str()) {
+        Some("node_modules") => root.join(dir).is_dir(),
+        Some(".venv" | "venv") => root.join(dir).join("pyvenv.cfg").is_file(),
+        _ => false,
+    };
+    let folder_of = |entry| {
+        let path = files::path_from(entry);
+        Some(path.ancestors().filter(is_dependencies).last()?.components().collect())
+    };
+    let folders: BTreeSet<PathBuf> = records(&untracked).filter_map(folder_of).collect();
+    Ok(folders.into_iter().collect())
+}
