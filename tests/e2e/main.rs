@@ -1,0 +1,33 @@
+//! Cadre from the outside. First run `cargo build -p cadred -p cadrectl`.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, reason = "helpers of tests fail by panicking too")]
+
+mod agents;
+mod approvals;
+mod crashes;
+mod daemon;
+mod forecast;
+mod keys;
+mod main_job;
+mod memory;
+mod orgs;
+mod random_workflows;
+mod real_parts;
+mod repositories;
+mod service;
+mod small_models;
+mod steering;
+mod teams;
+mod verdicts;
+mod waking;
+
+#[test]
+fn no_test_file_is_forgotten() {
+    for file in cadre_tests::files_under(concat!(env!("CARGO_MANIFEST_DIR"), "/e2e")) {
+        let name = file.file_stem().unwrap().to_str().unwrap();
+        let is_declared =
+            include_str!("main.rs").lines().any(|line| line == format!("mod {name};"));
+        assert!(is_declared || name == "main", "add `mod {name};` to tests/e2e/main.rs");
+    }
+}

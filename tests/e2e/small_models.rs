@@ -1,0 +1,142 @@
+//! Small windows, and models that misbehave.
+
+use cadre_tests::*;
+use serde_json::json;
+
+use crate::orgs::{ONE_TRY, lone_engineer};
+
+const MODULES: usize = 8;
+
+/// Modules of about 1,300 tokens, each with a bug on its last line that the check names.
+fn many_bugs() -> Repo {
+    let check = "for file in part_*.py; do grep -q 'READY = True' $file || { echo \"FAILED $file: not ready\"; exit 1; }; done";
+    let checks = json!({ "checks": [{ "name": "tests", "command": ["sh", "-c", check] }] });
+    let repo = Repo::with(&[(".cadre/checks.yaml", &checks.to_string())]);
+    for part in 0..MODULES {
+        let filler: String = (0..120)
+            .map(|line| format!("# Part {part} has a long story, line {line}.\n"))
+            .collect();
+        write(repo.file(&format!("part_{part}.py")), filler + "READY = False\n");
+    }
+    repo.commit(&[]);
+    repo
+}
+
+#[test]
+fn a_job_several_times_the_window_is_done_with_no_refusal_and_no_starving() {
+    let steps = (0..MODULES).map(|part| format!("part_{part}.py"));
+    let steps = steps.flat_map(|file| {
+        [Reply::read(&file), Reply::edit(&file, "= False", "= True"), Reply::check("tests")]
+    });
+    let provider = Provider::playing(Script::engineer(steps)).enforcing(Limit::Window(5000));
+    let cadre =
+        Cadre::new([provider.entry("small").model("ash", json!({ "context_window": 5000 }))]);
+    cadre.add_org("one-try", ONE_TRY);
+
+    cadre.job("one-try", &many_bugs(), &[]).succeeds();
+
+    let requests = provider.requests();
+    assert_eq!((requests.len(), provider.refusals()), (3 * MODULES + 1, 0));
+    for (part, before_edit) in requests.iter().skip(1).step_by(3).enumerate() {
+        assert_has!(before_edit, Repo::GOAL, &format!("FAILED part_{part}.py"), "READY = False");
+    }
+    assert!(
+        requests.iter().all(|request| request.room() >= 512),
+        "a reply was left too little room"
+    );
+    let stable =
+        |request: &Request| (request.body["messages"][0].clone(), request.body["tools"].clone());
+    assert!(requests.iter().all(|request| stable(request) == stable(&requests[0])));
+}
+
+#[test]
+fn a_window_that_no_one_declared_is_learned_from_one_refusal() {
+    let reads = (0..MODULES).map(|part| Reply::read(&format!("part_{part}.py")));
+    let provider = Provider::playing(Script::engineer(reads)).enforcing(Limit::Window(4096));
+    let cadre = Cadre::new([provider.entry("small").model("ash", json!({}))]);
+    cadre.add_org("reader", lone_engineer(""));
+
+    cadre.job("reader", &many_bugs(), &[]);
+
+    assert_eq!(cadre.last()["totals"]["calls"], MODULES + 1);
+    assert_eq!(provider.refusals(), 1);
+}
+
+#[test]
+fn a_reply_that_is_cut_off_is_never_written_and_is_asked_for_with_more_room() {
+    let story = "Once upon a time.\n".repeat(50);
+    let whole = Reply::write("story.txt", &story);
+    let provider = Provider::playing(Script::engineer([whole.clone().cut_off(), whole]));
+    let cadre = Cadre::using(&provider);
+    cadre.add_org("writer", lone_engineer(""));
+    let retry = provider.hold_call(2);
+    let terminal = cadre.spawn(&["run", "writer", "A story"]);
+
+    retry.wait_for_call();
+    assert!(!cadre.workspace().join("story.txt").exists());
+    retry.release();
+
+    terminal.finish().succeeds();
+    let requests = provider.requests();
+    assert!(requests[1].room() > requests[0].room());
+    assert_eq!(read(cadre.workspace().join("story.txt")), story);
+}
+
+#[test]
+fn a_stuck_model_is_nudged_then_changed_then_stopped() {
+    let provider = Provider::playing(Script::default().rule(|request| {
+        Some(if request.tools().is_empty() {
+            Reply::say("I am lost.")
+        } else {
+            Reply::read("nowhere.txt")
+        })
+    }));
+    let cadre = Cadre::using(&provider);
+    cadre.add_org("writer", lone_engineer(""));
+
+    cadre.ctl(&["run", "writer", "Go"]).exits(1).says("stuck");
+
+    let requests = provider.requests();
+    let nudged =
+        requests.iter().position(|request| request.has("try something different")).unwrap();
+    let changed =
+        requests.iter().position(|request| request.model() != requests[0].model()).unwrap();
+    assert!(nudged < changed && requests.len() <= 12, "{nudged}, {changed}, {}", requests.len());
+    assert_eq!(cadre.last()["status"], "unapproved");
+}
+
+#[test]
+fn an_endpoint_that_refuses_tools_is_spoken_to_in_json_from_then_on() {
+    let call =
+        json!({ "tool": "write_file", "arguments": { "path": "hello.txt", "content": "Hello\n" } });
+    let script = Script::engineer([Reply::say(call), Reply::say(json!({ "answer": "Written." }))]);
+    let refuse = |request: &Request| {
+        (!request.tools().is_empty()).then(|| Reply::error(400, "ash does not support tools"))
+    };
+    let provider = Provider::playing(script.rule(refuse));
+    let cadre = Cadre::new([provider.entry("plain").model("ash", json!({}))]);
+    cadre.add_org("writer", lone_engineer(""));
+
+    cadre.ctl(&["run", "writer", "Greet"]).succeeds();
+
+    let offered: Vec<_> =
+        provider.requests().iter().map(|request| !request.tools().is_empty()).collect();
+    assert_eq!(offered, [true, false, false]);
+    assert_eq!(read(cadre.workspace().join("hello.txt")), "Hello\n");
+    assert_eq!(cadre.last()["report"]["result"], "Written.");
+}
+
+#[test]
+fn a_call_written_as_text_is_understood_with_no_further_call() {
+    let call = json!({ "name": "write_file", "arguments": { "file_path": "hello.txt", "content": "Hello\n" } });
+    let provider = Provider::playing(Script::engineer([Reply::say(format!(
+        "<think>Easy.</think><tool_call>{call}</tool_call>"
+    ))]));
+    let cadre = Cadre::using(&provider);
+    cadre.add_org("writer", lone_engineer(""));
+
+    cadre.ctl(&["run", "writer", "Greet"]).succeeds();
+
+    assert_eq!(read(cadre.workspace().join("hello.txt")), "Hello\n");
+    assert_eq!(provider.calls(), 2);
+}

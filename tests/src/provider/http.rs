@@ -1,0 +1,66 @@
+//! Just enough HTTP: one request to a connection.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use serde_json::Value;
+
+pub(super) struct Received {
+    pub(super) path: String,
+    /// Lines of `name: value`.
+    pub(super) headers: String,
+    pub(super) body: Vec<u8>,
+}
+
+pub(super) struct Response {
+    status: u16,
+    content_type: &'static str,
+    body: String,
+}
+
+impl Response {
+    pub(super) fn json(status: u16, body: &Value) -> Self {
+        Self { status, content_type: "application/json", body: body.to_string() }
+    }
+
+    pub(super) fn events(chunks: &[Value]) -> Self {
+        let events: String = chunks.iter().map(|chunk| format!("data: {chunk}\n\n")).collect();
+        Self { status: 200, content_type: "text/event-stream", body: events + "data: [DONE]\n\n" }
+    }
+}
+
+/// `None` if the caller goes away first.
+pub(super) fn receive(stream: &mut TcpStream) -> Option<Received> {
+    let (mut bytes, mut chunk) = (Vec::new(), [0; 16 * 1024]);
+    loop {
+        let length = stream.read(&mut chunk).ok().filter(|length| *length > 0)?;
+        bytes.extend(&chunk[..length]);
+        if let Some(received) = parse(&bytes) {
+            return Some(received);
+        }
+    }
+}
+
+fn parse(bytes: &[u8]) -> Option<Received> {
+    let mut room = [httparse::EMPTY_HEADER; 64];
+    let mut head = httparse::Request::new(&mut room);
+    let httparse::Status::Complete(start) = head.parse(bytes).ok()? else { return None };
+    let headers = head
+        .headers
+        .iter()
+        .map(|it| format!("{}: {}\n", it.name.to_lowercase(), it.value.escape_ascii()));
+    let headers: String = headers.collect();
+    let length =
+        headers.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let body = bytes.get(start..start + length.unwrap_or(0))?.to_vec();
+    Some(Received { path: head.path?.to_owned(), headers, body })
+}
+
+/// The caller may have been killed meanwhile.
+pub(super) fn send(stream: &mut TcpStream, Response { status, content_type, body }: &Response) {
+    let head = format!(
+        "HTTP/1.1 {status} Scripted\r\ncontent-type: {content_type}\r\ncontent-length: {}",
+        body.len()
+    );
+    stream.write_all(format!("{head}\r\nconnection: close\r\n\r\n{body}").as_bytes()).ok();
+}
