@@ -23,6 +23,7 @@ impl User {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cadrectl"));
         command.args(shlex::split(line).unwrap()).current_dir(&self.0).stdin(Stdio::null());
         command.env("CADRE_HOME", self.path("home")).env("HOME", self.0.path());
+        command.env_remove("XDG_STATE_HOME");
         command.env_remove("XDG_CONFIG_HOME").env_remove("CLICOLOR_FORCE");
         command
     }

@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use crate::board::Board;
 use crate::config::LiveConfig;
 use crate::error::Result;
 use crate::files::blocking;
@@ -20,6 +21,7 @@ use crate::supervisor::{self, Inbox};
 pub(crate) struct Daemon {
     pub(crate) home: Home,
     pub(crate) store: Store,
+    pub(crate) board: Arc<tokio::sync::Mutex<Board>>,
     pub(crate) gateway: Arc<Gateway>,
     pub(crate) engine: Engine,
     pub(crate) supervisor: supervisor::Handle,
@@ -40,6 +42,7 @@ impl Daemon {
         let (supervisor, inbox) = supervisor::channel();
         let daemon = Self {
             home,
+            board: Arc::new(Board::new(store.clone()).into()),
             store,
             gateway,
             engine,

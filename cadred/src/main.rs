@@ -1,5 +1,6 @@
 //! The Cadre daemon: it owns one home, works on its runs, and serves gRPC on a local socket.
 
+mod board;
 mod config;
 mod daemon;
 mod doctor;
@@ -82,6 +83,9 @@ fn run(options: &Options) -> Result<()> {
 async fn serve(home: Home, instance: &Instance) -> Result<()> {
     let signalled = process::stop_signal()?;
     let (daemon, inbox) = Daemon::open(home)?;
+    if let Err(error) = daemon.home.make_known() {
+        tracing::warn!("`cadrectl ls --all` may not find this home: {error}");
+    }
     let listener = instance.listen()?;
     let mut server = tokio::spawn(rpc::serve(daemon.clone(), listener));
     let supervisor = tokio::spawn(supervisor::supervise(daemon.clone(), inbox));

@@ -76,6 +76,7 @@ const RULES: &[(&str, &[(&str, Caller)])] = &[
             ("ListRuns", Agent),
             ("ListEvents", Agent),
             ("WatchRun", Agent),
+            ("WatchRuns", Agent),
             ("CancelRun", Agent),
             ("PauseRun", Agent),
             ("GetDiff", Agent),

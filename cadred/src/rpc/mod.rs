@@ -30,6 +30,7 @@ mod schedules;
 mod spec;
 mod status;
 mod watch;
+mod watch_runs;
 mod wire;
 
 use std::sync::Arc;

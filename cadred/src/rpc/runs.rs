@@ -40,6 +40,15 @@ service!(v1::run_service_server::RunService {
         self.reply(start_run(&self.0, caller, request.into_inner()).await)
     }
 
+    type WatchRunsStream = BoxStream<'static, tonic::Result<v1::WatchRunsResponse>>;
+
+    async fn watch_runs(
+        &self,
+        _: Request<v1::WatchRunsRequest>,
+    ) -> tonic::Result<Response<Self::WatchRunsStream>> {
+        Ok(Response::new(super::watch_runs::activity(&self.0)))
+    }
+
     type WatchRunStream = BoxStream<'static, tonic::Result<v1::WatchRunResponse>>;
 
     async fn watch_run(

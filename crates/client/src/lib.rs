@@ -4,6 +4,7 @@
 mod client;
 mod error;
 mod home;
+mod known_homes;
 mod launch;
 mod socket;
 pub mod v1;

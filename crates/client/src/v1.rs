@@ -59,6 +59,7 @@ macro_rules! words {
 }
 
 words! {
+    AgentState: "AGENT_STATE_",
     ApprovalKind: "APPROVAL_KIND_",
     ApprovalState: "APPROVAL_STATE_",
     KeySource: "KEY_SOURCE_",
