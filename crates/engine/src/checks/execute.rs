@@ -1,13 +1,11 @@
 //! Running a check, or the `setup` command that fetches what checks need.
 
-use std::path::{Path, PathBuf};
-
-use cadre_org::{Check, PYTHON_PLACEHOLDER, Runner, Setup};
-use cadre_repository::Project;
-use cadre_sandbox::{Access, CannotStart, Containment, Exit, Finished, Job, Lent};
+use cadre_org::{Check, Runner, Setup};
+use cadre_sandbox::{CannotStart, Containment, Exit, Finished};
 use cadre_store::{ApprovalKind, CheckResult, EventKind};
 
 use super::containment;
+use super::job::{Purpose, command, job};
 use crate::blocking;
 use crate::halt::{Flow, Halt};
 use crate::run::{ActiveRun, Scope};
@@ -100,12 +98,6 @@ pub(crate) fn was_refused(result: &CheckResult) -> bool {
     result.ending == REFUSED
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Purpose {
-    Check,
-    Setup,
-}
-
 async fn attempt(
     scope: &Scope<'_>,
     agent: &str,
@@ -140,58 +132,6 @@ async fn attempt(
             .await?;
     }
     Ok(Ok(result))
-}
-
-async fn job(run: &ActiveRun, site: &Site, check: &Check, purpose: Purpose) -> Flow<Job> {
-    let settings = run.engine.sandbox.lock().clone();
-    let lender = run.project.as_ref().filter(|_| purpose == Purpose::Check).map(|project| {
-        let fetched = run.folder().join(SETUP);
-        if fetched.exists() { fetched } else { project.root.clone() }
-    });
-    let mut lend = Vec::new();
-    if let Some(lender) = lender.clone() {
-        let found = blocking(move || {
-            Project::open(&lender)?.ignored_dependencies().map(|all| (lender, all))
-        });
-        let (lender, folders) = found.await?;
-        lend.extend(
-            folders.iter().map(|it| Lent { from: lender.join(it), to: site.top().join(it) }),
-        );
-    }
-    let env = run.request.env.clone();
-    let in_home = |path: &PathBuf| match (path.strip_prefix("~"), env.get("HOME")) {
-        (Ok(rest), Some(home)) => Path::new(home).join(rest),
-        _ => path.clone(),
-    };
-    let access = Access {
-        write: settings.write.iter().map(in_home).chain([site.top().to_owned()]).collect(),
-        read: settings.read.iter().map(in_home).chain(site.git_metadata()).collect(),
-        hide: vec![run.engine.home.to_path_buf()],
-        lend,
-        cache: Some(run.cache_dir()),
-        network: settings.network || purpose == Purpose::Setup,
-    };
-    let argv = command(run, check, lender.as_deref());
-    Ok(Job { argv, workdir: site.folder().to_owned(), env, timeout: check.timeout, access })
-}
-
-/// The check's command with its interpreter filled in, from `lender`'s environment if it has one.
-fn command(run: &ActiveRun, check: &Check, lender: Option<&Path>) -> Vec<String> {
-    let python = || {
-        let subfolder = run.project.as_ref().map_or("", |project| &project.subfolder);
-        let folders = lender.into_iter().flat_map(|top| [top.join(subfolder), top.to_owned()]);
-        let has_venv =
-            |folder: &PathBuf| [".venv", "venv"].iter().any(|venv| folder.join(venv).is_dir());
-        let folder = folders.into_iter().find(has_venv).unwrap_or_else(|| run.folder());
-        let found = cadre_sandbox::python(&run.request.env, &folder)
-            .filter(|_| check.runner == Runner::Subprocess);
-        found.map_or("python3".to_owned(), |path| path.to_string_lossy().into_owned())
-    };
-    check
-        .command
-        .iter()
-        .map(|word| if word == PYTHON_PLACEHOLDER { python() } else { word.clone() })
-        .collect()
 }
 
 async fn read_result(

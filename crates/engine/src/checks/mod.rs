@@ -2,6 +2,7 @@
 
 mod containment;
 mod execute;
+mod job;
 mod project;
 
 use cadre_org::{ALL_CHECKS, Check, Org, Problems, Setup, Step};

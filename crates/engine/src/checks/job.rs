@@ -1,0 +1,78 @@
+//! A check as the sandbox is given it: its command, and all that it may reach.
+
+use std::path::{Path, PathBuf};
+
+use cadre_org::{Check, PYTHON_PLACEHOLDER, Runner};
+use cadre_repository::{Checkout, Project};
+use cadre_sandbox::{Access, Job, Lent};
+
+use crate::blocking;
+use crate::halt::Flow;
+use crate::run::ActiveRun;
+use crate::site::{SETUP, Site};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Check,
+    /// Gets the network, and borrows nothing.
+    Setup,
+}
+
+pub(super) async fn job(
+    run: &ActiveRun,
+    site: &Site,
+    check: &Check,
+    purpose: Purpose,
+) -> Flow<Job> {
+    let settings = run.engine.sandbox.lock().clone();
+    let lender = if purpose == Purpose::Check { lender(run).await? } else { None };
+    let lend = lender.iter().flat_map(|(top, folders)| {
+        folders.iter().map(move |it| Lent { from: top.join(it), to: site.top().join(it) })
+    });
+    let env = run.request.env.clone();
+    let in_home = |path: &PathBuf| match (path.strip_prefix("~"), env.get("HOME")) {
+        (Ok(rest), Some(home)) => Path::new(home).join(rest),
+        _ => path.clone(),
+    };
+    let access = Access {
+        write: settings.write.iter().map(in_home).chain([site.top().to_owned()]).collect(),
+        read: settings.read.iter().map(in_home).chain(site.git_metadata()).collect(),
+        hide: vec![run.engine.home.to_path_buf()],
+        lend: lend.collect(),
+        cache: Some(run.cache_dir()),
+        network: settings.network || purpose == Purpose::Setup,
+    };
+    let argv = command(run, check, lender.as_ref().map(|(top, _)| top.as_path()));
+    Ok(Job { argv, workdir: site.folder().to_owned(), env, timeout: check.timeout, access })
+}
+
+/// The checkout whose installed dependencies a check borrows, and their folders in it: what `setup`
+/// fetched, or else the owner's own.
+async fn lender(run: &ActiveRun) -> Flow<Option<(PathBuf, Vec<PathBuf>)>> {
+    let Some(project) = run.project.clone() else { return Ok(None) };
+    let fetched = run.folder().join(SETUP);
+    if fetched.exists() {
+        let installed = move |own: &Checkout| {
+            Ok((fetched.clone(), own.lane(fetched, &project.base)?.installed_dependencies()?))
+        };
+        return run.site.git(installed).await.map(Some);
+    }
+    let root = project.root.clone();
+    let folders = blocking(move || Project::open(root)?.ignored_dependencies()).await?;
+    Ok(Some((project.root, folders)))
+}
+
+/// The check's command with its interpreter filled in, from `lender`'s environment if it has one.
+pub(super) fn command(run: &ActiveRun, check: &Check, lender: Option<&Path>) -> Vec<String> {
+    let python = || {
+        let subfolder = run.project.as_ref().map_or("", |project| &project.subfolder);
+        let mut folders = lender.into_iter().flat_map(|top| [top.join(subfolder), top.to_owned()]);
+        let has_venv = |it: &PathBuf| [".venv", "venv"].iter().any(|venv| it.join(venv).is_dir());
+        let folder = folders.find(has_venv).unwrap_or_else(|| run.folder());
+        let found = cadre_sandbox::python(&run.request.env, &folder);
+        let found = found.filter(|_| check.runner == Runner::Subprocess);
+        found.map_or("python3".to_owned(), |path| path.to_string_lossy().into_owned())
+    };
+    let fill = |word: &String| if word == PYTHON_PLACEHOLDER { python() } else { word.clone() };
+    check.command.iter().map(fill).collect()
+}
