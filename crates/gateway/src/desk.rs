@@ -31,6 +31,8 @@ pub(crate) struct State {
     pub queue: Queue,
     /// Models that have taken a request only after it was shrunk by guesswork.
     pub needed_shrinking: HashSet<ModelKey>,
+    /// When each provider was last asked what its account has left, on the monotonic clock.
+    pub allowance_checks: HashMap<String, Duration>,
     pub monotonic: Duration,
     quirks: HashMap<ModelKey, Quirks>,
     /// Absent for the demo, which leaves no trace.
@@ -59,6 +61,7 @@ impl Desk {
             book,
             queue: Queue::default(),
             needed_shrinking: HashSet::new(),
+            allowance_checks: HashMap::new(),
             monotonic,
             quirks,
             store,

@@ -102,6 +102,7 @@ impl<'a> Errand<'a> {
                 }
             };
             self.desk.lock().identify(&provider.id, key.as_ref());
+            Box::pin(self.gateway.update_allowance(provider, key.as_ref())).await;
             for model in siblings {
                 let fit = self.room(&model.key).and_then(|room| {
                     let rooms = self.troubles.shrunk(&model.key, room).into_iter().chain([room]);

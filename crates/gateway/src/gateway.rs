@@ -153,6 +153,7 @@ impl Gateway {
         let mut state = self.desk.lock();
         edit(&mut state);
         state.generation += 1;
+        state.allowance_checks.clear();
         state.queue.rethink();
         state.save_unawaited(Batch::new());
     }

@@ -4,6 +4,7 @@
 //! reservation, sends the request and rides out what goes wrong. It returns an answer, or says
 //! whether the run should park or fail.
 
+mod allowance;
 mod ask;
 mod credentials;
 mod desk;

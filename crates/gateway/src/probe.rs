@@ -7,6 +7,7 @@ use cadre_providers::{
 use cadre_quota::{Demand, Tier};
 
 use crate::Gateway;
+use crate::allowance::pool_member;
 use crate::desk::{Desk, Flight};
 use crate::recovery::cost_of;
 use crate::setup::profile;
@@ -40,6 +41,19 @@ impl Gateway {
         key: Option<&SecretString>,
     ) -> Result<String, String> {
         let id = &provider.id;
+        match self.client.allowance(provider, key).await {
+            Ok(Some(lessons)) => {
+                if let Some(model) = pool_member(&catalog.models, provider) {
+                    let visit = Visit::begin(self.desk(false), model);
+                    visit.0.lock().learn_allowance(&model.key, &lessons);
+                }
+                return Ok(format!("{id} knows the key, and asking cost no quota."));
+            }
+            Err(fault @ Fault { class: FaultClass::BadKey | FaultClass::Unreachable, .. }) => {
+                return Err(advice(provider, &fault));
+            }
+            Ok(None) | Err(_) => {}
+        }
         let mut failure =
             format!("{id} has no model with quota to spare for a test. See `cadrectl quota`.");
         if provider.preset.listing_proves_key() || catalog.models.is_empty() {
@@ -102,28 +116,35 @@ impl Gateway {
         let request = ChatRequest { messages, max_tokens: REPLY_TOKENS, ..ChatRequest::default() };
         let demand = Demand { prompt: request.prompt_tokens(), max_tokens: REPLY_TOKENS };
         let desk = self.desk(false);
+        let _visit = Visit::begin(desk, model);
         let (reservation, quirks) = {
             let mut state = desk.lock();
-            if state.setup.catalog.model(&model.key).is_none() {
-                let profiles = [state.setup.profiles.as_slice(), &[profile(model, None)]].concat();
-                state.book.configure(&profiles);
-            }
             (state.book.reserve(&model.key, demand), state.quirks(&model.key))
         };
-        let _visit = Visit(desk);
         let Some(reservation) = reservation else { return Ok(None) };
 
         let mut flight = Flight::new(desk, reservation);
         flight.take_off().await?;
         let exchange = self.client.chat(model, key, &request, &quirks).await;
-        let cost = cost_of(&exchange.outcome, flight.reserved());
+        let cost = cost_of(&exchange.outcome, flight.reserved(), model.provider.preset);
         flight.land(cost, &exchange.lessons, |state| state.save_call(&model.key, cost));
         Ok(Some(exchange.outcome.map(drop)))
     }
 }
 
-/// Takes a model that is not configured out of the book again. What it spent stays.
+/// Puts a model that is not configured in the book, until this is dropped. What it spent stays.
 struct Visit<'a>(&'a Desk);
+
+impl<'a> Visit<'a> {
+    fn begin(desk: &'a Desk, model: &Model) -> Self {
+        let mut state = desk.lock();
+        if state.setup.catalog.model(&model.key).is_none() {
+            let profiles = [state.setup.profiles.as_slice(), &[profile(model, None)]].concat();
+            state.book.configure(&profiles);
+        }
+        Self(desk)
+    }
+}
 
 impl Drop for Visit<'_> {
     fn drop(&mut self) {

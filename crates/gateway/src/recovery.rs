@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cadre_providers::{Exchange, Fault, FaultClass, Flaw, Keys, Reply, Usage};
+use cadre_providers::{Exchange, Fault, FaultClass, Flaw, Keys, Preset, Reply, Usage};
 use cadre_quota::{Cost, Lesson, ModelKey, Room, Setback};
 
 use crate::desk::{Flight, State};
@@ -49,7 +49,8 @@ impl Troubles {
         Exchange { outcome, lessons }: Exchange,
         keys: &Keys,
     ) -> Result<Reply, String> {
-        let (model, cost) = (&candidate.model, cost_of(&outcome, flight.reserved()));
+        let model = &candidate.model;
+        let cost = cost_of(&outcome, flight.reserved(), model.provider.preset);
         if let (Err(Fault { class: FaultClass::BadKey, .. }), Some(spec)) =
             (&outcome, &model.provider.key)
         {
@@ -82,7 +83,7 @@ impl Troubles {
             && demand.total() <= shrunk
             && !state.needed_shrinking.insert(model.clone())
         {
-            state.book.learn(model, Lesson::ContextWindow(shrunk));
+            state.book.learn(model, &[Lesson::ContextWindow(shrunk)]);
         }
     }
 
@@ -168,18 +169,19 @@ impl Troubles {
     }
 }
 
-pub(crate) fn cost_of(outcome: &Result<Reply, Fault>, reserved: Cost) -> Cost {
+pub(crate) fn cost_of(outcome: &Result<Reply, Fault>, reserved: Cost, preset: &Preset) -> Cost {
     match outcome {
-        Ok(reply) => cost_of_reply(reply.usage, reserved),
+        Ok(reply) => cost_of_reply(reply.usage, reserved, preset),
         Err(fault) => cost_of_fault(&fault.class, reserved),
     }
 }
 
 /// Usage that is only our own estimate is charged with the reservation's margin.
-fn cost_of_reply(usage: Usage, reserved: Cost) -> Cost {
+fn cost_of_reply(usage: Usage, reserved: Cost, preset: &Preset) -> Cost {
     let input =
         if usage.reported { usage.prompt_tokens } else { usage.prompt_tokens.max(reserved.input) };
-    Cost::call(input, usage.completion_tokens)
+    let free = if preset.cached_tokens_are_free { usage.cached_tokens } else { 0 };
+    Cost::call(input.saturating_sub(free), usage.completion_tokens)
 }
 
 /// Some providers count even a refused request, so every one that arrived is charged.

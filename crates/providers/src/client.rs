@@ -11,7 +11,7 @@ use crate::response::{Body, Decoder, Draft};
 use crate::transport::{Transport, endpoint};
 use crate::{
     ChatRequest, Exchange, Fault, FaultClass, ListedModel, Model, Provider, Quirks, Reply,
-    Timeouts, Usage, demo, listing, repair,
+    Timeouts, Usage, allowance, demo, listing, repair,
 };
 
 /// No server that cuts prompts has a smaller window.
@@ -56,6 +56,18 @@ impl Client {
         key: Option<&SecretString>,
     ) -> Result<Vec<ListedModel>, Fault> {
         listing::fetch(&self.transport, provider, key)
+            .await
+            .map_err(|fault| presentable(fault, key))
+    }
+
+    /// Proves the key and reads what its account has left, at no cost. `None` where the provider
+    /// does not say.
+    pub async fn allowance(
+        &self,
+        provider: &Provider,
+        key: Option<&SecretString>,
+    ) -> Result<Option<Vec<Lesson>>, Fault> {
+        allowance::fetch(&self.transport, provider, key)
             .await
             .map_err(|fault| presentable(fault, key))
     }

@@ -3,6 +3,7 @@
 //! A conversation is neutral. [`Client::chat`] renders it for one provider, repairs what comes back
 //! and names what went wrong. It never retries or waits for quota: that is the gateway's job.
 
+mod allowance;
 mod catalog;
 mod client;
 mod conversation;

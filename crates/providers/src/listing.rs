@@ -34,7 +34,7 @@ pub(crate) async fn fetch(
     let mut url = first.clone();
     let mut models = Vec::new();
     for number in 1..=MAX_PAGES {
-        let page = fetch_page(transport, provider, key, url).await?;
+        let page = fetch_json(transport, provider, key, url).await?;
         let lists = [&page["data"], &page["models"], &page["result"], &page];
         let entries = lists.into_iter().find_map(Value::as_array).ok_or_else(not_a_listing)?;
         let known = models.len();
@@ -50,7 +50,7 @@ pub(crate) async fn fetch(
     Ok(models)
 }
 
-async fn fetch_page(
+pub(crate) async fn fetch_json(
     transport: &Transport,
     provider: &Provider,
     key: Option<&SecretString>,

@@ -52,6 +52,8 @@ pub struct Preset {
     /// Its buckets refill continuously.
     pub steady: bool,
     pub tpm_counts_input_only: bool,
+    /// The part of a prompt that the provider had cached counts against no limit.
+    pub cached_tokens_are_free: bool,
     pub request_params: Map<String, Value>,
     pub dialect: Dialect,
     /// Limits that the models of one account share.
@@ -64,6 +66,8 @@ pub struct Preset {
     pub listing_path: Option<String>,
     /// The listing may answer without a valid key.
     pub listing_is_public: bool,
+    /// Where a key's allowance is shown, relative to the base URL.
+    pub allowance_path: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -142,7 +146,8 @@ impl Preset {
         self.pools.iter().find(|pool| (pool.unit, pool.window) == (unit, window))
     }
 
-    pub(crate) fn is_free_model(&self, name: &str) -> bool {
+    /// Whether the model draws on the free pools.
+    pub fn is_free_model(&self, name: &str) -> bool {
         self.discover_suffix.as_ref().is_none_or(|suffix| name.ends_with(suffix))
     }
 }

@@ -19,6 +19,7 @@
   trains: "no"
   day_reset: rolling
   steady: true
+  cached_tokens_are_free: true
   dialect: {request_headers_count_days: true}
   models:
     - {name: openai/gpt-oss-120b, tier: strong, rpm: 30, rpd: 1000, tpm: 8000, tpd: 200000, origin: docs}
@@ -59,6 +60,7 @@
   policy_url: https://openrouter.ai/docs/guides/privacy/provider-logging
   note: All free models share 50 requests a day, or 1,000 once the account has bought 10 credits.
   discover_suffix: ":free"
+  allowance_path: key
   listing_is_public: true
   pools:
     - {unit: requests, window: minute, amount: 20, origin: docs}

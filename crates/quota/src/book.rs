@@ -179,17 +179,14 @@ impl Book {
             ledger.open = ledger.open.combine(reserved, u64::saturating_sub);
             ledger.charge(cost, arrived, now);
         }
-        for lesson in lessons {
-            if let Lesson::Remaining { scope, unit, window, amount } = *lesson {
-                self.edit(pages.of(scope)).learn_remaining(unit, window, amount, now);
-            }
-        }
+        self.learn_remainders(pages, lessons);
     }
 
-    /// Takes in a limit that was worked out rather than read from a reply.
-    pub fn learn(&mut self, model: &ModelKey, lesson: Lesson) {
+    /// Takes in what was worked out or asked for, rather than read from a reply.
+    pub fn learn(&mut self, model: &ModelKey, lessons: &[Lesson]) {
         if let Some(pages) = self.pages(model) {
-            self.learn_bound(pages, lesson);
+            lessons.iter().for_each(|lesson| self.learn_bound(pages, *lesson));
+            self.learn_remainders(pages, lessons);
         }
     }
 
@@ -226,6 +223,15 @@ impl Book {
                 self.edit(pages.model).entry.output_ceiling = Some(tokens);
             }
             Lesson::Remaining { .. } | Lesson::ContextWindow(0) | Lesson::OutputCeiling(0) => {}
+        }
+    }
+
+    fn learn_remainders(&mut self, pages: Pages, lessons: &[Lesson]) {
+        let now = self.millis();
+        for lesson in lessons {
+            if let Lesson::Remaining { scope, unit, window, amount } = *lesson {
+                self.edit(pages.of(scope)).learn_remaining(unit, window, amount, now);
+            }
         }
     }
 

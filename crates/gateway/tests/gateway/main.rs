@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod access;
+mod allowances;
 mod faults;
 mod queueing;
 mod server;

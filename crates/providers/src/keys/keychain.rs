@@ -1,9 +1,13 @@
 //! The OS keychain: Secret Service, macOS Keychain or Windows Credential Manager.
+//!
+//! Entries are named as Python's `keyring` package names them, so Python Cadre's keys are found.
 
+use std::collections::HashMap;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use keyring::{Entry, Error};
+use keyring::Error;
+use keyring_core::{CredentialStore, Entry};
 use secrecy::{ExposeSecret, SecretString};
 
 const SERVICE: &str = "cadre";
@@ -26,30 +30,29 @@ pub(super) struct Keychain {
 
 impl Keychain {
     pub(super) fn get(&self, user: &str) -> Result<Option<SecretString>, Trouble> {
-        self.with_entry(user, |entry| entry.get_password().map(SecretString::from))
+        self.with_entries(user, |entry| entry.get_password().map(SecretString::from))
     }
 
     pub(super) fn set(&self, user: &str, secret: SecretString) -> Result<(), Trouble> {
-        self.with_entry(user, move |entry| entry.set_password(secret.expose_secret())).map(drop)
+        self.with_entries(user, move |entry| entry.set_password(secret.expose_secret())).map(drop)
     }
 
     pub(super) fn delete(&self, user: &str) -> Result<bool, Trouble> {
-        Ok(self.with_entry(user, Entry::delete_credential)?.is_some())
+        Ok(self.with_entries(user, Entry::delete_credential)?.is_some())
     }
 
     /// `None` means that there is no such entry.
-    fn with_entry<T: Send + 'static>(
+    fn with_entries<T: Send + 'static>(
         &self,
         user: &str,
-        action: impl FnOnce(&Entry) -> Result<T, Error> + Send + 'static,
+        action: impl Fn(&Entry) -> Result<T, Error> + Send + 'static,
     ) -> Result<Option<T>, Trouble> {
         let (user, turn) = (user.to_owned(), Arc::clone(&self.turn));
         let (sender, receiver) = mpsc::channel();
         let work = move || {
             let Some(_turn) = turn.try_lock_for(PATIENCE) else { return };
-            let outcome = match open(&user).map(|entry| action(&entry)) {
-                Ok(Ok(value)) => Ok(Some(value)),
-                Ok(Err(Error::NoEntry)) => Ok(None),
+            let outcome = match entries(&user).map(|entries| on_each(&entries, &action)) {
+                Ok(Ok(found)) => Ok(found),
                 Ok(Err(error)) => Err(Trouble::Locked(cause(&error))),
                 Err(error) => Err(Trouble::Absent(cause(&error))),
             };
@@ -64,19 +67,45 @@ impl Keychain {
     }
 }
 
-/// Connects afresh. `Entry::new` would remember a failure to connect until the process ends, and a
-/// daemon started at boot is often up before the Secret Service.
-#[cfg(target_os = "linux")]
-fn open(user: &str) -> Result<Entry, Error> {
-    use keyring_core::api::CredentialStoreApi;
+/// Acts on every copy of a key, and gives the first result. Python's package can leave a second
+/// copy, which must not bring back a key that was replaced or removed.
+fn on_each<T>(
+    entries: &[Entry],
+    action: &impl Fn(&Entry) -> Result<T, Error>,
+) -> Result<Option<T>, Error> {
+    entries.iter().try_fold(None, |first, entry| match action(entry) {
+        Ok(value) => Ok(first.or(Some(value))),
+        Err(Error::NoEntry) => Ok(first),
+        Err(Error::Ambiguous(copies)) => Ok(first.or(on_each(&copies, action)?)),
+        Err(error) => Err(error),
+    })
+}
 
-    let store = zbus_secret_service_keyring_store::Store::new()?;
-    Ok(Entry { inner: store.build(SERVICE, user, None)? })
+/// Where the key may be. The two libraries agree on names, except on Windows: there Python's keeps
+/// the latest key under the bare service, and earlier ones under `user@service`.
+fn entries(user: &str) -> Result<Vec<Entry>, Error> {
+    let store = store()?;
+    if !cfg!(windows) {
+        return Ok(vec![store.build(SERVICE, user, None)?]);
+    }
+    let named = |target| store.build(SERVICE, user, Some(&HashMap::from([("target", target)])));
+    let compound = format!("{user}@{SERVICE}");
+    let (latest, earlier) = (named(SERVICE)?, named(&compound)?);
+    let owner = latest.get_attributes().ok().and_then(|mut known| known.remove("username"));
+    Ok(if owner.as_deref() == Some(user) { vec![latest, earlier] } else { vec![earlier] })
+}
+
+/// Connects afresh. The default store would remember a failure to connect until the process ends,
+/// and a daemon started at boot is often up before the Secret Service.
+#[cfg(target_os = "linux")]
+fn store() -> Result<Arc<CredentialStore>, Error> {
+    Ok(zbus_secret_service_keyring_store::Store::new()?)
 }
 
 #[cfg(not(target_os = "linux"))]
-fn open(user: &str) -> Result<Entry, Error> {
-    Entry::new(SERVICE, user)
+fn store() -> Result<Arc<CredentialStore>, Error> {
+    let is_set_up = keyring::Entry::store_status().is_ok();
+    is_set_up.then(keyring_core::get_default_store).flatten().ok_or(Error::NoDefaultStore)
 }
 
 fn cause(error: &Error) -> String {

@@ -67,6 +67,18 @@ fn a_keychain_that_is_absent_or_locked_is_asked_again() {
     eventually("it is unlocked", || keys.lookup(&spec).is_ok());
     let key = keys.lookup(&spec).unwrap();
     assert_eq!((key.secret.expose_secret(), key.source), ("stored-key-123", KeySource::Keychain));
+
+    // Python's package adds an attribute, so its entry goes beside ours instead of replacing it.
+    let attributes =
+        ["service", "cadre", "username", "groq", "application", "Python keyring library"];
+    let mut tool = Command::new("secret-tool");
+    tool.args(["store", "--label=groq"]).args(attributes).stdin(Stdio::piped());
+    let mut tool = tool.spawn().unwrap();
+    tool.stdin.take().unwrap().write_all(b"pythons-key-456").unwrap();
+    assert!(tool.wait().unwrap().success());
+    keys.store(&spec, "newest-key-789").unwrap();
+    assert_eq!(keys.lookup(&spec).unwrap().secret.expose_secret(), "newest-key-789");
+
     assert_eq!([keys.remove(&spec), keys.remove(&spec)], [Ok(true), Ok(false)]);
     assert!(matches!(keys.lookup(&spec), Err(KeyError::Missing(_))));
 }

@@ -1,0 +1,63 @@
+//! Keeps the book in step with a provider that says for free what its account has left.
+//!
+//! OpenRouter's replies carry no rate headers. Without this, an account with 1,000 requests a day
+//! would stop at the preset's 50, and what other programs spend would show only as a refusal.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use cadre_providers::{Model, Provider, SecretString};
+use cadre_quota::{Lesson, ModelKey};
+use cadre_store::Batch;
+
+use crate::Gateway;
+use crate::desk::State;
+
+const ASK_AGAIN_AFTER: Duration = Duration::from_secs(15 * 60);
+/// The answer is a nicety, and a call is waiting for it.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+impl Gateway {
+    /// Asks, unless that was done lately. A failure is left for the call that follows to meet.
+    pub(crate) async fn update_allowance(&self, provider: &Provider, key: Option<&SecretString>) {
+        if provider.preset.allowance_path.is_none() {
+            return;
+        }
+        let desk = self.desk(false);
+        let Some(generation) = desk.lock().claim_allowance_check(&provider.id) else { return };
+        let asked = tokio::time::timeout(PATIENCE, self.client.allowance(provider, key)).await;
+        let mut state = desk.lock();
+        if let Ok(Ok(Some(lessons))) = asked
+            && state.generation == generation
+        {
+            let catalog = Arc::clone(&state.setup.catalog);
+            if let Some(model) = pool_member(&catalog.models, provider) {
+                state.learn_allowance(&model.key, &lessons);
+            }
+        }
+    }
+}
+
+impl State {
+    /// The present generation, if it falls to the caller to ask.
+    fn claim_allowance_check(&mut self, provider: &str) -> Option<u64> {
+        let last = self.allowance_checks.get(provider);
+        if last.is_some_and(|at| self.monotonic.saturating_sub(*at) < ASK_AGAIN_AFTER) {
+            return None;
+        }
+        self.allowance_checks.insert(provider.to_owned(), self.monotonic);
+        Some(self.generation)
+    }
+
+    pub(crate) fn learn_allowance(&mut self, member: &ModelKey, lessons: &[Lesson]) {
+        self.book.learn(member, lessons);
+        self.save_unawaited(Batch::new());
+        self.dispatch();
+    }
+}
+
+/// Any model that draws on the provider's free allowance: the book reaches a pool through one.
+pub(crate) fn pool_member<'a>(models: &'a [Arc<Model>], provider: &Provider) -> Option<&'a Model> {
+    let mut own = models.iter().filter(|model| model.key.provider == provider.id);
+    own.find(|model| provider.preset.is_free_model(&model.key.model)).map(Arc::as_ref)
+}
