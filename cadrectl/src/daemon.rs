@@ -2,6 +2,7 @@
 
 use cadre_client::{Client, Home};
 
+use crate::api;
 use crate::error::{Error, Result};
 use crate::term::{out, prompt};
 
@@ -50,8 +51,7 @@ pub(crate) async fn restart(home: &Home) -> Result<Client> {
 }
 
 /// Gives the daemon the provider keys in our environment, which wakes the runs that wait for them.
-pub(crate) async fn hand_over_keys(client: &Client) -> Result<Vec<crate::api::Provider>> {
-    let request =
-        crate::api::ListProvidersRequest { environment: Some(client.environment().await?) };
-    Ok(client.providers().list_providers(request).await?.into_inner().providers)
+pub(crate) async fn hand_over_keys(client: &Client) -> Result<api::ListProvidersResponse> {
+    let request = api::ListProvidersRequest { environment: Some(client.environment().await?) };
+    Ok(client.providers().list_providers(request).await?.into_inner())
 }

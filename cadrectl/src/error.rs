@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::term::{Line, accent, bad, block, plain, row};
+use crate::term::{Line, accent, bad, paragraphs, plain, row};
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -44,8 +44,8 @@ impl Error {
 
     pub(crate) fn lines(&self) -> Vec<Line> {
         let (first, rest) = self.cause.split_once('\n').unwrap_or((&self.cause, ""));
-        let mut lines = vec![row![bad("error: ").strong(), first]];
-        lines.extend(block(rest, 0, plain));
+        let mut lines = vec![row![bad("error: ").strong(), plain(first).prose()]];
+        lines.extend(paragraphs(rest, "error: ".len()));
         lines.extend(self.hints.iter().map(|hint| row![accent(" hint: ").strong(), hint]));
         lines
     }

@@ -1,3 +1,4 @@
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
@@ -79,9 +80,7 @@ fn build_daemon_if_under_cargo() -> Result {
     let mut build = Command::new(cargo);
     build.args(["build", "-p", "cadred", "--profile"]).arg(profile);
     // `cargo run` describes this package in variables that would make build scripts run again.
-    for (name, _) in
-        env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CARGO_PKG_"))
-    {
+    for (name, _) in env::vars_os().filter(|(name, _)| describes_package(name)) {
         build.env_remove(name);
     }
     match build.arg("--manifest-path").arg(Path::new(&package).join("Cargo.toml")).status() {
@@ -89,6 +88,12 @@ fn build_daemon_if_under_cargo() -> Result {
         _ => Err(Error::new("cannot build the daemon")
             .hint("try it yourself: cargo build --release -p cadred")),
     }
+}
+
+fn describes_package(variable: &OsStr) -> bool {
+    ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR"]
+        .iter()
+        .any(|start| variable.to_string_lossy().starts_with(start))
 }
 
 fn empty_folder(chosen: Option<PathBuf>) -> Result<PathBuf> {

@@ -111,7 +111,7 @@ fn list(orgs: &[api::OrgSummary]) -> Vec<Line> {
             ]);
         }
     }
-    table.fitted()
+    table.lines()
 }
 
 fn show(shown: &api::GetOrgResponse) -> Vec<Line> {

@@ -66,6 +66,8 @@ shapes! {
         provider: String = changes.provider_id.clone(),
         added: Vec<String> = changes.added.clone(),
         gone: Vec<String> = changes.gone.clone(),
+        /// Also served, but left for the owner to add.
+        others: Vec<String> = changes.others.clone(),
         error: Option<String> = text(&changes.error),
     }
 

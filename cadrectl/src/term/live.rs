@@ -38,7 +38,7 @@ impl Live {
         // One write, so that the screen is never seen half drawn.
         let mut frame = if rows > 0 { format!("\r\x1b[{rows}A\x1b[J") } else { String::new() };
         let coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        for line in record.iter().chain(&status) {
+        for line in record.into_iter().flat_map(|line| line.wrapped(width)).chain(status) {
             frame += &if coloured { line.painted() } else { line.to_string() };
             frame.push('\n');
         }

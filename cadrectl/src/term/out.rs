@@ -1,11 +1,12 @@
 //! Writing to standard output and standard error.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
+use terminal_size::{Height, Width, terminal_size_of};
 
-use super::{Line, caution, is_control, row};
+use super::{Line, caution, is_control, plain, row};
 use crate::error::Result;
 
 static READER_LEFT: AtomicBool = AtomicBool::new(false);
@@ -17,17 +18,21 @@ pub(crate) fn reader_left() -> bool {
 
 /// `None` when standard output is not a terminal.
 pub(crate) fn terminal_width() -> Option<usize> {
-    let size = io::stdout().is_terminal().then(|| terminal_size::terminal_size_of(io::stdout()))?;
-    Some(size.map_or(80, |(width, _)| width.0.into()))
+    columns(terminal_size_of(io::stdout()))
 }
 
-fn paint(lines: impl IntoIterator<Item = Line>) -> String {
-    lines.into_iter().map(|line| line.painted() + "\n").collect()
+fn columns(size: Option<(Width, Height)>) -> Option<usize> {
+    size.map(|(width, _)| width.0.into())
+}
+
+fn paint(lines: impl IntoIterator<Item = Line>, width: Option<usize>) -> String {
+    let rows = lines.into_iter().flat_map(|line| line.wrapped(width.unwrap_or(usize::MAX)));
+    rows.map(|row| row.painted() + "\n").collect()
 }
 
 /// Colours go out only where they are wanted: not to a pipe, and not under `NO_COLOR`.
 pub(crate) fn lines(lines: impl IntoIterator<Item = Line>) {
-    write_out(anstream::stdout(), paint(lines).as_bytes());
+    write_out(anstream::stdout(), paint(lines, terminal_width()).as_bytes());
 }
 
 pub(crate) fn line(line: impl Into<Line>) {
@@ -55,11 +60,12 @@ fn write_out(mut stream: impl Write, bytes: &[u8]) {
 
 /// Remarks for the person, on standard error.
 pub(crate) fn notes(lines: impl IntoIterator<Item = Line>) {
-    let _ = anstream::stderr().write_all(paint(lines).as_bytes());
+    let text = paint(lines, columns(terminal_size_of(io::stderr())));
+    let _ = anstream::stderr().write_all(text.as_bytes());
 }
 
 pub(crate) fn warn(text: impl AsRef<str>) {
-    notes([row![caution("warning: ").strong(), text]]);
+    notes([row![caution("warning: ").strong(), plain(text).prose()]]);
 }
 
 pub(crate) fn json(value: &impl Serialize) -> Result {

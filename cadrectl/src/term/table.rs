@@ -1,10 +1,8 @@
 //! Columns without borders, so that output can be copied and piped.
 
-use super::{Line, dim, out, row};
+use super::{Line, NARROWEST, dim, out, row};
 
 const GAP: &str = "  ";
-/// A last column narrower than this says nothing, so it is left to wrap instead.
-const NARROWEST: usize = 16;
 
 pub(crate) struct Table<const N: usize> {
     right_aligned: [bool; N],
@@ -50,8 +48,8 @@ impl<const N: usize> Table<N> {
                 line = line.and(match (self.right_aligned[column], column == last) {
                     (true, _) => row![" ".repeat(widths[column] - cell.width()), cell],
                     (false, false) => cell.padded(widths[column]),
-                    (false, true) if room >= NARROWEST => cell.clipped(room),
-                    (false, true) => cell,
+                    (false, true) if limit.is_some() && room >= NARROWEST / 2 => cell.clipped(room),
+                    (false, true) => cell.prose(),
                 });
                 if column < last {
                     line = line.and(GAP);

@@ -7,7 +7,14 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// One row of styled text, free of control codes.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Line(Vec<(Style, String)>);
+pub(crate) struct Line {
+    spans: Vec<(Style, String)>,
+    /// If it is prose, the column at which it goes on when the terminal is too narrow for it.
+    hang: Option<usize>,
+}
+
+/// With less room than this, neither cutting nor wrapping leaves anything worth reading.
+pub(super) const NARROWEST: usize = 16;
 
 /// Joins strings and lines into one [`Line`].
 macro_rules! row {
@@ -18,7 +25,7 @@ pub(crate) use row;
 macro_rules! styles {
     ($($name:ident = $style:expr;)*) => {$(
         pub(crate) fn $name(text: impl AsRef<str>) -> Line {
-            Line(vec![($style, sanitise(text.as_ref()))])
+            Line { spans: vec![($style, sanitise(text.as_ref()))], hang: None }
         }
     )*};
 }
@@ -41,17 +48,45 @@ impl<T: AsRef<str>> From<T> for Line {
 
 impl Line {
     pub(crate) fn and(mut self, more: impl Into<Line>) -> Self {
-        self.0.extend(more.into().0);
+        let more = more.into();
+        self.hang = more.hang.map(|hang| self.width() + hang).or(self.hang);
+        self.spans.extend(more.spans);
         self
     }
 
+    /// Lets it be broken between words, and go on under its first one.
+    pub(crate) fn prose(self) -> Self {
+        let indent = self.to_string().chars().take_while(|c| *c == ' ').count();
+        Self { hang: self.hang.or(Some(indent)), ..self }
+    }
+
+    /// The rows that it takes on a terminal of `width` cells. Only prose is broken.
+    pub(crate) fn wrapped(self, width: usize) -> Vec<Self> {
+        let Some(hang) = self.hang.filter(|hang| self.width() > width && hang + NARROWEST <= width)
+        else {
+            return vec![self];
+        };
+        let (mut rows, mut row) = (Vec::new(), Self::default());
+        for (style, text) in &self.spans {
+            for word in text.split_inclusive(' ') {
+                if row.width() > hang && row.width() + word.width() > width {
+                    rows.push(std::mem::replace(&mut row, plain(" ".repeat(hang))));
+                }
+                row.spans.push((*style, word.to_owned()));
+            }
+        }
+        rows.push(row);
+        rows
+    }
+
     pub(crate) fn strong(self) -> Self {
-        Self(self.0.into_iter().map(|(style, text)| (style.bold(), text)).collect())
+        let spans = self.spans.into_iter().map(|(style, text)| (style.bold(), text)).collect();
+        Self { spans, ..self }
     }
 
     /// The terminal cells it takes.
     pub(crate) fn width(&self) -> usize {
-        self.0.iter().map(|(_, text)| text.width()).sum()
+        self.spans.iter().map(|(_, text)| text.width()).sum()
     }
 
     pub(crate) fn padded(self, width: usize) -> Self {
@@ -66,7 +101,7 @@ impl Line {
         }
         let mut room = width.saturating_sub(1);
         let mut spans = Vec::new();
-        for (style, text) in self.0 {
+        for (style, text) in self.spans {
             let (head, rest) = split_at_width(&text, room);
             room = room.saturating_sub(head.width());
             spans.push((style, if rest.is_empty() { head.to_owned() } else { format!("{head}…") }));
@@ -74,13 +109,13 @@ impl Line {
                 break;
             }
         }
-        Self(spans)
+        Self { spans, ..self }
     }
 
     /// With its colours as ANSI codes.
     pub(crate) fn painted(&self) -> String {
         let mut painted = String::new();
-        for (style, text) in &self.0 {
+        for (style, text) in &self.spans {
             let _ = write!(painted, "{style}{text}{style:#}");
         }
         painted
@@ -89,7 +124,7 @@ impl Line {
 
 impl fmt::Display for Line {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|(_, text)| f.write_str(text))
+        self.spans.iter().try_for_each(|(_, text)| f.write_str(text))
     }
 }
 
@@ -142,6 +177,11 @@ pub(crate) fn picture_of(control: char) -> char {
     picture.flatten().unwrap_or(char::REPLACEMENT_CHARACTER)
 }
 
+/// The lines of `text`, each indented and free to wrap.
+pub(crate) fn paragraphs(text: &str, indent: usize) -> Vec<Line> {
+    block(text, indent, |line| plain(line).prose())
+}
+
 #[cfg(test)]
 pub(crate) fn unstyled(lines: &[Line]) -> String {
     lines.iter().map(|line| format!("{}\n", line.to_string().trim_end())).collect()
@@ -162,6 +202,14 @@ mod tests {
     fn no_character_survives_as_a_control() {
         let everything: String = ('\0'..='\u{3000}').collect();
         assert!(!plain(everything).painted().chars().any(is_control));
+    }
+
+    #[test]
+    fn prose_wraps_under_its_start_and_nothing_else_does() {
+        let words = "the quick brown fox jumps over the dog";
+        let wrapped = row!["note: ", plain(words).prose()].wrapped(26);
+        assert_eq!(unstyled(&wrapped), "note: the quick brown fox\n      jumps over the dog\n");
+        assert_eq!(plain(words).wrapped(26), [plain(words)]);
     }
 
     #[test]

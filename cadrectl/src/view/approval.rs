@@ -1,7 +1,7 @@
 //! What a run asks of a person.
 
 use crate::api::{self, ApprovalKind};
-use crate::term::{Line, block, bold, caution, plain, row};
+use crate::term::{Line, bold, caution, paragraphs, row};
 
 /// Who asks what. The prompt is never cut: people must see all that they agree to.
 pub(crate) fn question(approval: &api::Approval) -> Vec<Line> {
@@ -16,7 +16,7 @@ pub(crate) fn question(approval: &api::Approval) -> Vec<Line> {
         ApprovalKind::Memory => "The team wants to remember this".to_owned(),
         ApprovalKind::Gate | ApprovalKind::Unspecified => "The run needs your approval".to_owned(),
     };
-    [vec![row![caution("? ").strong(), bold(heading)]], block(&approval.prompt, 2, plain)].concat()
+    [vec![row![caution("? ").strong(), bold(heading)]], paragraphs(&approval.prompt, 2)].concat()
 }
 
 pub(crate) fn how_to_answer(approval: &api::Approval) -> Vec<Line> {

@@ -23,7 +23,7 @@ pub(crate) fn lines(event: &api::Event, zone: &TimeZone) -> Vec<Line> {
     let indent = plain(" ".repeat(margin.width() + 2));
     let margins = std::iter::once(margin).chain(std::iter::repeat(indent));
     let body = event.kind.as_ref().map(|kind| describe(kind, &at)).unwrap_or_default();
-    margins.zip(body).map(|(margin, line)| margin.and(line)).collect()
+    margins.zip(body).map(|(margin, line)| margin.and(line.prose())).collect()
 }
 
 /// A live display shows these as they happen, so its record can do without them.
@@ -39,8 +39,7 @@ fn describe(kind: &Kind, at: &Zoned) -> Vec<Line> {
     let line = match kind {
         Kind::Calling(_) => return Vec::new(),
         Kind::StatusChanged(change) => match (&change.wait, change.status()) {
-            (_, RunStatus::Queued) => return Vec::new(),
-            (Some(reason), RunStatus::Waiting) => caution(wait(reason, at)),
+            (_, RunStatus::Queued | RunStatus::Waiting) => return Vec::new(),
             (Some(reason), now) => row![status(now), ", ", wait(reason, at)],
             (None, now) => status(now),
         },
@@ -55,6 +54,14 @@ fn describe(kind: &Kind, at: &Zoned) -> Vec<Line> {
             millis(milliseconds(reply.took)),
             count(reply.used.unwrap_or_default().tokens())
         )),
+        // These tools have events of their own.
+        Kind::ToolUsed(used)
+            if used.refusal.is_none() && ["run_check", "ask_human"].contains(&&*used.tool) =>
+        {
+            return Vec::new();
+        }
+        // So do plans, votes and verdicts, which are what answers in JSON are.
+        Kind::AgentFinished(end) if end.answer.starts_with('{') => return Vec::new(),
         Kind::ToolUsed(used) => {
             let call = row![dim(format!("  {} ", used.tool)), first_line(&used.subject)]
                 .clipped(EXCERPT_WIDTH);
@@ -100,6 +107,9 @@ fn describe(kind: &Kind, at: &Zoned) -> Vec<Line> {
         }
         Kind::Committed(made) => row!["● ", commit(made)],
         Kind::Approval(approval) => match approval.state() {
+            ApprovalState::Approved if approval.kind() == api::ApprovalKind::Question => {
+                row![bold("» you answered  "), excerpt(&approval.answer)]
+            }
             ApprovalState::Pending => row![caution("? asks  "), excerpt(&approval.prompt)],
             state => row![
                 mark(state == ApprovalState::Approved),

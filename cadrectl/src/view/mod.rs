@@ -11,7 +11,7 @@ use jiff::Zoned;
 
 use crate::api::{self, RunStatus, WaitReason};
 use crate::term::format::{count, due, plural};
-use crate::term::{Line, Table, accent, bad, caution, dim, good, row};
+use crate::term::{Line, Table, accent, bad, caution, dim, good, plain, row};
 use crate::wire::time;
 
 pub(crate) fn status(status: RunStatus) -> Line {
@@ -93,7 +93,7 @@ pub(crate) fn volatile_keys(keys: &[api::VolatileKey]) -> Vec<Line> {
              To keep it: cadrectl provider key {0}",
             key.provider
         );
-        row![caution("note: ").strong(), text]
+        row![caution("note: ").strong(), plain(text).prose()]
     };
     keys.iter().map(note).collect()
 }

@@ -6,14 +6,16 @@ use super::event::{commit, failures, issue};
 use super::{cost, mark, next_steps, status, wait};
 use crate::api::{self, GetRunResponse, Report, Run, RunStatus, WaitReason};
 use crate::term::format::{first_line, millis};
-use crate::term::{Line, Table, bad, block, bold, caution, dim, fields, good, plain, row};
+use crate::term::{
+    Line, Table, bad, block, bold, caution, dim, fields, good, paragraphs, plain, row,
+};
 use crate::wire::{milliseconds, short_id};
 
 /// The workflow's own last words, under a heading that sets them apart from the facts.
 pub(crate) fn result(shown: &GetRunResponse) -> Vec<Line> {
     match shown.report.as_ref().filter(|report| !report.result.trim().is_empty()) {
         Some(report) => {
-            [vec![bold("The team says")], block(&report.result, 2, plain), vec![Line::default()]]
+            [vec![bold("The team says")], paragraphs(&report.result, 2), vec![Line::default()]]
                 .concat()
         }
         None => Vec::new(),
@@ -57,7 +59,7 @@ fn headline(run: &Run) -> Line {
     let demo = if run.demo { " · [demo] scripted model" } else { "" };
     let about =
         format!("  {} · {} · worked {}{demo}", run.id, run.org, millis(milliseconds(run.worked)));
-    row![sign, status(run.status()).strong(), dim(about)]
+    row![sign, status(run.status()).strong(), dim(about).prose()]
 }
 
 fn checks(report: &Report) -> Vec<Line> {

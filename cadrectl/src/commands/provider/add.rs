@@ -8,7 +8,7 @@ use super::{key, key_status};
 use crate::cli::examples;
 use crate::error::{Error, Result};
 use crate::term::format::plural;
-use crate::term::{Line, accent, block, dim, fields, out, plain, prompt, row};
+use crate::term::{Line, accent, dim, fields, out, paragraphs, plain, prompt, row};
 use crate::{api, complete, daemon, view};
 
 /// Add a provider; its key is found in your environment, or asked for
@@ -72,7 +72,7 @@ impl Add {
             added => added?.into_inner(),
         };
         out::lines(describe(&added.provider.unwrap_or_default(), added.test.as_ref()));
-        added.notes.iter().for_each(|note| out::lines(block(note, 2, plain)));
+        added.notes.iter().for_each(|note| out::lines(paragraphs(note, 2)));
         out::lines(view::next_steps([(
             r#"run solo "Make the failing tests pass" --project ."#,
             "put it to work",

@@ -24,7 +24,12 @@ impl Key {
     pub(super) async fn run(self) -> Result {
         let id = self.provider.id;
         let client = daemon::connect().await?;
-        if !daemon::hand_over_keys(&client).await?.iter().any(|provider| provider.id == id) {
+        if !daemon::hand_over_keys(&client)
+            .await?
+            .providers
+            .iter()
+            .any(|provider| provider.id == id)
+        {
             return Err(Error::new(format!("there is no provider `{id}`"))
                 .hint("see yours: cadrectl provider list"));
         }

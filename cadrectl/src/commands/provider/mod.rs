@@ -72,7 +72,13 @@ impl Provider {
 }
 
 async fn list(format: Format) -> Result {
-    let providers = daemon::hand_over_keys(&daemon::connect().await?).await?;
+    let api::ListProvidersResponse { providers, config_error } =
+        daemon::hand_over_keys(&daemon::connect().await?).await?;
+    if !config_error.is_empty() {
+        out::warn(format!(
+            "config.yaml does not load, so these are from the last good one: {config_error}"
+        ));
+    }
     format.print(
         || json::all::<_, json::Provider>(&providers),
         || if providers.is_empty() { vec![plain(NONE_YET)] } else { table(&providers) },

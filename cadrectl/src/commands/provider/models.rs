@@ -7,7 +7,7 @@ use super::ProviderId;
 use crate::args::Format;
 use crate::cli::examples;
 use crate::error::Result;
-use crate::term::format::{count, rough};
+use crate::term::format::{count, plural, rough};
 use crate::term::{Line, Table, bad, bold, dim, good, out, plain, row};
 use crate::{api, complete, daemon, json, view};
 
@@ -91,6 +91,13 @@ impl Refresh {
             lines.push(row![bold(&change.provider_id), "  ", state]);
             lines.extend(change.added.iter().map(|model| good(format!("  + {model}"))));
             lines.extend(change.gone.iter().map(|model| bad(format!("  - {model}"))));
+            if !change.others.is_empty() {
+                let others = plural(change.others.len() as u64, "other model");
+                lines.push(dim(format!(
+                    "  {others} left for you to add: cadrectl provider models {}",
+                    change.provider_id
+                )));
+            }
         }
         if changes.is_empty() {
             lines.push(plain(super::NONE_YET));
