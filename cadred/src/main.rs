@@ -1,6 +1,7 @@
 //! The Cadre daemon: it owns one home, works on its runs, and serves gRPC on a local socket.
 
 mod board;
+mod browse;
 mod config;
 mod daemon;
 mod doctor;

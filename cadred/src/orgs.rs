@@ -78,11 +78,7 @@ pub(crate) fn names(home: &Home) -> Vec<String> {
 }
 
 pub(crate) fn create(home: &Home, name: &str, from: &OrgSource) -> Result<OrgSource> {
-    if !is_plain_name(name) {
-        return Err(Error::Invalid(format!(
-            "`{name}` cannot name an org. Use up to 64 lower-case letters, digits, `-` and `_`."
-        )));
-    }
+    check_name(name)?;
     if let Some(path) = file_in_home(home, name) {
         return Err(Error::Exists(format!(
             "{} exists. Edit it, or choose another name.",
@@ -93,6 +89,17 @@ pub(crate) fn create(home: &Home, name: &str, from: &OrgSource) -> Result<OrgSou
     let text = cadre_org::new_org_text(&from.text()?, name, &format!("./{SCHEMA_FILE}"))?;
     files::replace(&home.orgs_dir().join(SCHEMA_FILE), schema().as_bytes())?;
     files::create(&home.orgs_dir().join(format!("{name}.yaml")), text.as_bytes())?;
+    find(home, name)
+}
+
+/// Writes `text` as it is, if it is a valid org.
+pub(crate) fn save(home: &Home, name: &str, text: &str) -> Result<OrgSource> {
+    let path = match file_in_home(home, name) {
+        Some(path) => path,
+        None => check_name(name).map(|()| home.orgs_dir().join(format!("{name}.yaml")))?,
+    };
+    cadre_org::parse_org(name, text.as_bytes())?;
+    files::replace(&path, text.as_bytes())?;
     find(home, name)
 }
 
@@ -110,6 +117,15 @@ fn file_in_home(home: &Home, name: &str) -> Option<PathBuf> {
 
 fn is_yaml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|yaml| extension == *yaml))
+}
+
+fn check_name(name: &str) -> Result<()> {
+    if !is_plain_name(name) {
+        return Err(Error::Invalid(format!(
+            "`{name}` cannot name an org. Use up to 64 lower-case letters, digits, `-` and `_`."
+        )));
+    }
+    Ok(())
 }
 
 fn is_plain_name(name: &str) -> bool {

@@ -75,6 +75,19 @@ pub(crate) async fn set(
     edit.await
 }
 
+pub(crate) async fn replace(
+    daemon: &Arc<Daemon>,
+    provider: String,
+    models: Vec<ModelConfig>,
+) -> Result<ProviderConfig> {
+    let edit = daemon.edit_config(move |file| {
+        let entry = ProviderConfig { models, ..find(file.config(), &provider)? };
+        file.upsert_provider(&entry)?;
+        Ok(entry)
+    });
+    edit.await
+}
+
 pub(crate) async fn remove(daemon: &Arc<Daemon>, provider: String, name: String) -> Result<()> {
     let edit = daemon.edit_config(move |file| {
         let mut entry = find(file.config(), &provider)?;

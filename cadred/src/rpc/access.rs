@@ -50,6 +50,7 @@ const RULES: &[(&str, &[(&str, Caller)])] = &[
             ("ValidateOrg", Agent),
             ("GetOrgSchema", Agent),
             ("CreateOrg", Owner),
+            ("SaveOrg", Owner),
         ],
     ),
     (
@@ -64,6 +65,7 @@ const RULES: &[(&str, &[(&str, Caller)])] = &[
             ("DiscoverModels", Owner),
             ("RefreshModels", Owner),
             ("SetModel", Owner),
+            ("ReplaceModels", Owner),
             ("RemoveProvider", Owner),
         ],
     ),
@@ -80,6 +82,9 @@ const RULES: &[(&str, &[(&str, Caller)])] = &[
             ("CancelRun", Agent),
             ("PauseRun", Agent),
             ("GetDiff", Agent),
+            ("ListRunFiles", Agent),
+            ("ReadRunFile", Agent),
+            ("GetRunOrg", Agent),
             ("ForecastRun", Agent),
             ("GetProjectChecks", Agent),
             // These would steer or revive a run that the owner has allowed to execute.

@@ -41,6 +41,7 @@ async fn get_status(daemon: &Daemon, _: v1::GetStatusRequest) -> Result<v1::GetS
         waiting_runs: waiting.wire(),
         schedules: schedules.len().wire(),
         providers: daemon.gateway.catalog().providers.len().wire(),
+        dashboard_port: daemon.config().settings.port.into(),
         config_error: daemon.config_error().unwrap_or_default(),
         next_due_at: wakings.chain(schedules.iter().map(|schedule| schedule.next_at)).min().wire(),
     })

@@ -25,6 +25,7 @@ mod memory;
 mod orgs;
 mod providers;
 mod quota;
+mod run_files;
 mod runs;
 mod schedules;
 mod spec;

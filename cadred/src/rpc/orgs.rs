@@ -15,6 +15,7 @@ service!(v1::org_service_server::OrgService {
     get_org: GetOrgRequest => GetOrgResponse,
     validate_org: ValidateOrgRequest => ValidateOrgResponse,
     create_org: CreateOrgRequest => CreateOrgResponse,
+    save_org: SaveOrgRequest => SaveOrgResponse,
     get_org_schema: GetOrgSchemaRequest => GetOrgSchemaResponse,
 });
 
@@ -53,8 +54,15 @@ async fn validate_org(
     request: v1::ValidateOrgRequest,
 ) -> Result<v1::ValidateOrgResponse> {
     let source = org_source(daemon, request.org).await?;
-    blocking(move || Ok(v1::ValidateOrgResponse { org: Some(summary(&source, source.parse())) }))
-        .await
+    blocking(move || {
+        let parsed = source.parse();
+        Ok(v1::ValidateOrgResponse {
+            source: source.text().unwrap_or_default(),
+            tree: parsed.as_ref().map(Org::tree).unwrap_or_default(),
+            org: Some(summary(&source, parsed)),
+        })
+    })
+    .await
 }
 
 async fn create_org(
@@ -68,6 +76,15 @@ async fn create_org(
     blocking(move || {
         let source = orgs::create(&home, &request.name, &from)?;
         Ok(v1::CreateOrgResponse { org: Some(summary(&source, source.parse())) })
+    })
+    .await
+}
+
+async fn save_org(daemon: &Daemon, request: v1::SaveOrgRequest) -> Result<v1::SaveOrgResponse> {
+    let home = daemon.home.clone();
+    blocking(move || {
+        let source = orgs::save(&home, &request.name, &request.source)?;
+        Ok(v1::SaveOrgResponse { org: Some(summary(&source, source.parse())) })
     })
     .await
 }
@@ -88,6 +105,7 @@ fn summary(source: &OrgSource, parsed: Result<Org, Problems>) -> v1::OrgSummary 
     };
     match parsed {
         Ok(org) => v1::OrgSummary {
+            outline: Some(outline(&org)),
             rough_cost: Some(cadre_engine::rough_cost(&org).wire()),
             agents: org.agents.iter().map(|agent| agent.id.clone()).collect(),
             name: source.name.clone().unwrap_or(org.name),
@@ -95,6 +113,29 @@ fn summary(source: &OrgSource, parsed: Result<Org, Problems>) -> v1::OrgSummary 
             ..located
         },
         Err(Problems(problems)) => v1::OrgSummary { problems: problems.wire(), ..located },
+    }
+}
+
+fn outline(org: &Org) -> v1::OrgOutline {
+    let members = org.agents.iter().map(|agent| v1::OrgMember {
+        id: agent.id.clone(),
+        role: agent.role.clone(),
+        tier: agent.tier.name().to_owned(),
+        tools: agent.tools.iter().map(|tool| tool.name().to_owned()).collect(),
+    });
+    v1::OrgOutline {
+        title: org.name.clone(),
+        workflow: org.workflow.kind.name().to_owned(),
+        members: members.collect(),
+        checks: org.checks.iter().map(|check| check.name.clone()).collect(),
+        budget: Some(v1::OrgBudget {
+            max_calls: org.budget.max_calls,
+            max_tokens: org.budget.max_tokens,
+            max_minutes: org.budget.max_minutes,
+            max_parallel: org.budget.max_parallel.wire(),
+            max_days: org.budget.max_days,
+            max_tokens_per_day: org.budget.max_tokens_per_day,
+        }),
     }
 }
 

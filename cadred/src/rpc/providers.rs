@@ -20,6 +20,7 @@ service!(v1::provider_service_server::ProviderService {
     discover_models: DiscoverModelsRequest => DiscoverModelsResponse,
     refresh_models: RefreshModelsRequest => RefreshModelsResponse,
     set_model: SetModelRequest => SetModelResponse,
+    replace_models: ReplaceModelsRequest => ReplaceModelsResponse,
     remove_provider: RemoveProviderRequest => RemoveProviderResponse,
 });
 
@@ -144,8 +145,9 @@ async fn refresh_models(
             v1::ModelChanges { provider_id: provider.id.clone(), ..Default::default() };
         match models::refresh(daemon, &provider, request.apply).await {
             Ok(refresh) => {
-                (change.added, change.gone, change.others) =
-                    (refresh.added, refresh.vanished, refresh.others)
+                change.added = refresh.added;
+                change.gone = refresh.vanished;
+                change.others = refresh.others;
             }
             Err(error) => change.error = daemon.gateway.redact(&error.to_string()),
         }
@@ -191,6 +193,29 @@ fn change_model(model: &mut ModelConfig, request: v1::SetModelRequest) {
             model.source = Some("owner".to_owned());
         }
     }
+}
+
+async fn replace_models(
+    daemon: &Arc<Daemon>,
+    request: v1::ReplaceModelsRequest,
+) -> Result<v1::ReplaceModelsResponse> {
+    let limit = |given: Option<u64>| given.filter(|amount| *amount > 0);
+    let models = request.models.into_iter().map(|model| ModelConfig {
+        tier: (model.tier() == v1::Tier::Strong).then_some(Tier::Strong),
+        protocol: (model.protocol() == v1::ToolProtocol::Json).then_some(Protocol::Json),
+        name: model.name,
+        family: non_empty(model.family),
+        priority: Some(model.priority),
+        enabled: model.enabled,
+        rpm: limit(model.rpm),
+        rpd: limit(model.rpd),
+        tpm: limit(model.tpm),
+        tpd: limit(model.tpd),
+        context_window: limit(model.context_window),
+        source: non_empty(model.source),
+    });
+    let config = models::replace(daemon, request.provider_id, models.collect()).await?;
+    Ok(v1::ReplaceModelsResponse { provider: Some(describe(daemon, &config).await) })
 }
 
 async fn remove_provider(

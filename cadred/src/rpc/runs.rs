@@ -1,10 +1,9 @@
-use std::sync::Arc;
-
 use cadre_client::v1;
 use futures_util::stream::BoxStream;
 use tonic::{Request, Response};
 
 use super::access::Caller;
+use super::run_files::{get_run_org, list_run_files, read_run_file};
 use super::spec::{self, receive, volatile_keys};
 use super::watch;
 use super::wire::Wire;
@@ -26,6 +25,9 @@ service!(v1::run_service_server::RunService {
     send_message: SendMessageRequest => SendMessageResponse,
     continue_run: ContinueRunRequest => ContinueRunResponse,
     get_diff: GetDiffRequest => GetDiffResponse,
+    list_run_files: ListRunFilesRequest => ListRunFilesResponse,
+    read_run_file: ReadRunFileRequest => ReadRunFileResponse,
+    get_run_org: GetRunOrgRequest => GetRunOrgResponse,
     apply_run: ApplyRunRequest => ApplyRunResponse,
     discard_run: DiscardRunRequest => DiscardRunResponse,
     clean_up_runs: CleanUpRunsRequest => CleanUpRunsResponse,
@@ -161,8 +163,6 @@ async fn prepare_to_revive(
     let id = ids::run(&daemon.store, fragment).await?;
     let found = daemon.store.read(move |reader| Ok((reader.last_event_number(&id)?, id)));
     let (last_seq, id) = found.await?;
-    // The owner may have mended, out of our sight, whatever got a provider blocked.
-    daemon.gateway.pardon();
     receive(daemon, environment);
     Ok((id, last_seq))
 }
@@ -226,7 +226,7 @@ async fn forecast_run(
 }
 
 async fn get_project_checks(
-    daemon: &Arc<Daemon>,
+    daemon: &Daemon,
     request: v1::GetProjectChecksRequest,
 ) -> Result<v1::GetProjectChecksResponse> {
     let (folder, variables) =

@@ -1,0 +1,62 @@
+//! The part of `RunService` that shows what a run was given and what it wrote.
+
+use cadre_client::v1;
+
+use super::wire::Wire;
+use crate::browse::{Entry, Folder};
+use crate::daemon::Daemon;
+use crate::error::Result;
+use crate::files::blocking;
+use crate::ids;
+
+pub(super) async fn list_run_files(
+    daemon: &Daemon,
+    request: v1::ListRunFilesRequest,
+) -> Result<v1::ListRunFilesResponse> {
+    let (workspace, artifacts) = folders(daemon, &request.run_id).await?;
+    blocking(move || {
+        let listing = workspace.list();
+        Ok(v1::ListRunFilesResponse {
+            files: listing.files.wire(),
+            truncated: listing.truncated,
+            artifacts: artifacts.list().files.wire(),
+        })
+    })
+    .await
+}
+
+pub(super) async fn read_run_file(
+    daemon: &Daemon,
+    request: v1::ReadRunFileRequest,
+) -> Result<v1::ReadRunFileResponse> {
+    let (workspace, artifacts) = folders(daemon, &request.run_id).await?;
+    let folder = if request.artifact { artifacts } else { workspace };
+    Ok(v1::ReadRunFileResponse { content: blocking(move || folder.read(&request.path)).await? })
+}
+
+pub(super) async fn get_run_org(
+    daemon: &Daemon,
+    request: v1::GetRunOrgRequest,
+) -> Result<v1::GetRunOrgResponse> {
+    let id = ids::run(&daemon.store, &request.run_id).await?;
+    let request = daemon.store.read(move |reader| reader.request(&id)).await?;
+    Ok(v1::GetRunOrgResponse { source: request.org_source })
+}
+
+/// The workspace as the agents see it, and the artifacts.
+async fn folders(daemon: &Daemon, fragment: &str) -> Result<(Folder, Folder)> {
+    let id = ids::run(&daemon.store, fragment).await?;
+    let (workspace, artifacts) =
+        (daemon.engine.workspace_dir(&id), daemon.engine.artifacts_dir(&id));
+    let run = daemon.store.read(move |reader| reader.run(&id)).await?;
+    let within = run.project.map(|project| project.subfolder).unwrap_or_default();
+    blocking(move || Ok((Folder::open(&workspace, &within), Folder::open(&artifacts, "")))).await
+}
+
+impl Wire for Entry {
+    type Form = v1::RunFile;
+
+    fn wire(self) -> v1::RunFile {
+        v1::RunFile { path: self.path, size: self.size, modified_at: self.modified.map(Into::into) }
+    }
+}

@@ -1,0 +1,736 @@
+openapi: 3.1.0
+info:
+  title: Cadre
+  version: '1'
+  description: >-
+    The HTTP API of `cadrectl serve`. Times are seconds since 1970. A run's or approval's id may be
+    a unique fragment, or `last`. Fields and event kinds are only ever added.
+servers: [{url: /api/v1}, {url: /api}]
+security: [{token: []}]
+
+paths:
+  /health:
+    get:
+      summary: Says that the dashboard is up
+      security: []
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Health'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /openapi.json:
+    get:
+      summary: Gives this description
+      security: []
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: object}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /me:
+    get:
+      summary: Says whose the token is
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /changes:
+    get:
+      summary: Streams a `change` event at once, and whenever a run or an approval changes
+      responses:
+        '200': {description: OK, content: {text/event-stream: {schema: {type: string}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /forecast:
+    post:
+      summary: Says whether a run would fit the quota
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Forecast'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs:
+    post:
+      summary: Starts a run
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Id'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    get:
+      summary: Lists runs, newest first
+      parameters:
+        - $ref: '#/components/parameters/limit'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Run'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}:
+    get:
+      summary: Gives a run in full
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/brief'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/RunInFull'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/org:
+    get:
+      summary: Gives the org file as the run was started with it
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/diff:
+    get:
+      summary: Gives what the run has changed
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Diff'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/events:
+    get:
+      summary: Gives up to 1,000 events
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/after'
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/tail'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Event'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/stream:
+    get:
+      summary: Streams events, with `seq` as id and `kind` as name, then `end`
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/after'
+      responses:
+        '200': {description: OK, content: {text/event-stream: {schema: {type: string}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/files/{path}:
+    get:
+      summary: Gives a file of the workspace
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/path'
+      responses:
+        '200': {description: OK, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/artifacts/{name}:
+    get:
+      summary: Gives a plan, decision or report
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/name'
+      responses:
+        '200': {description: OK, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/cancel:
+    post:
+      summary: Stops a run and keeps its work
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Cancelled'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/resume:
+    post:
+      summary: Carries on a run that is parked or ended short of success
+      parameters:
+        - $ref: '#/components/parameters/id'
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/ExtraBudget'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Id'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/pause:
+    post:
+      summary: Parks a run before its next call
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Id'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/say:
+    post:
+      summary: Tells the team something
+      parameters:
+        - $ref: '#/components/parameters/id'
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Message'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Id'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/apply:
+    post:
+      summary: Merges the run's branch into the checkout
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Applied'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /approvals:
+    get:
+      summary: Lists approvals, oldest first
+      parameters:
+        - $ref: '#/components/parameters/pending'
+        - $ref: '#/components/parameters/run'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Approval'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /approvals/{id}:
+    post:
+      summary: Answers an approval
+      parameters:
+        - $ref: '#/components/parameters/id'
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Answer'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Id'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /orgs:
+    get:
+      summary: Lists orgs
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Org'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /orgs/validate:
+    post:
+      summary: Gives every problem of an org
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/OrgText'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Org'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /orgs/{name}:
+    get:
+      summary: Gives an org with its text
+      parameters:
+        - $ref: '#/components/parameters/name'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Org'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    put:
+      summary: Saves a valid org in the home
+      parameters:
+        - $ref: '#/components/parameters/name'
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/OrgText'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Org'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /presets:
+    get:
+      summary: Lists the providers that Cadre can set up
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Presets'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /providers:
+    get:
+      summary: Lists the configured providers
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Provider'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    post:
+      summary: Adds a provider
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/NewProvider'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Provider'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /providers/{id}:
+    delete:
+      summary: Removes a provider and its key
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/RemovedProvider'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /providers/{id}/key:
+    put:
+      summary: Replaces a provider's key
+      parameters:
+        - $ref: '#/components/parameters/id'
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Key'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Provider'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /providers/{id}/test:
+    post:
+      summary: Proves a provider's key
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ProviderTest'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /providers/{id}/refresh:
+    post:
+      summary: Compares the configured models with those served
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/apply'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ModelChanges'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /providers/{id}/models:
+    get:
+      summary: Asks a provider which models it serves
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ServedModels'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    put:
+      summary: Replaces a provider's models
+      parameters:
+        - $ref: '#/components/parameters/id'
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Models'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Provider'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /quota:
+    get:
+      summary: Gives each model's limits as they stand
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Standing'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /usage:
+    get:
+      summary: Gives what was spent, by UTC day and model
+      parameters:
+        - $ref: '#/components/parameters/days'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/DayUsage'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /memory:
+    get:
+      summary: Lists remembered facts
+      parameters:
+        - $ref: '#/components/parameters/scope'
+        - $ref: '#/components/parameters/pending'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Facts'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    post:
+      summary: Remembers a fact
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/NewFact'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Fact'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /memory/{id}:
+    delete:
+      summary: Forgets a fact
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Id'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: The file `token` in Cadre's home.}
+  responses:
+    Failure:
+      description: >-
+        400 bad input, 401 no token, 403 another origin, 404 not found, 409 wrong state, 413 too large,
+        421 unknown Host, 422 unreadable request or invalid org, 502 provider away, 503 daemon away.
+      content: {application/json: {schema: {$ref: '#/components/schemas/Failure'}}}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    name: {name: name, in: path, required: true, schema: {type: string}}
+    path: {name: path, in: path, required: true, schema: {type: string}}
+    after: {name: after, in: query, schema: {type: integer}, description: Only events after this `seq`}
+    apply: {name: apply, in: query, schema: {type: boolean}, description: Write the changes}
+    brief: {name: brief, in: query, schema: {type: boolean}, description: Leave out the files and artifacts}
+    days: {name: days, in: query, schema: {type: integer}, description: How many days back; 7 if unset}
+    limit: {name: limit, in: query, schema: {type: integer}, description: The most to give}
+    pending: {name: pending, in: query, schema: {type: boolean}, description: For approvals false adds the answered ones; for facts it drops the unanswered}
+    run: {name: run, in: query, schema: {type: string}, description: Only this run's}
+    scope: {name: scope, in: query, schema: {type: string}, description: Only this scope's}
+    tail: {name: tail, in: query, schema: {type: integer}, description: Only the last so many}
+  schemas:
+    Failure:
+      type: object
+      required: [detail]
+      properties:
+        detail: {type: [string, object]}
+    Health:
+      type: object
+      required: [ok, version]
+      properties:
+        ok: {type: boolean}
+        version: {type: string}
+    User:
+      type: object
+      required: [id, name, role, capabilities, teams]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        role: {type: string}
+        capabilities: {type: array, items: {type: string}}
+        teams: {type: array, items: {type: string}}
+    Id:
+      type: object
+      required: [id]
+      properties:
+        id: {type: string}
+    Job:
+      type: object
+      required: [goal]
+      properties:
+        goal: {type: string}
+        org: {type: string}
+        yaml: {type: string}
+        project: {type: string}
+        base: {type: string}
+        privacy: {enum: [standard, private]}
+        allow_exec: {enum: [true, false, container_only]}
+        allow_dirty: {type: boolean}
+        allow_test_changes: {type: boolean}
+        approve_plan: {type: boolean}
+        auto_approve: {type: boolean}
+        no_sandbox: {type: boolean}
+        demo: {type: boolean}
+    Forecast:
+      type: object
+      required: [verdict, headline, days, reasons, expected_finish, estimate, lines]
+      properties:
+        verdict: {enum: [cannot_run, fits_now, fits_today, needs_days]}
+        headline: {type: string}
+        days: {type: integer}
+        reasons: {type: array, items: {type: string}}
+        expected_finish: {type: [number, 'null']}
+        estimate: {$ref: '#/components/schemas/Estimate'}
+        lines: {type: array, items: {type: string}}
+    Estimate:
+      type: object
+      required: [calls, calls_p90, tokens, tokens_p90, memory_tokens, basis]
+      properties:
+        calls: {type: integer}
+        calls_p90: {type: integer}
+        tokens: {type: integer}
+        tokens_p90: {type: integer}
+        memory_tokens: {type: integer}
+        basis: {type: string}
+    Tally:
+      type: object
+      required: [calls, prompt_tokens, completion_tokens, memory_tokens]
+      properties:
+        calls: {type: integer}
+        prompt_tokens: {type: integer}
+        completion_tokens: {type: integer}
+        memory_tokens: {type: integer}
+    Run:
+      type: object
+      allOf: [{$ref: '#/components/schemas/Tally'}]
+      required: [id, org, goal, status, live, demo, created, updated, finished, error, branch, project_path, wait, resume_at]
+      properties:
+        id: {type: string}
+        org: {type: string}
+        goal: {type: string}
+        status: {enum: [queued, running, waiting, parked, interrupted, cancelling, succeeded, unapproved, rejected, stopped, failed, cancelled]}
+        live: {type: boolean}
+        demo: {type: boolean}
+        created: {type: number}
+        updated: {type: number}
+        finished: {type: [number, 'null']}
+        error: {type: [string, 'null']}
+        branch: {type: [string, 'null']}
+        project_path: {type: [string, 'null']}
+        wait: {type: [object, 'null']}
+        resume_at: {type: [number, 'null']}
+    RunInFull:
+      type: object
+      allOf: [{$ref: '#/components/schemas/Run'}]
+      required: [base, active_seconds, pause_requested, follow_ups, result, summary, report, totals, usage, approvals]
+      properties:
+        base: {type: [string, 'null']}
+        active_seconds: {type: number}
+        pause_requested: {type: boolean}
+        follow_ups: {type: array, items: {type: string}}
+        result: {type: [string, 'null']}
+        summary: {type: [object, 'null']}
+        report: {type: [object, 'null']}
+        totals: {$ref: '#/components/schemas/Tally'}
+        usage: {type: array, items: {$ref: '#/components/schemas/AgentUsage'}}
+        approvals: {type: array, items: {$ref: '#/components/schemas/Approval'}}
+        files: {type: array, items: {$ref: '#/components/schemas/File'}}
+        more_files: {type: boolean}
+        artifacts: {type: array, items: {type: string}}
+    AgentUsage:
+      type: object
+      allOf: [{$ref: '#/components/schemas/Tally'}]
+      required: [agent, provider, model]
+      properties:
+        agent: {type: string}
+        provider: {type: string}
+        model: {type: string}
+    File:
+      type: object
+      required: [path, bytes, ts]
+      properties:
+        path: {type: string}
+        bytes: {type: integer}
+        ts: {type: [number, 'null']}
+    Diff:
+      type: object
+      required: [stat, patch]
+      properties:
+        stat: {type: string}
+        patch: {type: string}
+    Event:
+      type: object
+      required: [seq, run_id, ts, kind, agent, step, data]
+      properties:
+        seq: {type: integer}
+        run_id: {type: string}
+        ts: {type: number}
+        kind: {type: string}
+        agent: {type: [string, 'null']}
+        step: {type: [string, 'null']}
+        data: {type: object}
+    Cancelled:
+      type: object
+      required: [cancelled]
+      properties:
+        cancelled: {type: boolean}
+    ExtraBudget:
+      type: object
+      properties:
+        add_calls: {type: integer}
+        add_tokens: {type: integer}
+    Message:
+      type: object
+      required: [text]
+      properties:
+        text: {type: string}
+    Applied:
+      type: object
+      required: [summary]
+      properties:
+        summary: {type: string}
+    Approval:
+      type: object
+      required: [id, run_id, kind, agent, step, prompt, status, answer, created, decided]
+      properties:
+        id: {type: string}
+        run_id: {type: string}
+        kind: {enum: [gate, exec, question, memory]}
+        agent: {type: [string, 'null']}
+        step: {type: [string, 'null']}
+        prompt: {type: string}
+        status: {enum: [pending, approved, rejected, cancelled]}
+        answer: {type: [string, 'null']}
+        created: {type: number}
+        decided: {type: [number, 'null']}
+    Answer:
+      type: object
+      required: [approve]
+      properties:
+        approve: {type: boolean}
+        answer: {type: string}
+    OrgText:
+      type: object
+      required: [yaml]
+      properties:
+        yaml: {type: string}
+    Org:
+      type: object
+      required: [name, source, valid]
+      properties:
+        name: {type: string}
+        source: {type: string}
+        valid: {type: boolean}
+        title: {type: string}
+        description: {type: string}
+        workflow: {type: string}
+        agents: {type: array, items: {$ref: '#/components/schemas/Agent'}}
+        checks: {type: array, items: {type: string}}
+        budget: {type: object}
+        yaml: {type: string}
+        tree: {type: string}
+        errors: {type: array, items: {type: string}}
+        problems: {type: array, items: {$ref: '#/components/schemas/Problem'}}
+    Agent:
+      type: object
+      required: [id, role, tier, tools]
+      properties:
+        id: {type: string}
+        role: {type: string}
+        tier: {type: string}
+        tools: {type: array, items: {type: string}}
+    Problem:
+      type: object
+      required: [line, column, path, message, suggestion]
+      properties:
+        line: {type: integer}
+        column: {type: integer}
+        path: {type: string}
+        message: {type: string}
+        suggestion: {type: string}
+    Presets:
+      type: object
+      required: [checked, presets]
+      properties:
+        checked: {type: string}
+        presets: {type: array, items: {$ref: '#/components/schemas/Preset'}}
+    Preset:
+      type: object
+      required: [id, label, free, local, base_url, signup, note, params, discover, trains_on_free_data, models]
+      properties:
+        id: {type: string}
+        label: {type: string}
+        free: {type: boolean}
+        local: {type: boolean}
+        base_url: {type: string}
+        signup: {type: string}
+        note: {type: string}
+        params: {type: array, items: {type: string}}
+        discover: {type: boolean}
+        trains_on_free_data: {type: string}
+        models: {type: array, items: {type: string}}
+    NewProvider:
+      type: object
+      required: [preset]
+      properties:
+        preset: {type: string}
+        id: {type: string}
+        key: {type: string}
+        models: {type: array, items: {type: string}}
+        params: {type: object}
+        base_url: {type: string}
+        test: {type: boolean}
+    Key:
+      type: object
+      required: [key]
+      properties:
+        key: {type: string}
+    Provider:
+      type: object
+      required: [id, preset, label, base_url, local, enabled, key, key_detail, key_survives_reboot, trains_on_free_data, models]
+      properties:
+        id: {type: string}
+        preset: {type: string}
+        label: {type: string}
+        base_url: {type: string}
+        local: {type: boolean}
+        enabled: {type: boolean}
+        key: {type: string}
+        key_detail: {type: string}
+        key_survives_reboot: {type: boolean}
+        trains_on_free_data: {type: string}
+        models: {type: array, items: {$ref: '#/components/schemas/Model'}}
+        warning: {type: string}
+    Models:
+      type: object
+      required: [models]
+      properties:
+        models: {type: array, items: {$ref: '#/components/schemas/Model'}}
+    Model:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        tier: {enum: [strong, fast]}
+        family: {type: string}
+        protocol: {enum: [native, json]}
+        priority: {type: integer}
+        enabled: {type: boolean}
+        rpm: {type: [integer, 'null']}
+        rpd: {type: [integer, 'null']}
+        tpm: {type: [integer, 'null']}
+        tpd: {type: [integer, 'null']}
+        context_window: {type: [integer, 'null']}
+        source: {type: string}
+    RemovedProvider:
+      type: object
+      required: [removed, key_deleted, warning]
+      properties:
+        removed: {type: string}
+        key_deleted: {type: boolean}
+        warning: {type: string}
+    ProviderTest:
+      type: object
+      required: [ok, detail]
+      properties:
+        ok: {type: boolean}
+        detail: {type: string}
+    ModelChanges:
+      type: object
+      required: [provider, added, removed, kept, error, applied]
+      properties:
+        provider: {type: string}
+        added: {type: array, items: {type: string}}
+        removed: {type: array, items: {type: string}}
+        kept: {type: array, items: {type: string}}
+        error: {type: string}
+        applied: {type: boolean}
+    ServedModels:
+      type: object
+      required: [models, suggested]
+      properties:
+        models: {type: array, items: {type: string}}
+        suggested: {type: array, items: {type: string}}
+    Standing:
+      type: object
+      required: [key, provider, model, tier, family, trains_on_free_data, usable, limits, minute_requests, minute_tokens, day_requests, day_tokens, day_reset, resets_in_s, cooldown_s, headroom, block, buckets]
+      properties:
+        key: {type: string}
+        provider: {type: string}
+        model: {type: string}
+        tier: {type: string}
+        family: {type: string}
+        trains_on_free_data: {type: string}
+        usable: {type: boolean}
+        limits: {type: object}
+        minute_requests: {type: integer}
+        minute_tokens: {type: integer}
+        day_requests: {type: integer}
+        day_tokens: {type: integer}
+        day_reset: {type: [string, 'null']}
+        resets_in_s: {type: integer}
+        cooldown_s: {type: integer}
+        headroom: {type: number}
+        block: {type: [object, 'null']}
+        buckets: {type: array, items: {$ref: '#/components/schemas/Bucket'}}
+    Bucket:
+      type: object
+      required: [unit, window, shared, limit, usable, used, full_at, origin]
+      properties:
+        unit: {type: string}
+        window: {type: [string, 'null']}
+        shared: {type: boolean}
+        limit: {type: integer}
+        usable: {type: integer}
+        used: {type: integer}
+        full_at: {type: [number, 'null']}
+        origin: {type: string}
+    DayUsage:
+      type: object
+      required: [day, provider, model, requests, tokens, rpd, tpd, share]
+      properties:
+        day: {type: string}
+        provider: {type: string}
+        model: {type: string}
+        requests: {type: integer}
+        tokens: {type: integer}
+        rpd: {type: [integer, 'null']}
+        tpd: {type: [integer, 'null']}
+        share: {type: [number, 'null']}
+    Facts:
+      type: object
+      required: [entries, scopes]
+      properties:
+        entries: {type: array, items: {$ref: '#/components/schemas/Fact'}}
+        scopes: {type: array, items: {type: string}}
+    NewFact:
+      type: object
+      required: [text]
+      properties:
+        text: {type: string}
+        scope: {type: string}
+        tags: {type: array, items: {type: string}}
+        pinned: {type: boolean}
+        private: {type: boolean}
+    Fact:
+      type: object
+      required: [id, text, scope, tags, source, date, by, pinned, private, approved]
+      properties:
+        id: {type: string}
+        text: {type: string}
+        scope: {type: string}
+        tags: {type: array, items: {type: string}}
+        source: {type: string}
+        date: {type: string}
+        by: {type: string}
+        pinned: {type: boolean}
+        private: {type: boolean}
+        approved: {type: boolean}

@@ -1,0 +1,85 @@
+//! The parts of a request. Unlike axum's own, these fail with a [`Failure`].
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use cadre_client::Client;
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer};
+
+use crate::failure::{Failure, Result};
+
+/// The daemon, as the holder of the request's token.
+pub(crate) struct Daemon(pub(crate) Client);
+
+impl<S: Sync> FromRequestParts<S> for Daemon {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let unguarded = || Failure::new(StatusCode::UNAUTHORIZED, "This route needs a token.");
+        parts.extensions.remove().map(Self).ok_or_else(unguarded)
+    }
+}
+
+pub(crate) struct Path<T>(pub(crate) T);
+
+impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let path = axum::extract::Path::from_request_parts(parts, state).await;
+        path.map(|path| Self(path.0)).map_err(|error| unreadable(error.body_text()))
+    }
+}
+
+pub(crate) struct Query<T>(pub(crate) T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let query = axum::extract::Query::try_from_uri(&parts.uri);
+        query.map(|query| Self(query.0)).map_err(|error| unreadable(error.body_text()))
+    }
+}
+
+/// A JSON body. None at all reads as `{}`, and a field that is null as one that is left out.
+pub(crate) struct Body<T>(pub(crate) T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        let bytes =
+            Bytes::from_request(request, state).await.map_err(|error| match error.status() {
+                StatusCode::PAYLOAD_TOO_LARGE => Failure::too_large(),
+                status => Failure::new(status, error.body_text()),
+            })?;
+        let parse = || {
+            let mut fields: serde_json::Map<_, _> =
+                serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes })?;
+            fields.retain(|_, value| !value.is_null());
+            serde_json::from_value(fields.into())
+        };
+        parse().map(Self).map_err(|error| unreadable(format!("The body cannot be read: {error}.")))
+    }
+}
+
+/// Yes or no in a query, in any of the spellings that Python Cadre takes.
+#[derive(Default)]
+pub(crate) struct Flag(pub(crate) bool);
+
+impl<'de> Deserialize<'de> for Flag {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        match String::deserialize(deserializer)?.to_ascii_lowercase().as_str() {
+            "true" | "1" | "yes" | "on" => Ok(Self(true)),
+            "false" | "0" | "no" | "off" => Ok(Self(false)),
+            _ => Err(D::Error::custom("expected true or false")),
+        }
+    }
+}
+
+pub(crate) fn unreadable(detail: impl Into<serde_json::Value>) -> Failure {
+    Failure::new(StatusCode::UNPROCESSABLE_ENTITY, detail)
+}

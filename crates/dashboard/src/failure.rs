@@ -1,0 +1,71 @@
+//! Errors as the API gives them: a status and `{"detail": ...}`.
+
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde_json::{Value, json};
+use tonic::Code;
+
+use crate::guard::LARGEST_BODY;
+
+pub(crate) type Result<T = Json<Value>> = std::result::Result<T, Failure>;
+
+#[derive(Debug)]
+pub(crate) struct Failure {
+    status: StatusCode,
+    detail: Value,
+}
+
+impl Failure {
+    pub(crate) fn new(status: StatusCode, detail: impl Into<Value>) -> Self {
+        Self { status, detail: detail.into() }
+    }
+
+    pub(crate) fn too_large() -> Self {
+        let detail = format!("A request's body may hold at most {LARGEST_BODY} bytes.");
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
+    }
+
+    /// For the routes where Python Cadre answers `to` instead of the usual `from`.
+    pub(crate) fn recode(from: StatusCode, to: StatusCode) -> impl Fn(tonic::Status) -> Self {
+        move |status| match Self::from(status) {
+            failure if failure.status == from => Self { status: to, ..failure },
+            failure => failure,
+        }
+    }
+}
+
+impl From<cadre_client::Error> for Failure {
+    fn from(error: cadre_client::Error) -> Self {
+        let status = match &error {
+            cadre_client::Error::Rpc(status) if !error.is_disconnection() => match status.code() {
+                // The daemon's UNAUTHENTICATED asks for a provider's key, not for our token.
+                Code::InvalidArgument | Code::Unauthenticated => StatusCode::BAD_REQUEST,
+                Code::PermissionDenied => StatusCode::FORBIDDEN,
+                Code::NotFound => StatusCode::NOT_FOUND,
+                Code::AlreadyExists | Code::FailedPrecondition => StatusCode::CONFLICT,
+                Code::Unimplemented => StatusCode::NOT_IMPLEMENTED,
+                _ => StatusCode::INTERNAL_SERVER_ERROR,
+            },
+            _ => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        Self::new(status, error.to_string())
+    }
+}
+
+impl From<tonic::Status> for Failure {
+    fn from(status: tonic::Status) -> Self {
+        cadre_client::Error::from(status).into()
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let mut response = (self.status, Json(json!({ "detail": self.detail }))).into_response();
+        if self.status == StatusCode::UNAUTHORIZED {
+            let challenge = HeaderValue::from_static("Bearer");
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);
+        }
+        response
+    }
+}

@@ -1,0 +1,145 @@
+use cadre_client::v1;
+use serde_json::{Value, json};
+
+use super::{merge, seconds, text, time};
+
+pub(crate) fn run(run: &v1::Run) -> Value {
+    let project = run.project.as_ref();
+    let fields = json!({
+        "id": run.id,
+        "org": run.org,
+        "goal": run.goal,
+        "status": run.status().word(),
+        "live": !run.status().has_ended(),
+        "demo": run.demo,
+        "created": time(run.created_at),
+        "updated": time(run.updated_at),
+        "finished": time(run.ended_at),
+        "error": text(&run.error),
+        "branch": project.map(|project| &project.branch),
+        "project_path": project.map(|project| &project.root),
+        "wait": run.wait.as_ref().map(wait),
+        "resume_at": run.wait.as_ref().and_then(|wait| time(wait.until)),
+    });
+    merge(fields, tally(run.totals))
+}
+
+pub(crate) fn run_in_full(
+    record: &v1::Run,
+    rest: &v1::GetRunResponse,
+    approvals: &[v1::Approval],
+) -> Value {
+    let usage = record.usage.iter().map(|usage| {
+        let who = json!({ "agent": usage.agent, "provider": usage.provider, "model": usage.model });
+        merge(who, tally(usage.tally))
+    });
+    let summary = rest.report.as_ref().map(|report| {
+        merge(
+            tally(record.totals),
+            json!({ "unapproved": report.left, "workspace": rest.workspace }),
+        )
+    });
+    let details = json!({
+        "base": record.project.as_ref().map(|project| &project.base),
+        "active_seconds": seconds(record.worked),
+        "pause_requested": record.pause_requested,
+        "follow_ups": record.follow_ups,
+        "result": rest.report.as_ref().map(|report| &report.result),
+        "summary": summary,
+        "report": rest.report.as_ref().map(report),
+        "totals": tally(record.totals),
+        "usage": usage.collect::<Value>(),
+        "approvals": approvals.iter().map(approval).collect::<Value>(),
+    });
+    merge(run(record), details)
+}
+
+pub(crate) fn files(listing: &v1::ListRunFilesResponse) -> Value {
+    let files = listing
+        .files
+        .iter()
+        .map(|file| json!({ "path": file.path, "bytes": file.size, "ts": time(file.modified_at) }));
+    json!({
+        "files": files.collect::<Value>(),
+        "more_files": listing.truncated,
+        "artifacts": listing.artifacts.iter().map(|file| file.path.as_str()).collect::<Value>(),
+    })
+}
+
+pub(crate) fn approval(approval: &v1::Approval) -> Value {
+    let fields = json!({
+        "id": approval.id,
+        "run_id": approval.run_id,
+        "kind": approval.kind().word(),
+        "prompt": approval.prompt,
+        "status": approval.state().word(),
+        "answer": approval.answered_at.map(|_| &approval.answer),
+        "created": time(approval.asked_at),
+        "decided": time(approval.answered_at),
+    });
+    merge(fields, origin(approval.origin.as_ref()))
+}
+
+pub(super) fn origin(origin: Option<&v1::Origin>) -> Value {
+    json!({
+        "agent": origin.and_then(|origin| text(&origin.agent)),
+        "step": origin.and_then(|origin| text(&origin.step)),
+    })
+}
+
+pub(super) fn wait(wait: &v1::Wait) -> Value {
+    json!({ "reason": wait.reason().word(), "until": time(wait.until), "detail": wait.detail })
+}
+
+pub(super) fn tally(tally: Option<v1::Tally>) -> Value {
+    let tally = tally.unwrap_or_default();
+    json!({
+        "calls": tally.calls,
+        "prompt_tokens": tally.prompt_tokens,
+        "completion_tokens": tally.completion_tokens,
+        "memory_tokens": tally.memory_tokens,
+    })
+}
+
+pub(super) fn check(check: &v1::CheckResult) -> Value {
+    json!({
+        "name": check.name, "passed": check.passed, "note": check.ending,
+        "seconds": seconds(check.took), "output_tail": check.output, "failures": check.failures,
+    })
+}
+
+pub(super) fn review(review: &v1::Review) -> Value {
+    let issues = review.issues.iter().map(
+        |issue| json!({ "severity": issue.severity, "file": issue.file, "detail": issue.detail }),
+    );
+    json!({
+        "reviewer": review.reviewer, "model": review.model, "independent": review.independent,
+        "approve": review.approved, "summary": review.summary, "issues": issues.collect::<Value>(),
+    })
+}
+
+pub(super) fn commit(commit: &v1::Commit) -> Value {
+    json!({ "id": commit.id, "subject": commit.subject })
+}
+
+fn report(report: &v1::Report) -> Value {
+    let checks = |results: &[v1::CheckResult]| results.iter().map(check).collect::<Value>();
+    let remarks = |files: &[v1::FileRemark]| {
+        files
+            .iter()
+            .map(|file| json!({ "path": file.path, "reason": file.reason }))
+            .collect::<Value>()
+    };
+    json!({
+        "checks_before": checks(&report.checks_before),
+        "checks_after": checks(&report.checks_after),
+        "checks_with_base_tests": checks(&report.checks_with_base_tests),
+        "altered_tests": remarks(&report.altered_tests),
+        "kept_out": remarks(&report.kept_out),
+        "commits": report.commits.iter().map(commit).collect::<Value>(),
+        "diff_stat": report.diff_stat,
+        "reviews": report.reviews.iter().map(review).collect::<Value>(),
+        "left": report.left,
+        "markdown": report.markdown,
+    })
+}
