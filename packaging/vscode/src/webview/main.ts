@@ -1,0 +1,50 @@
+import { actionButtons, element, heading, requestCard, rowItem } from "./elements";
+import type { FromPage, Request, Summary, ToPage } from "./protocol";
+
+declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
+
+/** A reader this close to the end, in pixels, is following along. */
+const NEAR_THE_END = 40;
+
+const editor = acquireVsCodeApi();
+const send = (message: FromPage) => editor.postMessage(message);
+
+const [title, toolbar] = [element("div", "title"), element("div", "buttons")];
+const [rows, requests] = [element("ol", ""), element("footer", "")];
+const cards = new Map<string, HTMLElement>();
+rows.role = "log";
+rows.tabIndex = 0;
+document.body.append(element("header", "", title, toolbar), rows, requests);
+
+function showSummary(summary: Summary): void {
+  title.replaceChildren(...heading(summary));
+  // Buttons that are replaced lose the focus, and any click that is under way.
+  if (toolbar.dataset.actions === summary.actions.join()) return;
+  toolbar.dataset.actions = summary.actions.join();
+  toolbar.replaceChildren(...actionButtons(summary, send));
+}
+
+/** A card that is still wanted stays, with whatever has been typed into it. */
+function showRequests(pending: Request[]): void {
+  const wanted = new Map(pending.map((it) => [`${it.id} ${String(it.takes)}`, it]));
+  for (const [key, card] of cards) {
+    if (wanted.has(key)) continue;
+    card.remove();
+    cards.delete(key);
+  }
+  for (const [key, request] of wanted) {
+    if (!cards.has(key)) cards.set(key, requests.appendChild(requestCard(request, send)));
+  }
+}
+
+window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
+  const following = rows.scrollHeight - rows.scrollTop - rows.clientHeight < NEAR_THE_END;
+  if (data.kind === "rows") {
+    for (const row of data.rows) rows.append(rowItem(row));
+  } else {
+    showSummary(data.summary);
+    showRequests(data.requests);
+  }
+  if (following) rows.scrollTop = rows.scrollHeight;
+});
+send({ kind: "ready" });

@@ -1,0 +1,129 @@
+import { execFileSync, spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import {
+  chromium,
+  type Browser,
+  type FrameLocator,
+  type Locator,
+  type Page,
+} from "playwright-core";
+import { REPOSITORY, until, write, type User } from "./user";
+
+const CODE_SERVER = process.env.CADRE_TEST_CODE_SERVER ?? "code-server";
+const CHROMIUM = process.env.CADRE_TEST_CHROMIUM ?? "/usr/bin/chromium";
+const VSIX = join(REPOSITORY, "packaging/vscode/cadre.vsix");
+
+const SETTINGS = {
+  "chat.disableAIFeatures": true,
+  "git.enabled": false,
+  "security.workspace.trust.startupPrompt": "never",
+  "telemetry.telemetryLevel": "off",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+};
+
+/** Real VS Code with the packaged extension installed, served on loopback to real Chromium. */
+export class Editor {
+  private constructor(
+    private readonly server: ChildProcess,
+    private readonly browser: Browser,
+    readonly page: Page,
+  ) {}
+
+  /** Opens the user's project, which starts out in Restricted Mode. */
+  static async open(user: User, settings: object = {}): Promise<Editor> {
+    const [data, extensions] = [join(user.root, "data"), join(user.root, "extensions")];
+    write(join(data, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
+    const folders = ["--user-data-dir", data, "--extensions-dir", extensions];
+    const env = { ...user.env, EXTENSIONS_GALLERY: "{}" };
+    execFileSync(CODE_SERVER, [...folders, "--install-extension", VSIX], { env });
+
+    const flags = ["--auth", "none", "--disable-telemetry", "--disable-update-check"];
+    const server = spawn(CODE_SERVER, [...folders, ...flags, "--bind-addr", "127.0.0.1:0"], {
+      env,
+      detached: true,
+      stdio: ["ignore", "pipe", "ignore"],
+    });
+    process.once("exit", () => stop(server));
+    let log = "";
+    server.stdout.on("data", (chunk: Buffer) => (log += chunk.toString()));
+    const address = await until("code-server", () => /http:\/\/127\.0\.0\.1:\d+/.exec(log)?.[0]);
+
+    const browser = await chromium.launch({ executablePath: CHROMIUM });
+    const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
+    page.setDefaultTimeout(90_000);
+    await page.goto(`${address}/?folder=${user.project}`);
+    const editor = new Editor(server, browser, page);
+    await editor.statusBar.waitFor();
+    return editor;
+  }
+
+  get statusBar(): Locator {
+    return this.page.locator('[id="cadre.cadre.cadre.quota"]');
+  }
+
+  get dialog(): Locator {
+    return this.page.locator(".monaco-dialog-box");
+  }
+
+  /** The page of the timeline that is open. */
+  get timeline(): FrameLocator {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  treeItem(text: string | RegExp): Locator {
+    return this.page.locator(".sidebar").getByRole("treeitem").filter({ hasText: text });
+  }
+
+  /** Toasts fade, so this looks in the notification centre, where they stay. */
+  async findNotification(text: string): Promise<Locator> {
+    const centre = this.page.locator(".notifications-center.visible");
+    if (!(await centre.isVisible())) await this.page.locator('[id="status.notifications"]').click();
+    const found = centre.locator(".notification-list-item").filter({ hasText: text }).first();
+    await found.waitFor();
+    return found;
+  }
+
+  async command(name: string): Promise<void> {
+    await this.page.locator(".part.statusbar").focus();
+    await this.page.keyboard.press("F1");
+    await this.choose(name, `>${name}`);
+  }
+
+  /** Picks from the quick pick that is showing. */
+  async choose(label: string, typed = label): Promise<void> {
+    await this.page.locator(".quick-input-box input").fill(typed);
+    await this.page.locator(".quick-input-list-entry").filter({ hasText: label }).first().click();
+  }
+
+  /** Fills in the input box that has this prompt. */
+  async type(prompt: string, text: string): Promise<void> {
+    await this.page.locator(".quick-input-message").filter({ hasText: prompt }).waitFor();
+    await this.page.locator(".quick-input-box input").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async trustWorkspace(): Promise<void> {
+    await this.command("Workspaces: Manage Workspace Trust");
+    await press(this.page.locator(".workspace-trust-editor"), "Trust");
+    await this.page.locator(".workspace-trust-editor.trusted").waitFor();
+    await this.page.keyboard.press("Escape");
+    await this.command("View: Close All Editors");
+  }
+
+  async close(): Promise<void> {
+    await this.browser.close();
+    const exited = once(this.server, "exit");
+    stop(this.server);
+    await exited;
+  }
+}
+
+export function press(within: Locator | FrameLocator, name: string): Promise<void> {
+  return within.getByRole("button", { name, exact: true }).click();
+}
+
+function stop({ pid, exitCode, signalCode }: ChildProcess): void {
+  if (pid && exitCode === null && signalCode === null) process.kill(-pid, "SIGKILL");
+}

@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { timestampFromDate } from "@bufbuild/protobuf/wkt";
+import * as api from "../../src/api";
+import { members } from "../../src/words/agent";
+import { fitsNotification } from "../../src/words/approval";
+import { row } from "../../src/words/event";
+import { particulars, verdict } from "../../src/words/forecast";
+import { inert, oneLine, printable } from "../../src/words/plain";
+import { breakdown, headline, nextChange } from "../../src/words/quota";
+import { actions, standing } from "../../src/words/run";
+
+const NOW = new Date(2030, 2, 4, 9, 30, 5);
+const at = (day: number, hour: number) => timestampFromDate(new Date(2030, 2, day, hour));
+const run = (fields: MessageInitShape<typeof api.RunSchema>) => create(api.RunSchema, fields);
+
+test("links and icons are broken, and read the same", () => {
+  for (const text of ["[x](command:a)", "[[x]](file:///a)", "$(bug) $$(bug~spin)"]) {
+    assert.doesNotMatch(inert(text), /[\]$]\(/);
+    assert.equal(inert(text).replaceAll("\u2060", ""), text);
+  }
+});
+
+test("control codes and reordering marks are shown up", () => {
+  assert.equal(printable("a\u001b[2J\u202eb\r\n\tc"), "a\ufffd[2J\ufffdb\n\tc");
+});
+
+test("a line is cut between characters", () => {
+  assert.equal(oneLine(" a\n b "), "a b");
+  assert.equal(oneLine("😀😀😀😀", 3), "😀😀…");
+});
+
+test("only a prompt that shows whole can be approved from a notification", () => {
+  const fits = (prompt: string) => fitsNotification(create(api.ApprovalSchema, { prompt }));
+  assert.deepEqual(["Ship it?\n", "Run:\nmake", "x".repeat(301)].map(fits), [true, false, false]);
+});
+
+test("a run says what it waits for, and offers what its state allows", () => {
+  const wait = { reason: api.WaitReason.DAILY_QUOTA, until: at(5, 1) };
+  const parked = run({ status: api.RunStatus.PARKED, wait });
+  assert.equal(standing(parked, NOW), "waiting for the day's quota until Mar 5 01:00");
+  assert.deepEqual(actions(parked), ["diff", "say", "resume", "cancel"]);
+  const done = { status: api.RunStatus.SUCCEEDED };
+  assert.deepEqual(actions(run(done)), ["diff"]);
+  assert.deepEqual(actions(run({ ...done, project: {} })), ["diff", "apply", "discard"]);
+  assert.deepEqual(actions(run({ status: api.RunStatus.REJECTED })), ["diff"]);
+});
+
+test("agents are at work only while their run is", () => {
+  const agents = [create(api.AgentActivitySchema, { id: "a", state: api.AgentState.WORKING })];
+  const usage = [{ agent: "a", tally: { promptTokens: 1000n, completionTokens: 240n } }];
+  const summary = (status: api.RunStatus) =>
+    members({ run: run({ status, usage }), agents }, NOW).map((member) => member.summary);
+  assert.deepEqual(summary(api.RunStatus.RUNNING), ["working · 1.2K tokens"]);
+  assert.deepEqual(summary(api.RunStatus.CANCELLED), ["1.2K tokens"]);
+});
+
+test("an event becomes a row, unless its kind is unknown", () => {
+  const event = create(api.EventSchema, { at: timestampFromDate(NOW), origin: { agent: "a" } });
+  assert.equal(row(event), undefined);
+  const value = create(api.ToolUsedSchema, { tool: "read_file", subject: ".env", refusal: "No." });
+  assert.deepEqual(row({ ...event, kind: { case: "toolUsed", value } }), {
+    time: "09:30:05",
+    agent: "a",
+    tone: "caution",
+    title: "read_file .env was refused",
+    body: "No.",
+  });
+});
+
+test("a forecast gives its time and cost, or its reason", () => {
+  const forecast = create(api.ForecastRunResponseSchema, { reason: "No provider." });
+  assert.equal(particulars(forecast, NOW), "No provider.");
+  Object.assign(forecast, { verdict: api.Verdict.NEEDS_DAYS, days: 2, expectedFinish: at(5, 8) });
+  assert.equal(verdict(forecast), "Forecast: needs 2 days");
+  assert.match(particulars(forecast, NOW), /^Done around Mar 5 08:00/);
+});
+
+test("the status bar names the tightest long limit, and a bad key before that", () => {
+  const bucket = (window: api.QuotaWindow, used: bigint, hour: number) => {
+    return { unit: api.QuotaUnit.REQUESTS, window, used, usable: 200n, fullAt: at(4, hour) };
+  };
+  const { DAY, MINUTE } = api.QuotaWindow;
+  const { standings } = create(api.GetQuotaResponseSchema, {
+    standings: [
+      { provider: "one", buckets: [bucket(MINUTE, 250n, 10), bucket(DAY, 20n, 12)] },
+      { provider: "two", model: "m", buckets: [bucket(DAY, 151n, 17)] },
+    ],
+  });
+  assert.equal(headline(standings, NOW), "two 24% left · resets 17:00");
+  assert.equal(nextChange(standings), new Date(2030, 2, 4, 10).getTime());
+  assert.deepEqual(breakdown(standings, NOW)[1], {
+    name: "two/m",
+    lines: ["151 of 200 requests a day · resets 17:00"],
+  });
+  const refused = create(api.StandingSchema, { provider: "three", block: { cause: "bad key" } });
+  assert.equal(headline([...standings, refused], NOW), "three: bad key");
+  assert.equal(headline([], NOW), "no provider");
+});
