@@ -126,7 +126,8 @@ impl Cadre {
         Running::start(self.command(program, arguments), Stdio::null())
     }
 
-    fn command(&self, program: &Path, arguments: &[&str]) -> Command {
+    /// A program as this user would run it, not yet started.
+    pub fn command(&self, program: &Path, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).env_clear().envs(&self.variables).current_dir(self.root());
         command

@@ -25,7 +25,7 @@ pub use cadre::Cadre;
 pub use clock::Clock;
 pub use command::{Output, Running};
 pub use files::{files_under, read, write};
-pub use machine::{Process, Signal, processes_in, skip};
+pub use machine::{Process, Signal, binary, processes_in, skip, use_binaries_in};
 pub use provider::{Entry, Hold, Limit, Provider, Reply, Request, Script};
 pub use repo::Repo;
 pub use wait::{wait_for, wait_until};

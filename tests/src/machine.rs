@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use std::{env, fs};
 
 use rustix::process::Pid;
@@ -18,9 +18,17 @@ pub(crate) static PATH: LazyLock<OsString> = LazyLock::new(|| {
     env::join_paths([folder].into_iter().chain(env::split_paths(&path))).unwrap()
 });
 
+static BINARIES: OnceLock<PathBuf> = OnceLock::new();
+
+/// Makes [`binary`] look there. It must come first.
+pub fn use_binaries_in(folder: PathBuf) {
+    BINARIES.set(folder).unwrap();
+}
+
 /// A binary of the same build as the test, which runs from `target/PROFILE/deps`.
-pub(crate) fn binary(name: &str) -> PathBuf {
-    let path = env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name);
+pub fn binary(name: &str) -> PathBuf {
+    let own_build = || env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
+    let path = BINARIES.get_or_init(own_build).join(name);
     assert!(
         path.is_file(),
         "{} is not built: run `cargo build -p cadred -p cadrectl`",

@@ -1,0 +1,115 @@
+//! The command line, and a module for each part.
+
+mod crowd;
+mod jobs;
+mod latency;
+mod map;
+mod measure;
+mod model;
+mod overlap;
+mod project;
+mod rest;
+mod table;
+mod watchers;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use cadre_tests::read;
+use clap::{Parser, ValueEnum};
+
+use table::Table;
+
+/// Measures Cadre against a scripted model, and prints Markdown
+#[derive(Parser)]
+#[command(name = "tests/benchmark", bin_name = "tests/benchmark")]
+struct Arguments {
+    /// The parts to run [default: all]
+    parts: Vec<Part>,
+    /// The folder of cadred and cadrectl [default: this build's]
+    #[arg(long, value_name = "DIR", value_parser = bin_dir)]
+    bin_dir: Option<PathBuf>,
+    /// The `cadre` command of cadre-ai, to compare with [default: the one on PATH, if any]
+    #[arg(long, value_name = "FILE", value_parser = program)]
+    peer: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// Tokens, calls and time for scripted jobs
+    Jobs,
+    /// How long a command takes
+    Latency,
+    /// Memory and wake-ups of an idle daemon
+    Rest,
+    /// Memory with 200 runs at once
+    Crowd,
+    /// Four tasks on four providers, against one
+    Overlap,
+    /// A run with 50 watchers, against none
+    Watchers,
+    /// The repo map of 10,000 files
+    Map,
+}
+
+impl Part {
+    fn measure(self, peer: Option<&Path>) -> Table {
+        match self {
+            Self::Jobs => jobs::measure(peer),
+            Self::Latency => latency::measure(peer),
+            Self::Rest => rest::measure(),
+            Self::Crowd => crowd::measure(),
+            Self::Overlap => overlap::measure(),
+            Self::Watchers => watchers::measure(),
+            Self::Map => map::measure(),
+        }
+    }
+}
+
+pub(crate) fn run() {
+    let Arguments { parts, bin_dir, peer } = Arguments::parse();
+    if let Some(folder) = bin_dir {
+        cadre_tests::use_binaries_in(folder);
+    }
+    let peer = peer.or_else(|| {
+        let path = env::var_os("PATH")?;
+        env::split_paths(&path).find_map(|folder| program(folder.join("cadre").to_str()?).ok())
+    });
+    println!("{}", setting(peer.as_deref()));
+    for part in if parts.is_empty() { Part::value_variants() } else { &parts } {
+        println!("\n{}", part.measure(peer.as_deref()));
+    }
+}
+
+/// What was measured, on what and when.
+fn setting(peer: Option<&Path>) -> String {
+    let cadre = cadre_tests::Cadre::new([]);
+    let ours = cadre.ctl(&["--version"]).succeeds().stdout;
+    let theirs = peer.map_or("cadre-ai is not installed".to_owned(), |peer| {
+        let version = cadre.spawn_program(peer, &["--version"]).finish().succeeds().stdout;
+        format!("cadre-ai is {}", version.split_whitespace().last().unwrap_or_default())
+    });
+    let processors = read("/proc/cpuinfo");
+    let model =
+        processors.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
+    format!(
+        "{} on {} cores of {}, {}; {theirs}.",
+        ours.trim(),
+        std::thread::available_parallelism().unwrap(),
+        model.map_or(env::consts::ARCH, |(_, name)| name),
+        jiff::Zoned::now().date(),
+    )
+}
+
+fn bin_dir(folder: &str) -> Result<PathBuf, String> {
+    for name in ["cadred", "cadrectl"] {
+        program(&format!("{folder}/{name}"))?;
+    }
+    fs::canonicalize(folder).map_err(|error| error.to_string())
+}
+
+/// Made absolute, as commands are typed in another folder.
+fn program(path: &str) -> Result<PathBuf, String> {
+    let found = std::path::absolute(path).ok().filter(|path| path.is_file());
+    found.ok_or_else(|| format!("there is no file {path}"))
+}
