@@ -20,6 +20,7 @@ const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(200);
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Peer {
     SameUser,
+    #[cfg_attr(windows, allow(dead_code))]
     Stranger,
 }
 

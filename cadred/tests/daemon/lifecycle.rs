@@ -2,7 +2,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use cadre_client::{Client, Error, v1};
 use hyper_util::rt::TokioIo;
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, test_kill_process};
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_reflection::pb::v1 as reflection;
 
@@ -114,4 +114,33 @@ async fn the_doctor_gives_a_fix_for_each_fault() {
     for finding in &findings {
         assert_eq!(finding.fix.is_empty(), finding.severity() == v1::Severity::Ok, "{finding:?}");
     }
+}
+
+#[tokio::test]
+async fn stopping_takes_a_checks_whole_process_tree_along() {
+    let (mut rig, client) = Rig::started().await;
+    let command = serde_json::json!([
+        "sh",
+        "-c",
+        r#"sleep 600 & echo $! > "$0"; wait"#,
+        rig.path("grandchild")
+    ]);
+    let org = format!(
+        "{{name: slow, agents: [{{id: a, role: Builder}}], checks: [{{name: t, command: {command}}}],
+          workflow: [{{builder: a, task: '{{goal}}', checks: [t]}}]}}"
+    );
+    let (exec, environment) =
+        (v1::ExecPolicy::Allowed.into(), environment(&[("PATH", "/usr/bin:/bin")]));
+    start_run(
+        &client,
+        v1::RunSpec { org: inline(&org), exec, no_sandbox: true, environment, ..gate_spec() },
+    )
+    .await;
+    let pid =
+        until("the check", async || Pid::from_raw(rig.read("grandchild").trim().parse().ok()?))
+            .await;
+    assert_eq!(test_kill_process(pid), Ok(()));
+
+    assert!(rig.signal(Signal::TERM).await.success());
+    until("the check to be gone", async || test_kill_process(pid).err()).await;
 }
