@@ -5,8 +5,7 @@ agents:
   - id: engineer
     role: Software engineer
     instructions: |
-      Read the code before you change it. Fix the cause with the smallest edit, in the project's style.
-      Never weaken, skip or delete a test. Run the checks after you edit.
+      Fix the cause, in the project's style. Run the checks after you edit.
       Stop when they pass, and say in two lines what you changed.
     tools: [list_files, read_file, search, edit_file, write_file, run_check]
     max_turns: 30

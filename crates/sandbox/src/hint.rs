@@ -30,8 +30,10 @@ const MISSING: &[&str] = &[
     "cannot find",
     "nonexistent",
 ];
-const UNSET: &[&str] =
-    &["environment variable", "unbound variable", "parameter not set", "os.environ["];
+const UNSET: &[&str] = &["unbound variable", "parameter not set", "os.environ["];
+/// Tools also mention variables in passing, as Rust does after every panic.
+const LACKING: &[&str] =
+    &["not set", "must be set", "unset", "missing", "required", "not found", "not defined"];
 
 pub(crate) fn explain(containment: &Containment, stage: &Stage, output: &str) -> Option<String> {
     let offline = !stage.job.access.network;
@@ -53,10 +55,14 @@ pub(crate) fn explain(containment: &Containment, stage: &Stage, output: &str) ->
             containment.name()
         ));
     }
-    mentions(output, UNSET).then(|| {
+    output.lines().any(lacks_a_variable).then(|| {
         "Checks get only a few of your variables. To pass another, name it under `settings.sandbox.env` in config.yaml."
             .to_owned()
     })
+}
+
+fn lacks_a_variable(line: &str) -> bool {
+    mentions(line, UNSET) || (mentions(line, &["environment variable"]) && mentions(line, LACKING))
 }
 
 fn blocked_path(stage: &Stage, line: &str) -> Option<String> {
@@ -83,4 +89,18 @@ fn blocked_path(stage: &Stage, line: &str) -> Option<String> {
 fn mentions(text: &str, phrases: &[&str]) -> bool {
     let text = text.to_lowercase();
     phrases.iter().any(|phrase| text.contains(phrase))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variable_is_blamed_only_when_the_output_says_that_it_is_lacking() {
+        assert!(lacks_a_variable("error: environment variable `DB_URL` not defined"));
+        assert!(lacks_a_variable("test.sh: line 3: DB_URL: unbound variable"));
+        assert!(!lacks_a_variable(
+            "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace"
+        ));
+    }
 }

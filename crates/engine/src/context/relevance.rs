@@ -86,8 +86,16 @@ impl<'a> Sieve<'_, 'a> {
 
     /// Leaves behind what came before `index`, and brings back what the new failure names.
     fn move_on(&mut self, index: usize) {
+        let is_over = matches!(self.pieces[index].about, About::Check { passed: true, .. });
         for earlier in 0..index {
-            let lasting = *self.pieces[earlier].about == About::Other;
+            let lasting = match self.pieces[earlier].about {
+                About::Other => true,
+                // The model is about to say what it did.
+                About::Change { .. } => {
+                    is_over && self.marks[earlier].standing == Standing::Current
+                }
+                _ => false,
+            };
             let needed = lasting || self.is_needed(earlier);
             match &mut self.marks[earlier] {
                 Mark { standing: Standing::Superseded, .. } => {}

@@ -69,6 +69,14 @@ fn a_file_that_the_failure_names_stays_with_its_edits_or_comes_back() {
 }
 
 #[test]
+fn the_edits_that_made_a_check_pass_stay_for_the_summing_up() {
+    let steps =
+        [check(&["a"], ""), read("a.py", &file("AAA", 50)), edit("a.py", "FIX"), check(&[], "")];
+    let request = sent(&steps, &AMPLE);
+    assert!(request.contains("FIX") && !request.contains("AAA"));
+}
+
+#[test]
 fn what_a_model_had_to_read_again_is_not_dropped_again() {
     let spec = || read("spec.md", &file("SPEC", 50));
     let steps = [check(&["a"], ""), spec(), check(&["b"], ""), spec(), check(&["c"], "")];
