@@ -49,7 +49,7 @@ fn write_out(mut stream: impl Write, bytes: &[u8]) {
         Ok(()) => {}
         // The reader has had enough. Carry on, so that the exit code is still the command's own.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-            READER_LEFT.store(true, Ordering::Relaxed)
+            READER_LEFT.store(true, Ordering::Relaxed);
         }
         Err(error) => {
             notes([row![format!("error: cannot write the output: {error}")]]);
