@@ -35,7 +35,7 @@ fn a_second_daemon_is_turned_away_and_the_first_goes_on() {
     let cadre = Cadre::new([]);
     let first = cadre.start_daemon();
 
-    let second = cadre.spawn_daemon().finish().says("already");
+    let second = cadre.spawn_daemon().finish().says("another cadred is serving");
 
     assert_ne!(second.code, Some(0));
     assert_eq!(cadre.daemon(), first);

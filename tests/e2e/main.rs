@@ -14,6 +14,7 @@ mod memory;
 mod orgs;
 mod random_workflows;
 mod real_parts;
+mod registry_projects;
 mod repositories;
 mod service;
 mod small_models;

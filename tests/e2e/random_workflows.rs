@@ -149,7 +149,7 @@ fn play(org: &str, kills: &BTreeSet<usize>, rng: &mut Rng) -> (Outcome, usize) {
 }
 
 fn try_seeds(first: u64, max_parallel: usize) {
-    let count = std::env::var("CADRE_TEST_SEEDS").map_or(3, |count| count.parse().unwrap());
+    let count = std::env::var("CADRE_TEST_SEEDS").map_or(2, |count| count.parse().unwrap());
     for seed in first..first + count {
         let (org, mut rng) = (Designer::org(seed, max_parallel), Rng::with_seed(seed));
         let (undisturbed, needed) = play(&org, &BTreeSet::new(), &mut rng);

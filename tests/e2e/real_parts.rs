@@ -5,7 +5,6 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
 use cadre_tests::*;
-use serde_json::json;
 
 /// The path in a variable that `tests/run --full` sets.
 fn part(variable: &str) -> Option<PathBuf> {
@@ -63,20 +62,30 @@ fn python_cadres_templates_succeed_in_a_home_that_it_made() {
     assert!(std::fs::read(cadre.home().join("cadre.sqlite")).unwrap() == database);
 }
 
-/// Serves the model on loopback, as a provider with no declared window.
-fn serve_llama(cadre: &mut Cadre, prefix: &Path, window: &str) -> Running {
+/// Serves the model on loopback, and adds it as a user would, with no declared window.
+fn serve_llama(cadre: &Cadre, prefix: &Path, window: &str) -> Running {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
     let (model, template) =
         (prefix.join("model.gguf"), concat!(env!("CARGO_MANIFEST_DIR"), "/real-parts/tools.jinja"));
     let files = ["--model", model.to_str().unwrap(), "--jinja", "--chat-template-file", template];
-    let serving = ["--host", "127.0.0.1", "--port", &port, "--ctx-size", window, "--parallel", "1"];
+    let serving = [
+        "--host",
+        "127.0.0.1",
+        "--port",
+        &port,
+        "--ctx-size",
+        window,
+        "--parallel",
+        "1",
+        "--threads",
+        "1",
+    ];
     let server =
         cadre.spawn_program(&prefix.join("bin/llama-server"), &[&files[..], &serving].concat());
     server.wait_for_text("listening on");
     server.wait_for_text("model loaded");
-    cadre.set_providers([
-        Entry::new("llama", &format!("http://127.0.0.1:{port}/v1")).model("smol", json!({}))
-    ]);
+    let url = format!("http://127.0.0.1:{port}/v1");
+    cadre.ctl(&["provider", "add", "llamacpp", "--base-url", &url]).succeeds().says("model.gguf");
     server
 }
 
@@ -84,11 +93,11 @@ fn serve_llama(cadre: &mut Cadre, prefix: &Path, window: &str) -> Running {
 #[ignore = "needs llama.cpp; run by tests/run --full"]
 fn a_real_model_server_streams_a_tool_call_and_an_overflow_is_recovered_from() {
     let Some(prefix) = part("CADRE_TEST_LLAMA") else { return };
-    let mut cadre = Cadre::new([]);
-    let server = serve_llama(&mut cadre, &prefix, "2048");
+    let cadre = Cadre::new([]);
+    let server = serve_llama(&cadre, &prefix, "1280");
     cadre.add_org(
         "reader",
-        "agents: [{id: reader, role: Reader, tools: [read_file], max_turns: 2, max_output_tokens: 128, temperature: 0}]
+        "agents: [{id: reader, role: Reader, tools: [read_file], max_turns: 1, max_output_tokens: 64, temperature: 0}]
 workflow: {agent: reader, task: '{goal}'}
 ",
     );
@@ -102,6 +111,8 @@ workflow: {agent: reader, task: '{goal}'}
     let record = cadre.ctl(&["watch", "last"]);
 
     assert_has!(record, "read_file story.txt", "too large", "finished");
+    // A fallback to whole replies, or to tools described in the prompt, would say so.
+    assert_lacks!(record, "another form");
     server.wait_for_text("exceeds the available context size");
-    assert_ne!(cadre.last()["status"], "failed");
+    assert_eq!(cadre.last()["status"], "succeeded");
 }

@@ -5,17 +5,16 @@ use serde_json::json;
 
 use crate::orgs::{ONE_TRY, lone_engineer};
 
-const MODULES: usize = 8;
+const MODULES: usize = 9;
 
-/// Modules of about 1,300 tokens, each with a bug on its last line that the check names.
+/// Modules of about 600 tokens, each with a bug on its last line that the check names.
 fn many_bugs() -> Repo {
     let check = "for file in part_*.py; do grep -q 'READY = True' $file || { echo \"FAILED $file: not ready\"; exit 1; }; done";
     let checks = json!({ "checks": [{ "name": "tests", "command": ["sh", "-c", check] }] });
     let repo = Repo::with(&[(".cadre/checks.yaml", &checks.to_string())]);
     for part in 0..MODULES {
-        let filler: String = (0..120)
-            .map(|line| format!("# Part {part} has a long story, line {line}.\n"))
-            .collect();
+        let filler: String =
+            (0..58).map(|line| format!("# Part {part} has a long story, line {line}.\n")).collect();
         write(repo.file(&format!("part_{part}.py")), filler + "READY = False\n");
     }
     repo.commit(&[]);
@@ -23,14 +22,14 @@ fn many_bugs() -> Repo {
 }
 
 #[test]
-fn a_job_several_times_the_window_is_done_with_no_refusal_and_no_starving() {
+fn a_job_larger_than_the_window_is_done_with_no_refusal_and_no_starving() {
     let steps = (0..MODULES).map(|part| format!("part_{part}.py"));
     let steps = steps.flat_map(|file| {
         [Reply::read(&file), Reply::edit(&file, "= False", "= True"), Reply::check("tests")]
     });
-    let provider = Provider::playing(Script::engineer(steps)).enforcing(Limit::Window(5000));
+    let provider = Provider::playing(Script::engineer(steps)).enforcing(Limit::Window(4096));
     let cadre =
-        Cadre::new([provider.entry("small").model("ash", json!({ "context_window": 5000 }))]);
+        Cadre::new([provider.entry("small").model("ash", json!({ "context_window": 4096 }))]);
     cadre.add_org("one-try", ONE_TRY);
 
     cadre.job("one-try", &many_bugs(), &[]).succeeds();

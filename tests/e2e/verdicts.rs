@@ -98,7 +98,8 @@ fn a_run_that_changed_nothing_says_so_whatever_the_model_claims() {
 
     let (output, run) = attempt(&repo, Reply::say("I have rewritten everything."), &[]);
 
-    assert_has!(output.text().to_lowercase(), "nothing");
+    assert_has!(output.stdout.split_whitespace().collect::<Vec<_>>().join(" "), "Changes none");
+    assert_has!(run["report"]["markdown"], "changed nothing");
     assert_eq!(run["report"]["commits"], json!([]));
 }
 

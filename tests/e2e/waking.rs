@@ -186,37 +186,35 @@ fn after_a_reboot_a_run_waits_for_its_key_and_wakes_when_it_comes() {
 
 #[test]
 fn with_no_network_a_run_waits_and_never_fails() {
-    let writer = Writer::needing(2, NOON, |it| it.model("ash", json!({})));
-    writer.provider.set_offline(true);
-    let terminal = writer.cadre.spawn(&[&RUN[..], &["--wait"]].concat());
+    let (clock, provider) = (Clock::at(NOON), Provider::offline(Script::default()));
+    let mut cadre = Cadre::new([provider.entry("free").keyed().model("ash", json!({}))]).on(&clock);
+    cadre.set_variable("CADRE_KEY_FREE", "a-key-from-the-shell");
+    cadre.set_setting("max_wait", json!(1));
+    cadre.add_org("writer", lone_engineer(""));
+    let terminal = cadre.spawn(&[&RUN[..], &["--wait"]].concat());
+    assert_eq!(cadre.wait_for_status("parked")["wait"]["reason"], "network");
 
-    terminal.wait_for_text("parked");
-    writer.provider.set_offline(false);
-    writer.clock.advance(SignedDuration::from_hours(1));
+    provider.come_online();
+    clock.advance(SignedDuration::from_hours(1));
 
     terminal.finish().succeeds();
-    writer.succeeds_after(2);
+    assert_eq!(provider.calls(), 1);
 }
 
 #[test]
-fn runs_that_share_a_key_wait_for_its_minute_and_draw_no_refusal() {
-    let clock = Clock::at(NOON);
-    let provider =
-        Provider::playing(Script::default()).on(&clock).enforcing(Limit::RequestsInAnyMinute(4));
-    let mut cadre =
-        Cadre::new([provider.entry("free").model("ash", json!({ "rpm": 4 }))]).on(&clock);
+fn runs_that_share_a_key_share_its_minute_and_draw_no_refusal() {
+    let provider = Provider::playing(Script::default()).enforcing(Limit::RequestsInAnyMinute(4));
+    let mut cadre = Cadre::new([provider.entry("free").model("ash", json!({ "rpm": 4 }))]);
     cadre.set_setting("max_wait", json!(1));
     cadre.add_org("writer", lone_engineer(""));
 
     let terminals: Vec<_> = (0..6).map(|_| cadre.spawn(&RUN)).collect();
+
     let mut exits: Vec<_> =
         terminals.into_iter().filter_map(|terminal| terminal.finish().code).collect();
     exits.sort_unstable();
     assert_eq!(exits, [0, 0, 0, 0, 75, 75]);
-
-    clock.advance(SignedDuration::from_mins(2));
-    wait_until("the other two", || provider.calls() == 6);
-    assert_eq!(provider.refusals(), 0);
+    assert_eq!((provider.calls(), provider.refusals()), (4, 0));
 }
 
 #[test]

@@ -38,10 +38,17 @@ fn work_on(rule: &Rule, request: &Request, messages: &[Value]) -> Reply {
         return Reply::call("read_file", lines);
     }
     let mut reads = messages.iter().flat_map(|message| arguments_of(message, "read_file"));
-    if request.has(&path) && !reads.any(|read| read["path"] == path) {
+    if names_file(request, &path) && !reads.any(|read| read["path"] == path) {
         return Reply::read(&path);
     }
     Reply::call("search", json!({ "pattern": definition }))
+}
+
+/// A listing may give the whole path, or the file under its folder.
+fn names_file(request: &Request, path: &str) -> bool {
+    let shown = request.to_string();
+    let mut words = shown.split(|c: char| !c.is_alphanumeric() && !"._".contains(c));
+    words.any(|word| path.rsplit('/').next() == Some(word))
 }
 
 /// The number in a search result such as `path:12: def name`.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cadre_tests::{Cadre, Provider, Reply, Running, Script, Signal};
+use cadre_tests::{Cadre, Provider, Reply, Running, Script, Signal, wait_until};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -37,7 +37,7 @@ pub(super) fn measure() -> Table {
 
 fn run_watched_by(count: usize) -> Figures {
     let provider = talkative_provider();
-    let (first, last) = (provider.hold_call(1), provider.hold_call(STEPS * CALLS_IN_A_STEP));
+    let first = provider.hold_call(1);
     let cadre = Cadre::using(&provider);
     cadre.add_org("diarist", org());
     cadre.ctl(&["run", "diarist", "Keep a diary", "--detach"]).succeeds();
@@ -50,9 +50,10 @@ fn run_watched_by(count: usize) -> Figures {
     let (memory_before, began) = (memory(daemon), Timestamp::now());
 
     first.release();
-    last.wait_for_call();
+    for step in 1..=STEPS {
+        wait_until("the next step", || provider.calls() >= step * CALLS_IN_A_STEP);
+    }
     let took = provider.requests().last().unwrap().at.duration_since(began).unsigned_abs();
-    last.release();
     cadre.wait_for_status("succeeded");
     let figures = Figures { took, memory_before, peak_memory: peak_memory(daemon) };
 

@@ -8,12 +8,13 @@ mod reply;
 mod request;
 mod script;
 
-use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::sync::{Arc, Weak};
+use std::net::{Ipv4Addr, SocketAddrV4, TcpListener, TcpStream};
+use std::sync::Arc;
 use std::thread;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
 use serde_json::json;
 
 pub use entry::Entry;
@@ -27,7 +28,7 @@ use crate::Clock;
 use hold::{Fate, Trap};
 
 pub struct Provider {
-    address: SocketAddr,
+    socket: TcpListener,
     state: Arc<Mutex<State>>,
 }
 
@@ -39,17 +40,36 @@ struct State {
     traps: Vec<Trap>,
     requests: Vec<Request>,
     refusals: usize,
-    is_offline: bool,
 }
 
 impl Provider {
     pub fn playing(script: Script) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = listener.local_addr().unwrap();
-        let state = Arc::new(Mutex::new(State { script, ..State::default() }));
-        let shared = Arc::downgrade(&state);
-        thread::spawn(move || accept(&listener, &shared));
-        Self { address, state }
+        let provider = Self::offline(script);
+        provider.come_online();
+        provider
+    }
+
+    /// It has its address, but refuses connections until it [comes online](Self::come_online).
+    pub fn offline(script: Script) -> Self {
+        let socket =
+            net::socket_with(AddressFamily::INET, SocketType::STREAM, SocketFlags::CLOEXEC, None)
+                .unwrap();
+        net::bind(&socket, &SocketAddrV4::new(Ipv4Addr::LOCALHOST, 0)).unwrap();
+        Self {
+            socket: socket.into(),
+            state: Arc::new(Mutex::new(State { script, ..State::default() })),
+        }
+    }
+
+    pub fn come_online(&self) {
+        net::listen(&self.socket, 128).unwrap();
+        let (socket, state) = (self.socket.try_clone().unwrap(), self.state.clone());
+        thread::spawn(move || {
+            while let Ok((stream, _)) = socket.accept() {
+                let state = state.clone();
+                thread::spawn(move || serve(stream, &state));
+            }
+        });
     }
 
     pub fn on(self, clock: &Clock) -> Self {
@@ -63,7 +83,7 @@ impl Provider {
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}/v1", self.address)
+        format!("http://{}/v1", self.socket.local_addr().unwrap())
     }
 
     /// Its entry in `config.yaml`, with no models yet.
@@ -81,11 +101,6 @@ impl Provider {
     /// Keeps the request of this number waiting. The first is 1.
     pub fn hold_call(&self, number: usize) -> Hold {
         self.hold(move |request| request.number == number)
-    }
-
-    /// While it is offline, it hangs up on everyone unheard.
-    pub fn set_offline(&self, is_offline: bool) {
-        self.state.lock().is_offline = is_offline;
     }
 
     /// Every chat request so far, answered or not.
@@ -108,19 +123,8 @@ impl Provider {
 }
 
 impl Drop for Provider {
-    /// Wakes the listener, which then finds the state gone.
     fn drop(&mut self) {
-        drop(std::mem::take(&mut self.state));
-        TcpStream::connect(self.address).ok();
-    }
-}
-
-fn accept(listener: &TcpListener, state: &Weak<Mutex<State>>) {
-    for stream in listener.incoming().flatten() {
-        let Some(state) = state.upgrade() else { return };
-        if !state.lock().is_offline {
-            thread::spawn(move || serve(stream, &state));
-        }
+        net::shutdown(&self.socket, net::Shutdown::Both).ok();
     }
 }
 
