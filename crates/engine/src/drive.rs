@@ -87,15 +87,11 @@ impl Engine {
     ) -> cadre_store::Result<()> {
         let key = id.to_owned();
         let stored = self.store.read(move |read| {
-            Ok((
-                read.run(&key)?,
-                read.step(&key, verdict::BASELINE)?,
-                read.step(&key, site::KEPT_OUT)?,
-            ))
+            Ok((read.run(&key)?, read.step(&key, verdict::BASELINE)?, site::kept_out(read, &key)?))
         });
         let (mut run, baseline, kept_out) = stored.await?;
         report.checks_before = baseline.unwrap_or_default();
-        report.kept_out = kept_out.unwrap_or_default();
+        report.kept_out = kept_out;
         if let Some(project) = run.project.clone() {
             // A run that failed early may have no branch.
             (report.commits, report.diff_stat) =

@@ -1,11 +1,12 @@
 //! A folder that agents work in: a run's own, or a lane beside it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cadre_org::Check;
-use cadre_repository::{Checkout, NewContent, Project};
-use cadre_store::{CheckResult, Commit, EventKind, FileRemark, ProjectRef};
+use cadre_repository::{Checkout, Committed, NewContent, Project};
+use cadre_store::{CheckResult, Commit, EventKind, FileRemark, ProjectRef, Reader};
 use cadre_workspace::{Files, Rules};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
@@ -22,11 +23,14 @@ pub(crate) const LANES: &str = "lanes";
 pub(crate) const SETUP: &str = "setup";
 /// Where the delivered commit is checked.
 pub(crate) const JUDGING: &str = "judging";
-/// The step under which the latest commit's [`FileRemark`]s are stored.
-pub(crate) const KEPT_OUT: &str = "@kept-out";
+/// The step under which [`KeptOut`] is stored.
+const KEPT_OUT: &str = "@kept-out";
 const LITTER: &str = "build litter";
 /// More than any window could show.
 const DIFF_BYTES: usize = 400_000;
+
+/// What the latest commit in each site left out.
+type KeptOut = BTreeMap<String, Vec<FileRemark>>;
 
 pub(crate) struct Site {
     run_dir: PathBuf,
@@ -195,19 +199,32 @@ impl Scope<'_> {
         };
         let (committed, head) = self.site.git(commit_all).await?;
         if self.run.project.is_some() {
-            let worth_saying =
-                committed.kept_out.into_iter().filter(|(_, reason)| reason != LITTER);
-            let kept_out: Vec<_> =
-                worth_saying.map(|(path, reason)| FileRemark { path, reason }).collect();
-            let event = committed
-                .commit
-                .map(|it| EventKind::Committed(Commit { id: it.id, subject: it.subject }));
-            self.run_wide(KEPT_OUT)
-                .finish(kept_out, event.map(|event| (self.origin(""), event)))
-                .await?;
+            self.log_commit(committed).await?;
         }
         Ok(head)
     }
+
+    async fn log_commit(&self, Committed { commit, kept_out }: Committed) -> Flow<()> {
+        let worth_saying = kept_out.into_iter().filter(|(_, reason)| reason != LITTER);
+        let remarks = worth_saying.map(|(path, reason)| FileRemark { path, reason }).collect();
+        let event =
+            commit.map(|it| EventKind::Committed(Commit { id: it.id, subject: it.subject }));
+        let site = self.site.top.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let (run, origin) = (self.run.id.clone(), self.origin(""));
+        let logged = self.run.store().write(move |txn| {
+            let mut by_site: KeptOut = txn.read().step(&run, KEPT_OUT)?.unwrap_or_default();
+            by_site.insert(site, remarks);
+            txn.put_step(&run, KEPT_OUT, &by_site)?;
+            event.map_or(Ok(()), |event| txn.add_event(&run, origin, event))
+        });
+        Ok(logged.await?)
+    }
+}
+
+/// The files that a run's commits have left out, litter aside.
+pub(crate) fn kept_out(read: Reader<'_>, run: &str) -> cadre_store::Result<Vec<FileRemark>> {
+    let by_site: KeptOut = read.step(run, KEPT_OUT)?.unwrap_or_default();
+    Ok(by_site.into_values().flatten().collect())
 }
 
 pub(crate) fn keep_out(content: &NewContent<'_>) -> Option<String> {

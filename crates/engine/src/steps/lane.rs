@@ -58,21 +58,14 @@ impl<'a> Lane<'a> {
         checks: &[String],
     ) -> Flow<Output> {
         let checks = if output.left.is_empty() { checks } else { &[] };
-        let (left, merged) = match self.landed().stored().await? {
-            Some(left) => (left, false),
-            None => self.merge(builder, checks).await?,
-        };
-        self.landed().finish(left.clone(), None).await?;
-        if let Some(site) = self.site.as_ref().filter(|_| merged) {
-            site.git(|checkout| checkout.remove()).await?;
-        }
+        let left = self.landed().once(self.merge(builder, checks)).await?;
         output.left.extend(left);
         Ok(output)
     }
 
     /// Takes the parent's latest commit into the lane, so that the parent only ever moves forward to
-    /// a commit that is whole. Returns what is left, and whether the parent has the work.
-    async fn merge(&self, builder: &Agent, checks: &[String]) -> Flow<(Vec<String>, bool)> {
+    /// a commit that is whole. Returns what is left.
+    async fn merge(&self, builder: &Agent, checks: &[String]) -> Flow<Vec<String>> {
         let (parent, lane) = (self.parent.site, self.scope());
         let _landing = parent.landing.lock().await;
         let mut left = Vec::new();
@@ -89,7 +82,7 @@ impl<'a> Lane<'a> {
                     "{}'s work conflicts with a teammate's in {files}; it is kept in {folder}",
                     builder.id
                 );
-                return Ok((vec![why], false));
+                return Ok(vec![why]);
             }
             if onto != self.start {
                 left = recheck(&place, builder, checks).await?;
@@ -104,7 +97,8 @@ impl<'a> Lane<'a> {
             }
         }
         parent.note_change();
-        Ok((left, true))
+        lane.site.git(|checkout| checkout.remove()).await?;
+        Ok(left)
     }
 }
 
