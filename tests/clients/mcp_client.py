@@ -39,7 +39,9 @@ async def main():
     roots = list_roots if len(sys.argv) > 4 else None
     async with Client(server, mode=mode, list_roots_callback=roots) as client:
         listed = (await client.list_tools()).tools
-        tools = {tool.name: list(tool.input_schema.get("properties", {})) for tool in listed}
+        tools = {
+            tool.name: list(tool.input_schema.get("properties", {})) for tool in listed
+        }
         results = [await call(client, *each) for each in json.loads(calls)]
     print(json.dumps({"tools": tools, "results": results}))
 

@@ -5,11 +5,14 @@
 
 mod agents;
 mod approvals;
+mod clients;
 mod crashes;
 mod daemon;
+mod feed;
 mod forecast;
 mod keys;
 mod main_job;
+mod mcp;
 mod memory;
 mod orgs;
 mod random_workflows;
