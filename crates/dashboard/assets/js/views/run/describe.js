@@ -1,0 +1,142 @@
+// An event in words.
+
+import { h } from "../../dom.js";
+import { amount, capital, counted, duration, waiting } from "../../format.js";
+import { toneOf } from "../../parts/basics.js";
+
+/** @typedef {{ picture: import("../../parts/icons.js").IconName, title: Child, tone?: Tone, aside?: string, text?: string | null }} Description */
+
+/** @type {Record<string, string>} */
+const VERBS = {
+  read_file: "read",
+  write_file: "wrote",
+  edit_file: "edited",
+  list_files: "listed files",
+  search: "searched for",
+  run_check: "ran",
+  post_note: "posted a note",
+  ask_human: "asked",
+};
+
+/** @param {string} text */
+const code = (text) => text && h("code", {}, text);
+
+/** @param {boolean} good @returns {Pick<Description, "picture" | "tone">} */
+const outcome = (good) => (good ? { picture: "good", tone: "good" } : { picture: "bad", tone: "bad" });
+
+/** Nothing for an event that the lanes show well enough. @param {Api.Event} event @returns {Description | null} */
+export function describe({ kind, data, agent }) {
+  /** @param {string} deed */
+  const did = (deed) => (agent ? deed : capital(deed));
+  switch (kind) {
+    case "run.started":
+      return { picture: "start", title: "The run began" };
+    case "run.status":
+      if (!["parked", "interrupted"].includes(data.status)) return null;
+      return {
+        picture: "wait",
+        tone: "warn",
+        title: `The run was ${data.status}`,
+        text: data.wait && waiting(data.wait),
+      };
+    case "run.finished":
+      return {
+        picture: data.status === "succeeded" ? "good" : "warning",
+        tone: toneOf(data.status),
+        title: `The run ended: ${data.status}`,
+        text: data.error,
+      };
+    case "run.commit":
+      return {
+        picture: "commit",
+        title: [did("committed "), code(data.id.slice(0, 7))],
+        aside: data.subject,
+      };
+    case "run.message":
+      return { picture: "reply", tone: "busy", title: "You said", text: data.text };
+    case "run.notice":
+      return { picture: "warning", title: data.text };
+    case "run.warning":
+      return { picture: "warning", tone: "warn", title: data.text };
+    case "agent.start":
+      return { picture: "start", title: "took up a task", aside: data.role, text: data.task };
+    case "agent.waiting":
+      return { picture: "wait", tone: "warn", title: "is waiting", aside: waiting(data) };
+    case "agent.call":
+      return {
+        picture: "providers",
+        title: `called ${data.model}`,
+        aside: `${amount(data.tokens_in)} in · ${amount(data.tokens_out)} out · ${duration(data.seconds)}`,
+        text: data.text,
+      };
+    case "agent.tool":
+      if (!data.ok)
+        return {
+          picture: "warning",
+          tone: "warn",
+          title: [`was refused ${data.tool} `, code(data.subject)],
+          text: data.result,
+        };
+      return { picture: "tool", title: [VERBS[data.tool] ?? `used ${data.tool}`, " ", code(data.subject)] };
+    case "agent.answer":
+      return { picture: "reply", tone: "busy", title: "answered", text: data.text };
+    case "check.finished":
+      return {
+        ...outcome(data.passed),
+        title: [did("checked "), code(data.name), data.passed ? ": passed" : ": failed"],
+        aside: `${data.note} · ${duration(data.seconds)}`,
+        text: data.failures.join("\n"),
+      };
+    case "review.verdict":
+      return {
+        ...outcome(data.approve),
+        title: data.approve ? "approved the work" : "asked for changes",
+        aside: data.independent ? "from another model family" : "from the builder's own model family",
+        text: [
+          data.summary,
+          ...data.issues.map(({ severity, file, detail }) => `${severity}: ${file} ${detail}`),
+        ].join("\n"),
+      };
+    case "review.round":
+      return {
+        ...outcome(data.approved),
+        title: did(`round ${data.round} of ${data.rounds} ${data.approved ? "passed" : "did not pass"}`),
+      };
+    case "plan.created":
+      return {
+        picture: "orgs",
+        tone: "busy",
+        title: `planned ${counted(data.tasks.length, "task")}`,
+        text: data.tasks.map(({ title, assignee }) => `${title} (${assignee})`).join("\n"),
+      };
+    case "task.finished":
+      return {
+        ...outcome(data.state === "done"),
+        title: [did("ended task "), code(data.task), `: ${data.state}`],
+        text: data.detail,
+      };
+    case "council.vote":
+      return {
+        picture: "approvals",
+        title: data.choice ? `voted for ${data.choice}` : "abstained",
+        text: data.reason,
+      };
+    case "council.tally":
+      return {
+        ...outcome(true),
+        title: did(`decided on ${data.winner}: ${data.title}`),
+        aside: `by ${data.decided_by}`,
+      };
+    case "approval.requested":
+      return { picture: "wait", tone: "warn", title: did("asked you"), text: data.prompt };
+    case "approval.decided":
+      return {
+        picture: "approvals",
+        tone: toneOf(data.status),
+        title: did(`heard back: ${data.status}`),
+        text: data.answer,
+      };
+    default:
+      return null;
+  }
+}

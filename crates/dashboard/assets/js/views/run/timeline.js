@@ -1,0 +1,89 @@
+// A lane for each agent, over the story of the run. Choosing a lane narrows the story to that agent.
+
+import { fill, h } from "../../dom.js";
+import { clock } from "../../format.js";
+import { button, hue } from "../../parts/basics.js";
+import { icon } from "../../parts/icons.js";
+import { describe } from "./describe.js";
+import { agentsOf, lanes } from "./lanes.js";
+
+const ENTRIES_A_PAGE = 300;
+const LONG_TEXT = 280;
+
+/** @type {RunTab} */
+export function timeline() {
+  const chart = h("div", "lanes");
+  const story = h("ol", { class: "story", tabindex: 0, "aria-label": "Events" });
+  /** @type {Api.Event[]} */
+  let events = [];
+  /** @type {string | null} */
+  let chosen = null;
+  let [isLive, told, room] = [false, 0, ENTRIES_A_PAGE];
+
+  /** @param {string} agent */
+  function choose(agent) {
+    chosen = agent === chosen ? null : agent;
+    retell();
+  }
+
+  function retell() {
+    told = 0;
+    fill(story);
+    draw();
+  }
+
+  function showEarlier() {
+    room += ENTRIES_A_PAGE;
+    retell();
+    story.scrollTop = 0;
+  }
+
+  // Entries are only ever appended, so a reader's place and open folds stay as they are.
+  function draw() {
+    fill(chart, lanes(events, isLive, chosen, choose));
+    const agents = agentsOf(events);
+    const fresh = events.slice(told).flatMap((event) => {
+      const said = (chosen === null || (event.agent ?? "") === chosen) && describe(event);
+      return said ? [{ event, said }] : [];
+    });
+    const isFirst = told === 0;
+    const isAtEnd = story.scrollHeight - story.scrollTop - story.clientHeight < 40;
+    if (isFirst && fresh.length > room)
+      story.append(h("li", "earlier", button("Show earlier events", showEarlier)));
+    for (const { event, said } of isFirst ? fresh.slice(-room) : fresh)
+      story.append(entry(event, said, agents));
+    told = events.length;
+    if (isAtEnd && (isLive || !isFirst)) requestAnimationFrame(() => (story.scrollTop = story.scrollHeight));
+  }
+
+  return {
+    element: h("section", "card timeline", chart, story),
+    update(run, all) {
+      [events, isLive] = [all, run.live];
+      draw();
+    },
+  };
+}
+
+/** @param {Api.Event} event @param {import("./describe.js").Description} said @param {string[]} agents */
+function entry({ ts, agent }, { picture, tone, title, aside, text }, agents) {
+  const name = agent && h("b", { class: "name", "--hue": hue(agents.indexOf(agent)) }, agent);
+  return h(
+    "li",
+    { "data-tone": tone ?? "quiet" },
+    h("time", {}, clock(ts)),
+    h("span", "mark", icon(picture)),
+    h(
+      "div",
+      {},
+      h("p", {}, name, name && " ", title, aside && h("small", {}, ` ${aside}`)),
+      text && quote(text.trim()),
+    ),
+  );
+}
+
+/** @param {string} text */
+function quote(text) {
+  if (text.length < LONG_TEXT && text.split("\n").length < 6) return h("p", "words muted", text);
+  return h("details", {}, h("summary", "clip muted", text.slice(0, LONG_TEXT)), h("pre", "words", text));
+}

@@ -1,0 +1,33 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { parsePatch } from "../assets/js/patch.js";
+
+test("odd names, renames and lines that look like headers are read", () => {
+  const patch = String.raw`diff --git a/a b/c.sql b/a b/c.sql
+--- a/a b/c.sql
++++ b/a b/c.sql
+@@ -7 +9 @@
+--- old comment
++++ new
+diff --git "a/caf\303\251 \"x\"" "b/caf\303\251 \"x\""
+new file mode 100644
+Binary files differ
+diff --git a/old b/much newer
+rename from old
+rename to much newer
+`;
+  assert.deepEqual(parsePatch(patch), [
+    {
+      path: "a b/c.sql",
+      notes: [],
+      lines: [
+        { kind: "hunk", text: "@@ -7 +9 @@" },
+        { kind: "removed", text: "-- old comment", before: 7 },
+        { kind: "added", text: "++ new", after: 9 },
+      ],
+    },
+    { path: 'café "x"', notes: ["new file", "binary"], lines: [] },
+    { path: "much newer", notes: ["rename from old"], lines: [] },
+  ]);
+});

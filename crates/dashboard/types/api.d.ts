@@ -1,0 +1,193 @@
+/** What the page reads of the API. `openapi.yaml` has all of it. */
+declare namespace Api {
+  interface Tally {
+    calls: number;
+    prompt_tokens: number;
+    completion_tokens: number;
+  }
+  interface Wait {
+    reason: string;
+    until: number | null;
+    detail: string;
+  }
+  interface Run extends Tally {
+    id: string;
+    org: string;
+    goal: string;
+    status: string;
+    live: boolean;
+    demo: boolean;
+    created: number;
+    error: string | null;
+    branch: string | null;
+    project_path: string | null;
+    wait: Wait | null;
+  }
+  interface RunInFull extends Run {
+    active_seconds: number;
+    pause_requested: boolean;
+    report: Report | null;
+    approvals: Approval[];
+    usage: (Tally & { agent: string; provider: string; model: string })[];
+  }
+  interface RunFiles {
+    files: { path: string; bytes: number }[];
+    more_files: boolean;
+    artifacts: string[];
+  }
+  interface Check {
+    name: string;
+    passed: boolean;
+    note: string;
+    seconds: number;
+    output_tail: string;
+    failures: string[];
+  }
+  interface Review {
+    reviewer: string;
+    model: string;
+    independent: boolean;
+    approve: boolean;
+    summary: string;
+    issues: { severity: string; file: string; detail: string }[];
+  }
+  interface Report {
+    checks_before: Check[];
+    checks_after: Check[];
+    checks_with_base_tests: Check[];
+    altered_tests: { path: string; reason: string }[];
+    commits: { id: string; subject: string }[];
+    left: string[];
+    markdown: string;
+  }
+  interface Task {
+    id: string;
+    title: string;
+    assignee: string;
+    depends_on: string[];
+    details: string;
+  }
+  interface Approval {
+    id: string;
+    run_id: string;
+    kind: string;
+    agent: string | null;
+    prompt: string;
+    status: string;
+    answer: string | null;
+    created: number;
+  }
+  interface StatusChange {
+    status: string;
+    error: string | null;
+    wait: Wait | null;
+  }
+  interface EventData {
+    "run.started": StatusChange;
+    "run.status": StatusChange;
+    "run.finished": StatusChange;
+    "run.commit": { id: string; subject: string };
+    "run.message": { text: string };
+    "run.notice": { text: string };
+    "run.warning": { text: string };
+    "agent.start": { role: string; task: string };
+    "agent.waiting": Wait;
+    "agent.calling": { model: string };
+    "agent.call": { model: string; tokens_in: number; tokens_out: number; seconds: number; text: string };
+    "agent.tool": { tool: string; subject: string; ok: boolean; result: string };
+    "agent.answer": { text: string };
+    "check.started": { name: string };
+    "check.finished": Check;
+    "review.verdict": Review;
+    "review.round": { round: number; rounds: number; approved: boolean };
+    "plan.created": { tasks: Task[] };
+    "task.finished": { task: string; state: string; detail: string };
+    "council.vote": { choice: string | null; reason: string };
+    "council.tally": { winner: string; title: string; decided_by: string };
+    "approval.requested": { id: string; prompt: string };
+    "approval.decided": { id: string; status: string; answer: string };
+  }
+  type Event = {
+    [Kind in keyof EventData]: {
+      seq: number;
+      ts: number;
+      agent: string | null;
+      step: string | null;
+      kind: Kind;
+      data: EventData[Kind];
+    };
+  }[keyof EventData];
+  interface Change {
+    runs: { id: string }[];
+    complete: boolean;
+  }
+  interface Forecast {
+    verdict: string;
+    headline: string;
+    expected_finish: number | null;
+    estimate: { calls: number; tokens: number; basis: string };
+  }
+  interface Problem {
+    line: number;
+    column: number;
+    path: string;
+    message: string;
+    suggestion: string;
+  }
+  interface Org {
+    name: string;
+    source: string;
+    valid: boolean;
+    description?: string;
+    workflow?: string;
+    agents?: { id: string; role: string }[];
+    yaml?: string;
+    tree?: string;
+    problems?: Problem[];
+  }
+  interface Preset {
+    id: string;
+    label: string;
+    free: boolean;
+    local: boolean;
+    base_url: string;
+    signup: string;
+    note: string;
+    params: string[];
+  }
+  interface Provider {
+    id: string;
+    label: string;
+    local: boolean;
+    enabled: boolean;
+    key: string;
+    key_detail: string;
+    key_survives_reboot: boolean;
+    trains_on_free_data: string;
+  }
+  interface Bucket {
+    unit: string;
+    window: string | null;
+    shared: boolean;
+    usable: number;
+    used: number;
+    full_at: number | null;
+    origin: string;
+  }
+  interface Standing {
+    provider: string;
+    model: string;
+    tier: string;
+    family: string;
+    buckets: Bucket[];
+    block: { cause: string; until: number | null; message: string } | null;
+  }
+  interface DayUsage {
+    day: string;
+    provider: string;
+    model: string;
+    requests: number;
+    tokens: number;
+    share: number | null;
+  }
+}
