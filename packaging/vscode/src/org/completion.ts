@@ -1,5 +1,13 @@
-import { CompletionItem, CompletionItemKind, extensions, languages, Uri, workspace } from "vscode";
-import type { Disposable, Memento, Position, TextDocument } from "vscode";
+import {
+  CompletionItem,
+  CompletionItemKind,
+  Disposable,
+  extensions,
+  languages,
+  Uri,
+  workspace,
+} from "vscode";
+import type { Memento, Position, TextDocument } from "vscode";
 import type { Cadre } from "../cadre";
 import { isOrgFile } from "./files";
 import { suggest, type Schema, type Suggestion } from "./suggest";
@@ -29,7 +37,12 @@ export function completeOrgFiles({ home, link }: Cadre, memory: Memento): Dispos
     return memory.get(REMEMBERED, "{}");
   };
   const isOurs = (document: TextDocument) => isOrgFile(home, document.fileName, document.getText());
-  const lent = lendToYamlExtension(isOurs, schema).catch(() => false);
+  // The YAML extension runs a server, so it is not woken before an org file is opened.
+  let lent: Promise<boolean> | undefined;
+  const lend = (document: TextDocument) => {
+    if (isOurs(document)) lent ??= lendToYamlExtension(isOurs, schema).catch(() => false);
+  };
+  workspace.textDocuments.forEach(lend);
 
   const provideCompletionItems = async (document: TextDocument, position: Position) => {
     if (!isOurs(document)) return [];
@@ -37,7 +50,10 @@ export function completeOrgFiles({ home, link }: Cadre, memory: Memento): Dispos
     const all = suggest(JSON.parse(await schema()) as Schema, text, offset);
     return ((await lent) ? all.filter(({ kind }) => kind === "name") : all).map(completion);
   };
-  return languages.registerCompletionItemProvider("yaml", { provideCompletionItems });
+  return Disposable.from(
+    workspace.onDidOpenTextDocument(lend),
+    languages.registerCompletionItemProvider("yaml", { provideCompletionItems }),
+  );
 }
 
 async function lendToYamlExtension(

@@ -2,15 +2,21 @@ import { commands, Uri, window, workspace, type Disposable, type Tab } from "vsc
 import type { Project, Run } from "../api";
 import type { Cadre } from "../cadre";
 import { changes, readBlob } from "../git/branch";
+import { actions } from "../words/run";
 import { inform } from "./messages";
 
 const BLOB = "cadre-blob";
 const PATCH = "cadre-patch";
 const REVIEW_TAB = /^Changes of (\d{8}-\d{6}-[0-9a-f]{6})/;
 
-/** Serves what diff tabs show, and keeps `cadre.reviewing` true while one is in front. */
+/** Serves what diff tabs show, and tells their toolbar when there is a branch to apply. */
 export function serveReviews(cadre: Cadre): Disposable[] {
-  const mark = () => commands.executeCommand("setContext", "cadre.reviewing", !!runUnderReview());
+  const mark = () => {
+    const run = cadre.board.run(runUnderReview() ?? "");
+    const mergeable = run !== undefined && actions(run).includes("apply");
+    void commands.executeCommand("setContext", "cadre.reviewingBranch", mergeable);
+  };
+  cadre.onChange(mark);
   return [
     workspace.registerTextDocumentContentProvider(BLOB, { provideTextDocumentContent: blobText }),
     workspace.registerTextDocumentContentProvider(PATCH, {

@@ -5,7 +5,7 @@ import { answer } from "../commands/answer";
 import { isDisconnection } from "../daemon/errors";
 import type { FromPage, Request, Summary, ToPage } from "../webview/protocol";
 import { heading } from "../words/approval";
-import { row, type Row } from "../words/event";
+import { append, type Row } from "../words/event";
 import { cost, dotted } from "../words/format";
 import { inert, oneLine, printable } from "../words/plain";
 import { actions, standing, tone } from "../words/run";
@@ -95,8 +95,7 @@ class Timeline {
         for await (const { event } of link.client.runs.watchRun(position, { signal })) {
           if (!event) continue;
           this.lastSeq = event.seq;
-          const made = row(event);
-          if (made) this.rows.push(made);
+          append(this.rows, event);
           this.batch ??= setTimeout(() => this.sendRows(), BATCH_MS);
         }
       } catch (error) {

@@ -12,7 +12,7 @@ import { actions, hasEnded, standing, tone, type Tone } from "../words/run";
 const COLORS: Partial<Record<Tone, string>> = {
   active: "charts.blue",
   good: "charts.green",
-  caution: "charts.yellow",
+  caution: "editorWarning.foreground",
   bad: "charts.red",
 };
 

@@ -56,7 +56,7 @@ export function requestCard({ id, heading, prompt, takes }: Request, send: Send)
   };
   const [yes, no] = takes === "words" ? ["Answer", "Decline"] : ["Approve", "Reject"];
   const buttons = [button(yes, "", reply(true)), button(no, "secondary", reply(false))];
-  card.append(element("div", "buttons", input, ...buttons));
+  card.append(element("div", "buttons", ...buttons, input));
   return card;
 }
 

@@ -37,14 +37,28 @@ function showRequests(pending: Request[]): void {
   }
 }
 
+let following = true;
+let lastTop = 0;
+
+function keepUp(): void {
+  if (following) rows.scrollTop = rows.scrollHeight;
+}
+
+// Only scrolling up lets go of the end: it also recedes when rows arrive or the tab narrows.
+rows.addEventListener("scroll", () => {
+  const atEnd = rows.scrollHeight - rows.scrollTop - rows.clientHeight < NEAR_THE_END;
+  following = atEnd || (following && rows.scrollTop >= lastTop);
+  lastTop = rows.scrollTop;
+});
+new ResizeObserver(keepUp).observe(rows);
+
 window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
-  const following = rows.scrollHeight - rows.scrollTop - rows.clientHeight < NEAR_THE_END;
   if (data.kind === "rows") {
     for (const row of data.rows) rows.append(rowItem(row));
   } else {
     showSummary(data.summary);
     showRequests(data.requests);
   }
-  if (following) rows.scrollTop = rows.scrollHeight;
+  keepUp();
 });
 send({ kind: "ready" });

@@ -25,10 +25,26 @@ export function row({ at, origin, kind }: Event): Row | undefined {
   return { time: clock(at), agent, tone, title: printable(title), body: printable(body).trim() };
 }
 
+/** An agent's answer is mostly its last reply over again, and is then not shown twice. */
+export function append(rows: Row[], event: Event): void {
+  const next = row(event);
+  if (!next) return;
+  const isEcho =
+    event.kind.case === "agentFinished" &&
+    rows.findLast(({ agent }) => agent === next.agent)?.body === next.body;
+  rows.push(isEcho ? { ...next, body: "" } : next);
+}
+
+/** A verdict, plan or vote comes as JSON, and has a readable row of its own. */
+function prose(reply: string): string {
+  return /^\s*\{.*\}\s*$/s.test(reply) ? "" : reply;
+}
+
 function describe({ case: kind, value }: Event["kind"], at: Date): Words | undefined {
   switch (kind) {
     case "statusChanged":
-      if (value.status === RunStatus.QUEUED) return undefined;
+      // A wait for a person shows as its approval.
+      if ([RunStatus.QUEUED, RunStatus.WAITING].includes(value.status)) return undefined;
       return [tone(value.status), standing(value, at), value.error || value.wait?.detail];
     case "agentStarted":
       return ["active", `starts as ${value.role}`, value.task];
@@ -37,7 +53,7 @@ function describe({ case: kind, value }: Event["kind"], at: Date): Words | undef
     case "replied": {
       const used = `${rough(tokens(value.used))} tokens`;
       const title = dotted(`${value.provider}/${value.model}`, used, seconds(value.took));
-      return ["quiet", title, value.text];
+      return ["quiet", title, prose(value.text)];
     }
     case "toolUsed": {
       const call = `${value.tool} ${value.subject}`.trim();
@@ -46,13 +62,15 @@ function describe({ case: kind, value }: Event["kind"], at: Date): Words | undef
         : ["caution", `${call} was refused`, value.refusal];
     }
     case "agentFinished":
-      return ["plain", "finished", value.answer];
+      return ["plain", "finished", prose(value.answer)];
     case "checkStarted":
       return ["quiet", `running check ${value.name}`];
-    case "checkFinished":
+    case "checkFinished": {
+      const account = `${value.failures.join(", ")}\n\n${value.output}`;
       return value.passed
         ? ["good", dotted(`check ${value.name} passed`, seconds(value.took))]
-        : ["bad", dotted(`check ${value.name} failed`, value.ending), value.output];
+        : ["bad", dotted(`check ${value.name} failed`, value.ending), account];
+    }
     case "reviewed": {
       const issues = value.issues.map((it) => dotted(it.severity, it.file, it.detail));
       const body = [value.summary, ...issues].join("\n");
@@ -75,7 +93,7 @@ function describe({ case: kind, value }: Event["kind"], at: Date): Words | undef
     case "decided":
       return ["good", `decided ${value.choice} by ${value.decidedBy}`, value.title];
     case "committed":
-      return ["plain", `committed ${value.id.slice(0, 7)}`, value.subject];
+      return ["plain", dotted(`committed ${value.id.slice(0, 7)}`, value.subject)];
     case "approval": {
       if (value.state === ApprovalState.PENDING) return ["caution", heading(value), value.prompt];
       const approved = value.state === ApprovalState.APPROVED;

@@ -9,7 +9,8 @@ import { Provider, type Reply } from "../support/provider";
 import { until, User, write } from "../support/user";
 
 const markup = (tag: string) => `<img src=${tag}> [${tag}](command:cadre.quota) $(bug) **b**`;
-const [GOAL, REPLY, FILE] = [markup("g"), markup("r"), `${markup("f")}.txt`];
+const [GOAL, REPLY] = [markup("g"), markup("r")];
+const FILE = "<img src=f> $(bug) __b__.txt";
 const TEAM = "agents: [{id: writer, role: Writer, tools: [write_file, ask_human]}]\n";
 
 const user = new User();
@@ -171,6 +172,16 @@ test("a prompt too long for a notification is answered in the timeline, where it
   await editor.command("Notifications: Clear All Notifications");
   await press(editor.timeline.locator(".request", { hasText: "The catch." }), "Reject");
   await until("the run to be rejected", () => status(id) === "rejected");
+});
+
+test("a run with no project shows its files as a patch", async () => {
+  provider.script(
+    { content: "", call: ["write_file", { path: "a.txt", content: "verse\n" }] },
+    { content: "Done." },
+  );
+  user.ctl("run", "alone", "A poem", "--detach");
+  await press(await editor.findNotification("Run succeeded: “A poem”"), "Review Changes");
+  await editor.page.locator(".monaco-editor").getByText("+verse").waitFor();
 });
 
 test("an org file is completed and checked, with no other extension", async () => {

@@ -10,15 +10,18 @@ import {
 } from "playwright-core";
 import { REPOSITORY, until, write, type User } from "./user";
 
-const CODE_SERVER = process.env.CADRE_TEST_CODE_SERVER ?? "code-server";
+/** A folder with `code-server` and the Node.js that it needs. */
+const CODE_SERVER_BIN = process.env.CADRE_TEST_CODE_SERVER;
 const CHROMIUM = process.env.CADRE_TEST_CHROMIUM ?? "/usr/bin/chromium";
 const VSIX = join(REPOSITORY, "packaging/vscode/cadre.vsix");
 
 const SETTINGS = {
   "chat.disableAIFeatures": true,
   "git.enabled": false,
+  "remote.autoForwardPorts": false,
   "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
+  "workbench.quickOpen.closeOnFocusLost": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
@@ -32,15 +35,18 @@ export class Editor {
   ) {}
 
   /** Opens the user's project, which starts out in Restricted Mode. */
-  static async open(user: User, settings: object = {}): Promise<Editor> {
+  static async open(user: User): Promise<Editor> {
     const [data, extensions] = [join(user.root, "data"), join(user.root, "extensions")];
-    write(join(data, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
+    write(join(data, "User/settings.json"), JSON.stringify(SETTINGS));
     const folders = ["--user-data-dir", data, "--extensions-dir", extensions];
-    const env = { ...user.env, EXTENSIONS_GALLERY: "{}" };
-    execFileSync(CODE_SERVER, [...folders, "--install-extension", VSIX], { env });
+    const PATH = [CODE_SERVER_BIN, user.env.PATH].filter(Boolean).join(":");
+    const env = { ...user.env, PATH, EXTENSIONS_GALLERY: "{}" };
+    // VS Code takes its extensions' PATH from a login shell.
+    write(join(user.root, ".profile"), `export PATH='${PATH}'\n`);
+    execFileSync("code-server", [...folders, "--install-extension", VSIX], { env });
 
     const flags = ["--auth", "none", "--disable-telemetry", "--disable-update-check"];
-    const server = spawn(CODE_SERVER, [...folders, ...flags, "--bind-addr", "127.0.0.1:0"], {
+    const server = spawn("code-server", [...folders, ...flags, "--bind-addr", "127.0.0.1:0"], {
       env,
       detached: true,
       stdio: ["ignore", "pipe", "ignore"],
@@ -86,15 +92,25 @@ export class Editor {
   }
 
   async command(name: string): Promise<void> {
-    await this.page.locator(".part.statusbar").focus();
-    await this.page.keyboard.press("F1");
-    await this.choose(name, `>${name}`);
+    // The palette lists only the commands that there were when it opened.
+    await until(`the command ${name}`, async () => {
+      const palette = this.page.locator(".quick-input-box input");
+      if (await palette.isVisible()) await palette.press("Escape");
+      await this.page.locator(".part.statusbar").focus();
+      await this.page.keyboard.press("F1");
+      await palette.fill(`>${name}`);
+      const chosen = this.entry(name).click({ timeout: 10_000 });
+      return chosen.then(
+        () => true,
+        () => false,
+      );
+    });
   }
 
   /** Picks from the quick pick that is showing. */
-  async choose(label: string, typed = label): Promise<void> {
-    await this.page.locator(".quick-input-box input").fill(typed);
-    await this.page.locator(".quick-input-list-entry").filter({ hasText: label }).first().click();
+  async choose(label: string): Promise<void> {
+    await this.page.locator(".quick-input-box input").fill(label);
+    await this.entry(label).click();
   }
 
   /** Fills in the input box that has this prompt. */
@@ -105,7 +121,7 @@ export class Editor {
   }
 
   async trustWorkspace(): Promise<void> {
-    await this.command("Workspaces: Manage Workspace Trust");
+    await this.page.locator(".part.statusbar").getByText("Restricted Mode").click();
     await press(this.page.locator(".workspace-trust-editor"), "Trust");
     await this.page.locator(".workspace-trust-editor.trusted").waitFor();
     await this.page.keyboard.press("Escape");
@@ -117,6 +133,10 @@ export class Editor {
     const exited = once(this.server, "exit");
     stop(this.server);
     await exited;
+  }
+
+  private entry(label: string): Locator {
+    return this.page.locator(".quick-input-list-entry").filter({ hasText: label }).first();
   }
 }
 

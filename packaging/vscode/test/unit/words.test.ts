@@ -5,7 +5,7 @@ import { timestampFromDate } from "@bufbuild/protobuf/wkt";
 import * as api from "../../src/api";
 import { members } from "../../src/words/agent";
 import { fitsNotification } from "../../src/words/approval";
-import { row } from "../../src/words/event";
+import { append, row, type Row } from "../../src/words/event";
 import { particulars, verdict } from "../../src/words/forecast";
 import { inert, oneLine, printable } from "../../src/words/plain";
 import { breakdown, headline, nextChange } from "../../src/words/quota";
@@ -67,6 +67,21 @@ test("an event becomes a row, unless its kind is unknown", () => {
     title: "read_file .env was refused",
     body: "No.",
   });
+});
+
+test("an answer that repeats the last reply is shown once", () => {
+  const rows: Row[] = [];
+  for (const kind of [
+    { case: "replied", value: { text: "Done." } },
+    { case: "agentFinished", value: { answer: "Done." } },
+    { case: "agentFinished", value: { answer: "Out of turns." } },
+  ] as const) {
+    append(rows, create(api.EventSchema, { at: at(4, 9), kind }));
+  }
+  assert.deepEqual(
+    rows.map(({ body }) => body),
+    ["Done.", "", "Out of turns."],
+  );
 });
 
 test("a forecast gives its time and cost, or its reason", () => {
