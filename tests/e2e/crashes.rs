@@ -74,7 +74,7 @@ fn a_kill_among_edits_neither_loses_nor_repeats_one() {
     terminal.finish().succeeds();
     let numbers: String = (1..=16).map(|number| format!("{number}\n")).collect();
     let delivered = repo.show(&cadre.branch(), "list.txt");
-    assert!(delivered == (numbers + &start).trim(), "it begins {:.80}", delivered);
+    assert!(delivered == (numbers + &start).trim(), "it begins {delivered:.80}");
     assert_eq!(repo.changed_on(&cadre.branch()), ["list.txt"]);
     assert_eq!(cadre.last()["totals"]["calls"], 2);
 }

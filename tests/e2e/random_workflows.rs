@@ -21,7 +21,9 @@ struct Designer {
 impl Designer {
     fn org(seed: u64, max_parallel: usize) -> String {
         let mut designer = Self { rng: Rng::with_seed(seed), agents: Vec::new() };
-        let workflow = designer.steps(2, 3);
+        let steps = designer.steps(2, 3);
+        let workflow =
+            json!([steps, { "agent": designer.agent("talker"), "task": "Sum up: {prev}" }]);
         let budget =
             json!({ "max_calls": 1000, "max_tokens": 10_000_000, "max_parallel": max_parallel });
         format!("agents: {}\nbudget: {budget}\nworkflow: {workflow}\n", json!(designer.agents))

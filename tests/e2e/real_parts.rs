@@ -3,6 +3,7 @@
 use std::env;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use cadre_tests::*;
 
@@ -108,7 +109,7 @@ workflow: {agent: reader, task: '{goal}'}
     cadre
         .ctl(&["run", "reader", "Read the file story.txt", "--project", repo.path(), "--detach"])
         .succeeds();
-    let record = cadre.ctl(&["watch", "last"]);
+    let record = cadre.spawn(&["watch", "last"]).finish_within(Duration::from_mins(10));
 
     assert_has!(record, "read_file story.txt", "too large", "finished");
     // A fallback to whole replies, or to tools described in the prompt, would say so.

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::process::Command;
+use std::time::Duration;
 
 use cadre_tests::*;
 
@@ -24,7 +25,8 @@ fn mend(fetch: &str, file: &str, right: &str, wrong: &str) {
     let before = repo.owners_state();
 
     cadre
-        .ctl(&["run", "project-finisher", Repo::GOAL, "--project", repo.path(), "--allow-exec"])
+        .spawn(&["run", "project-finisher", Repo::GOAL, "--project", repo.path(), "--allow-exec"])
+        .finish_within(Duration::from_mins(10))
         .succeeds();
 
     let (report, branch) = (&cadre.last()["report"], cadre.branch());

@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
-use crate::{Process, Signal, assert_has, read, wait_for, wait_until};
+use crate::{Process, Signal, assert_has, read, wait, wait_until};
 
 /// It is killed if the test does not wait for it.
 pub struct Running {
@@ -36,8 +37,15 @@ impl Running {
     }
 
     #[track_caller]
-    pub fn finish(mut self) -> Output {
-        let status = wait_for(&format!("{} to end", self.typed), || self.child.try_wait().unwrap());
+    pub fn finish(self) -> Output {
+        self.finish_within(wait::PATIENCE)
+    }
+
+    /// For real models and real builds, which take minutes on a busy machine.
+    #[track_caller]
+    pub fn finish_within(mut self, patience: Duration) -> Output {
+        let ended = wait::within(patience, || self.child.try_wait().unwrap());
+        let Some(status) = ended else { panic!("gave up waiting for {} to end", self.typed) };
         self.output(status.code())
     }
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 /// Only a failing test waits this long, so it can suit the slowest machine.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 
 /// Looks until `look` finds something, and panics with `what` if it never does.

@@ -5,32 +5,33 @@ use std::net::TcpStream;
 
 use serde_json::Value;
 
-pub(super) struct Received {
-    pub(super) path: String,
+pub(crate) struct Received {
+    pub(crate) method: String,
+    pub(crate) path: String,
     /// Lines of `name: value`.
-    pub(super) headers: String,
-    pub(super) body: Vec<u8>,
+    pub(crate) headers: String,
+    pub(crate) body: Vec<u8>,
 }
 
-pub(super) struct Response {
+pub(crate) struct Response {
     status: u16,
     content_type: &'static str,
     body: String,
 }
 
 impl Response {
-    pub(super) fn json(status: u16, body: &Value) -> Self {
+    pub(crate) fn json(status: u16, body: &Value) -> Self {
         Self { status, content_type: "application/json", body: body.to_string() }
     }
 
-    pub(super) fn events(chunks: &[Value]) -> Self {
+    pub(crate) fn events(chunks: &[Value]) -> Self {
         let events: String = chunks.iter().map(|chunk| format!("data: {chunk}\n\n")).collect();
         Self { status: 200, content_type: "text/event-stream", body: events + "data: [DONE]\n\n" }
     }
 }
 
 /// `None` if the caller goes away first.
-pub(super) fn receive(stream: &mut TcpStream) -> Option<Received> {
+pub(crate) fn receive(stream: &mut TcpStream) -> Option<Received> {
     let (mut bytes, mut chunk) = (Vec::new(), [0; 16 * 1024]);
     loop {
         let length = stream.read(&mut chunk).ok().filter(|length| *length > 0)?;
@@ -53,11 +54,11 @@ fn parse(bytes: &[u8]) -> Option<Received> {
     let length =
         headers.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let body = bytes.get(start..start + length.unwrap_or(0))?.to_vec();
-    Some(Received { path: head.path?.to_owned(), headers, body })
+    Some(Received { method: head.method?.to_owned(), path: head.path?.to_owned(), headers, body })
 }
 
 /// The caller may have been killed meanwhile.
-pub(super) fn send(stream: &mut TcpStream, Response { status, content_type, body }: &Response) {
+pub(crate) fn send(stream: &mut TcpStream, Response { status, content_type, body }: &Response) {
     let head = format!(
         "HTTP/1.1 {status} Scripted\r\ncontent-type: {content_type}\r\ncontent-length: {}",
         body.len()

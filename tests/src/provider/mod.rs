@@ -2,7 +2,7 @@
 
 mod entry;
 mod hold;
-mod http;
+pub(crate) mod http;
 mod limit;
 mod reply;
 mod request;
