@@ -14,8 +14,9 @@ import { chromium } from "playwright-core";
 
 import { startModel } from "./model.js";
 
-const CADRECTL =
-  process.env["CADRECTL"] ?? fileURLToPath(new URL("../../../target/debug/cadrectl", import.meta.url));
+const BINARIES =
+  process.env["CADRE_TEST_BINARIES"] ?? fileURLToPath(new URL("../../../target/debug", import.meta.url));
+const CADRECTL = join(BINARIES, "cadrectl");
 const PATH = process.env["PATH"] ?? "";
 const PATIENCE_MS = 60_000;
 

@@ -26,7 +26,7 @@ test("a run is started, watched, approved at its gate, read and applied", () => 
       await page.keyboard.press("n");
       await page.getByLabel("Goal").fill("Change the greeting");
       await page.getByRole("combobox").selectOption("gated");
-      await page.getByLabel("Project").fill(project);
+      await page.getByRole("textbox", { name: "Project" }).fill(project);
       await see(/About \d+ calls/);
       await press("button", "Start run");
 

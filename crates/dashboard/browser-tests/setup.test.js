@@ -6,22 +6,22 @@ import { withDashboard } from "./rig.js";
 test("the editor marks the line of a problem, and saves only a valid org", () =>
   withDashboard({}, async ({ page, ctl, see, press }) => {
     const org =
-      "name: solo\nagents:\n  - {id: writer, role: Writer}\nworkflow: {agent: writter, task: Write}\n";
+      "name: mine\nagents:\n  - {id: writer, role: Writer}\nworkflow: {agent: writter, task: Write}\n";
     await press("link", "Orgs");
     await page.getByRole("link", { name: "research-desk" }).click();
     await page.getByLabel("Org file").fill(org);
-    await page.getByLabel("Save as").fill("solo");
+    await page.getByLabel("Save as").fill("mine");
     await see("Line 4");
     assert.match(await page.locator(".underlay .wrong").innerText(), /^workflow:/);
     await press("button", "Save");
     await page.locator("form [role=alert]", { hasText: "writter" }).waitFor();
-    await assert.rejects(ctl("org", "show", "solo"));
+    await assert.rejects(ctl("org", "show", "mine"));
 
     await page.getByLabel("Org file").fill(org.replace("writter", "writer"));
     await see("This org is valid.");
     await press("button", "Save");
-    await see("Saved solo.");
-    assert.match(await ctl("org", "show", "solo"), /writer/);
+    await see("Saved mine.");
+    assert.match(await ctl("org", "show", "mine"), /writer/);
   }));
 
 test("a provider is added and removed", () =>

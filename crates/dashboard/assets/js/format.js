@@ -1,7 +1,7 @@
 // Numbers and times for people.
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
-const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
+const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
 
 /** @param {number} value */
 export const amount = (value) => (value < 10_000 ? value.toLocaleString("en") : compact.format(value));

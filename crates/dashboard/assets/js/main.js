@@ -35,7 +35,7 @@ function start() {
     const { signal } = (visit = new AbortController());
     takeTokenFromLink();
     const [section = "runs", ...path] = location.hash.split("/").slice(1).filter(Boolean);
-    markSection(section);
+    markSection(section === "new" ? "runs" : section);
     const page = await draw(section, path, signal).catch((error) =>
       empty("warning", "This page cannot be shown", messageOf(error), button("Try again", show)),
     );

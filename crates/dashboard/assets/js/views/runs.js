@@ -60,7 +60,7 @@ function row(run) {
     run.org,
     run.project_path && lastName(run.project_path),
     run.demo && "demo",
-    run.wait ? waiting(run.wait) : run.error,
+    run.wait && run.wait.reason !== "person" ? waiting(run.wait) : run.error,
   ];
   return h(
     "a",

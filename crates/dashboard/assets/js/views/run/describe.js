@@ -21,10 +21,13 @@ const VERBS = {
 /** @param {string} text */
 const code = (text) => text && h("code", {}, text);
 
+/** A reply in JSON is a plan, a vote or a verdict, which has an event of its own. @param {string} text */
+const prose = (text) => (/^\s*(```json\s*)?\{\s*"/.test(text) ? null : text);
+
 /** @param {boolean} good @returns {Pick<Description, "picture" | "tone">} */
 const outcome = (good) => (good ? { picture: "good", tone: "good" } : { picture: "bad", tone: "bad" });
 
-/** Nothing for an event that the lanes show well enough. @param {Api.Event} event @returns {Description | null} */
+/** Nothing for an event that the lanes, or another event, show well enough. @param {Api.Event} event @returns {Description | null} */
 export function describe({ kind, data, agent }) {
   /** @param {string} deed */
   const did = (deed) => (agent ? deed : capital(deed));
@@ -64,10 +67,10 @@ export function describe({ kind, data, agent }) {
       return { picture: "wait", tone: "warn", title: "is waiting", aside: waiting(data) };
     case "agent.call":
       return {
-        picture: "providers",
+        picture: "reply",
         title: `called ${data.model}`,
         aside: `${amount(data.tokens_in)} in · ${amount(data.tokens_out)} out · ${duration(data.seconds)}`,
-        text: data.text,
+        text: prose(data.text),
       };
     case "agent.tool":
       if (!data.ok)
@@ -78,12 +81,10 @@ export function describe({ kind, data, agent }) {
           text: data.result,
         };
       return { picture: "tool", title: [VERBS[data.tool] ?? `used ${data.tool}`, " ", code(data.subject)] };
-    case "agent.answer":
-      return { picture: "reply", tone: "busy", title: "answered", text: data.text };
     case "check.finished":
       return {
         ...outcome(data.passed),
-        title: [did("checked "), code(data.name), data.passed ? ": passed" : ": failed"],
+        title: [did("ran the check "), code(data.name), data.passed ? " and it passed" : " and it failed"],
         aside: `${data.note} · ${duration(data.seconds)}`,
         text: data.failures.join("\n"),
       };
@@ -100,7 +101,7 @@ export function describe({ kind, data, agent }) {
     case "review.round":
       return {
         ...outcome(data.approved),
-        title: did(`round ${data.round} of ${data.rounds} ${data.approved ? "passed" : "did not pass"}`),
+        title: did(`${data.approved ? "passed" : "did not pass"} round ${data.round} of ${data.rounds}`),
       };
     case "plan.created":
       return {
@@ -112,7 +113,7 @@ export function describe({ kind, data, agent }) {
     case "task.finished":
       return {
         ...outcome(data.state === "done"),
-        title: [did("ended task "), code(data.task), `: ${data.state}`],
+        title: [did("ended task "), code(data.task), ` as ${data.state}`],
         text: data.detail,
       };
     case "council.vote":

@@ -82,7 +82,7 @@ function standing(run) {
     results.length > 0
       ? `${results.filter(({ passed }) => passed).length} of ${results.length} pass`
       : run.live
-        ? "–"
+        ? "To come"
         : "None";
   return [
     trouble && h("p", { class: "notice", "data-tone": toneOf(run.status) }, withCode(trouble)),
