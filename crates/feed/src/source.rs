@@ -66,7 +66,7 @@ impl Source {
             Ok(Err(error)) if error.is_disconnection() => self.lose(None),
             Ok(Err(error)) => self.lose(Some(error.to_string())),
             Err(_) => {
-                self.lose(Some("cadred does not answer; see `cadrectl daemon logs`".to_owned()))
+                self.lose(Some("cadred does not answer; see `cadrectl daemon logs`".to_owned()));
             }
         }
     }

@@ -131,6 +131,11 @@ impl Bridge {
         let scope = memory.scope.unwrap_or_default();
         let project =
             if scope == "project" { project::resolve(None, &context).await } else { String::new() };
+        if scope == "project" && project.is_empty() {
+            return Err(Refusal(
+                "No project is open. Leave out scope to list every fact.".to_owned(),
+            ));
+        }
         let request = v1::ListFactsRequest { scope, approved_only: true, project };
         let listed = self.daemon().await?.memory().list_facts(request).await?;
         Ok(reply::object(summary::facts(&listed.get_ref().facts)))

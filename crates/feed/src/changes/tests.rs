@@ -184,7 +184,7 @@ fn apply(status: &mut Value, line: &Value) {
     match line["type"].as_str().unwrap() {
         "orchestrator" => crew["orchestrator"] = line["orchestrator"].clone(),
         "project_state" => {
-            *find(&mut crew["projects"], "/name", &line["project"]) = line["project_info"].clone()
+            *find(&mut crew["projects"], "/name", &line["project"]) = line["project_info"].clone();
         }
         "team_started" => {
             let mut team = line.as_object().unwrap().clone();
