@@ -20,11 +20,11 @@ const STYLES: Styles =
 /// The front page lists the commands under these headings.
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Get started", &["demo", "init", "provider", "presets", "doctor"]),
-    ("Run a team", &["run", "forecast", "runs", "show", "watch", "schedule"]),
+    ("Run a team", &["run", "forecast", "runs", "ls", "show", "watch", "schedule"]),
     ("Steer a run", &["approvals", "approve", "say", "pause", "resume", "cancel", "continue"]),
     ("Take its work", &["diff", "apply", "discard"]),
     ("Teams and quota", &["org", "checks", "memory", "quota", "usage"]),
-    ("This machine", &["daemon", "service", "completions", "man", "version"]),
+    ("This machine", &["daemon", "service", "mcp", "completions", "man", "version"]),
 ];
 
 macro_rules! commands {
@@ -57,6 +57,7 @@ commands! {
     Run(run::Run),
     Forecast(forecast::Forecast),
     Runs(runs::Runs),
+    Ls(ls::Ls),
     Show(show::Show),
     Watch(watch::Watch),
     #[command(subcommand)]
@@ -83,6 +84,7 @@ commands! {
     Daemon(daemon::Daemon),
     #[command(subcommand, alias = "scheduler")]
     Service(service::Service),
+    Mcp(mcp::Mcp),
     Completions(completions::Completions),
     Man(man::Man),
     Version(version::Version),
