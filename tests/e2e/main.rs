@@ -8,6 +8,7 @@ mod approvals;
 mod clients;
 mod crashes;
 mod daemon;
+mod dashboard;
 mod feed;
 mod forecast;
 mod keys;

@@ -1,0 +1,270 @@
+//! The HTTP API of `cadrectl serve`. Every answer is held against its OpenAPI description.
+
+use std::collections::BTreeSet;
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::time::Duration;
+
+use cadre_tests::{
+    Cadre, Provider, Repo, Running, Script, assert_has, assert_lacks, read, wait_for,
+};
+use serde_json::{Value, json};
+
+const GATED: &str = "name: gated
+agents: [{id: engineer, role: Engineer, tools: [read_file, edit_file, run_check]}]
+workflow: [{approval: Begin?}, {builder: engineer, task: '{goal}', checks: [all]}]
+";
+
+struct Api {
+    _server: Running,
+    address: String,
+    token: String,
+    description: Value,
+    /// The operations that have succeeded.
+    called: BTreeSet<(String, String)>,
+}
+
+impl Api {
+    fn serve(cadre: &mut Cadre) -> Self {
+        let free = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        cadre.set_setting("port", free.port().into());
+        let server = cadre.spawn(&["serve"]);
+        server.wait_for_text(&format!("http://{free}/"));
+        let token = read(cadre.home().join("token"));
+        cadre.ctl(&["ui", "--print"]).says(&format!("http://{free}/#token={token}"));
+        let (address, called) = (free.to_string(), BTreeSet::new());
+        let mut api = Self { _server: server, address, token, description: Value::Null, called };
+        api.description = api.send("GET /openapi.json", &Value::Null).1;
+        api
+    }
+
+    /// HTTP/1.0, so that a body ends when the connection does. One that is not JSON is a string.
+    fn send(&self, request: &str, body: &Value) -> (u16, Value) {
+        let (method, path) = request.split_once(' ').unwrap();
+        let body = if body.is_null() { String::new() } else { body.to_string() };
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
+        let Self { address, token, .. } = self;
+        let head = format!(
+            "Host: {address}\r\nAuthorization: Bearer {token}\r\nContent-Length: {}",
+            body.len()
+        );
+        write!(stream, "{method} /api/v1{path} HTTP/1.0\r\n{head}\r\n\r\n{body}").unwrap();
+        let mut answer = String::new();
+        stream.read_to_string(&mut answer).unwrap();
+        let (head, body) = answer.split_once("\r\n\r\n").unwrap();
+        let is_json = head.contains("content-type: application/json");
+        assert!(
+            is_json || head.contains("text/plain") || head.contains("text/event-stream"),
+            "{head}"
+        );
+        (
+            head[9..12].parse().unwrap(),
+            if is_json { serde_json::from_str(body).unwrap() } else { body.into() },
+        )
+    }
+
+    #[track_caller]
+    fn call(&mut self, request: &str, body: Value) -> Value {
+        let (status, answer) = self.send(request, &body);
+        assert_eq!(status, 200, "{request}: {answer}");
+        let (method, path) = request.split('?').next().unwrap().split_once(' ').unwrap();
+        let method = method.to_lowercase();
+        let (template, item) = self.paths().find(|(template, _)| fits(template, path)).unwrap();
+        if let Some(described) =
+            item[&method]["responses"]["200"]["content"].get("application/json")
+        {
+            self.conforms(&answer, &described["schema"], request);
+        }
+        let operation = (method, template.clone());
+        self.called.insert(operation);
+        answer
+    }
+
+    #[track_caller]
+    fn get(&mut self, path: &str) -> Value {
+        self.call(&format!("GET {path}"), Value::Null)
+    }
+
+    #[track_caller]
+    fn refuses(&self, request: &str, body: Value, status: u16) -> Value {
+        let answer = self.send(request, &body);
+        assert_eq!(answer.0, status, "{request}: {}", answer.1);
+        answer.1["detail"].clone()
+    }
+
+    fn paths(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.description["paths"].as_object().unwrap().iter()
+    }
+
+    fn conforms(&self, value: &Value, schema: &Value, place: &str) {
+        if let Some(target) = schema["$ref"].as_str() {
+            return self.conforms(value, self.description.pointer(&target[1..]).unwrap(), place);
+        }
+        let kind = match value {
+            Value::Null => "null",
+            Value::Bool(_) => "boolean",
+            Value::Number(number) if number.is_f64() => "number",
+            Value::Number(_) => "integer",
+            Value::String(_) => "string",
+            Value::Array(_) => "array",
+            Value::Object(_) => "object",
+        };
+        let is_allowed = schema["type"] == kind
+            || items(&schema["type"]).any(|allowed| allowed == kind)
+            || items(&schema["enum"]).any(|allowed| allowed == value);
+        assert!(is_allowed, "{place}: {value} is not {schema}");
+        for name in items(&schema["required"]) {
+            assert!(value.get(name.as_str().unwrap()).is_some(), "{place} lacks {name}");
+        }
+        for (name, field) in value.as_object().into_iter().flatten() {
+            if let Some(described) = schema["properties"].get(name) {
+                self.conforms(field, described, &format!("{place}.{name}"));
+            }
+        }
+        items(&schema["allOf"]).for_each(|part| self.conforms(value, part, place));
+        items(value).for_each(|item| self.conforms(item, &schema["items"], place));
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn fits(template: &str, path: &str) -> bool {
+    template.split('/').count() == path.split('/').count()
+        && template.split('/').zip(path.split('/')).all(|(a, b)| a == b || a.starts_with('{'))
+}
+
+#[test]
+fn every_route_works_as_described() {
+    let provider = Provider::playing(Script::fixing());
+    let mut cadre = Cadre::using(&provider);
+    let mut api = Api::serve(&mut cadre);
+    assert_eq!(api.get("/health")["ok"], true);
+    assert_eq!(api.get("/me")["role"], "admin");
+    orgs(&mut api, &cadre);
+    providers(&mut api, &provider);
+    a_run(&mut api, &provider);
+    stopping_and_records(&mut api);
+    memory(&mut api);
+
+    let described = api.paths().flat_map(|(path, item)| {
+        item.as_object().unwrap().keys().map(|method| (method.clone(), path.clone()))
+    });
+    let uncalled: Vec<_> = described.filter(|it| !api.called.contains(it)).map(|it| it.1).collect();
+    // The first gave the description, and the second never ends: the browser tests read it.
+    assert_eq!(uncalled, ["/openapi.json", "/changes"]);
+
+    cadre.ctl(&["daemon", "stop"]).succeeds();
+    api.refuses("GET /runs", Value::Null, 503);
+}
+
+fn orgs(api: &mut Api, cadre: &Cadre) {
+    let broken = json!({ "yaml": GATED.replace("builder: engineer", "builder: nobody") });
+    let draft = api.call("POST /orgs/validate", broken.clone());
+    assert_eq!((&draft["valid"], &draft["problems"][0]["line"]), (&json!(false), &json!(3)));
+    assert_has!(api.refuses("PUT /orgs/gated", broken, 422)["errors"][0], "nobody");
+    api.refuses("PUT /orgs/..%2Fgated", json!({ "yaml": GATED }), 400);
+    api.refuses("GET /orgs/gated", Value::Null, 404);
+
+    assert_eq!(api.call("PUT /orgs/gated", json!({ "yaml": GATED }))["workflow"], "sequence");
+    assert_eq!(read(cadre.home().join("orgs/gated.yaml")), GATED);
+    assert_eq!(api.get("/orgs")[0]["agents"][0]["role"], "Engineer");
+    cadre.add_org("unfinished", "");
+    assert_eq!(api.get("/orgs/unfinished")["yaml"], "name: unfinished\n");
+}
+
+fn providers(api: &mut Api, provider: &Provider) {
+    assert!(items(&api.get("/presets")["presets"]).any(|preset| preset["id"] == "groq"));
+    let new = json!({ "preset": "custom", "id": "second", "base_url": provider.url(), "models": ["oak"], "key": "first-secret-key" });
+    assert_eq!(api.call("POST /providers", new.clone())["models"][0]["name"], "oak");
+    api.refuses("POST /providers", new, 409);
+    api.call("PUT /providers/second/key", json!({ "key": "second-secret-key" }));
+    assert_eq!(api.call("POST /providers/second/test", Value::Null)["ok"], true);
+    assert_lacks!(api.get("/providers"), "secret-key");
+    assert_eq!(api.call("POST /providers/second/refresh", Value::Null)["applied"], false);
+    api.get("/providers/second/models");
+    assert_eq!(api.call("DELETE /providers/second", Value::Null)["removed"], "second");
+    api.refuses("DELETE /providers/second", Value::Null, 404);
+
+    let models = json!({ "models": [{ "name": "elm", "tier": "strong", "rpd": 50, "tpd": null }] });
+    let replaced = api.call("PUT /providers/local/models", models);
+    assert_eq!(items(&replaced["models"]).map(|model| &model["name"]).collect::<Vec<_>>(), ["elm"]);
+    api.refuses(
+        "PUT /providers/local/models",
+        json!({ "models": [{ "name": "a", "tier": "b" }] }),
+        422,
+    );
+}
+
+fn a_run(api: &mut Api, provider: &Provider) {
+    api.refuses("POST /runs", json!({ "org": "gated" }), 422);
+    api.refuses("POST /runs", json!({ "org": "nowhere", "goal": "x" }), 400);
+    api.refuses("POST /runs", json!({ "org": "gated", "goal": "x", "allow_exec": "no" }), 422);
+    api.refuses("GET /runs/nothing", Value::Null, 404);
+
+    let (repo, before) = (Repo::broken(), provider.calls());
+    let job = json!({ "org": "gated", "goal": Repo::GOAL, "project": repo.path(), "allow_exec": true, "no_sandbox": true, "base": null });
+    assert_eq!(api.call("POST /forecast", job.clone())["verdict"], "fits_now");
+    let id = api.call("POST /runs", job)["id"].clone();
+    let gate = wait_for("the gate", || api.get("/approvals").get(0).cloned());
+    assert_eq!((&gate["run_id"], &gate["prompt"]), (&id, &json!("Begin?")));
+    api.call("POST /runs/last/say", json!({ "text": "Mind the units." }));
+    let answer = format!("POST /approvals/{}", gate["id"].as_str().unwrap());
+    api.call(&answer, json!({ "approve": true }));
+    api.refuses(&answer, json!({ "approve": false }), 409);
+
+    let stream = api.get("/runs/last/stream");
+    let stream = stream.as_str().unwrap();
+    assert!(stream.starts_with("id: 1\nevent: run.started\ndata: {"), "{stream}");
+    assert!(stream.ends_with("event: end\ndata: {\"status\":\"succeeded\"}\n\n"), "{stream}");
+    assert_has!(
+        stream,
+        "event: agent.call\n",
+        "event: review.round\n",
+        "event: approval.decided\n"
+    );
+    let events = api.get("/runs/last/events");
+    assert_eq!(items(&events).count(), stream.matches("\nid: ").count() + 1);
+    assert_eq!(api.get("/runs/last/events?tail=1"), json!([items(&events).last()]));
+    assert_eq!(api.get("/runs/last/events?after=2&limit=1"), json!([events[2]]));
+
+    let run = api.get("/runs/last");
+    assert_eq!(run["totals"]["calls"], provider.calls() - before);
+    assert!(items(&run["files"]).any(|file| file["path"] == "shapes.py"), "{run}");
+    assert_eq!(api.get("/runs?limit=1")[0]["id"], id);
+    assert_eq!(api.get("/runs/last/org"), GATED);
+    assert_has!(api.get("/runs/last/diff")["patch"], "+    return height * width");
+    assert_has!(api.get("/runs/last/files/shapes.py"), "height * width");
+    for outside in ["files/..%2F..%2F..%2Ftoken", "files/.git", "artifacts/../../../token"] {
+        api.refuses(&format!("GET /runs/last/{outside}"), Value::Null, 404);
+    }
+    assert_eq!(api.get("/quota")[0]["limits"]["rpd"], 50);
+    assert_eq!(api.get("/quota")[0]["day_requests"], run["calls"]);
+    assert!(items(&api.get("/usage?days=2")).any(|day| day["model"] == "elm"));
+    api.refuses("POST /runs/last/resume", Value::Null, 409);
+    api.call("POST /runs/last/apply", Value::Null);
+    repo.assert_fixed_on("HEAD");
+}
+
+fn stopping_and_records(api: &mut Api) {
+    let repo = Repo::broken();
+    let job = json!({ "org": "project-finisher", "goal": Repo::GOAL, "project": repo.path(), "approve_plan": true, "allow_exec": true, "no_sandbox": true });
+    api.call("POST /runs", job);
+    wait_for("the plan", || api.get("/approvals?run=last&pending=1").get(0).cloned());
+    assert_has!(api.get("/runs/last")["artifacts"], "plan.json");
+    assert_has!(api.get("/runs/last/artifacts/plan.json"), "mend");
+    api.call("POST /runs/last/pause", Value::Null);
+    assert_eq!(api.call("POST /runs/last/cancel", Value::Null)["cancelled"], true);
+    assert_eq!(api.call("POST /runs/last/cancel", Value::Null)["cancelled"], false);
+    api.call("POST /runs/last/resume", Value::Null);
+    assert_eq!(api.get("/runs/last?brief=true")["live"], true);
+}
+
+fn memory(api: &mut Api) {
+    let fact = api.call("POST /memory", json!({ "text": "Tests run with make.", "tags": ["ci"] }));
+    assert_eq!(api.get("/memory?scope=global")["entries"], json!([fact]));
+    api.call(&format!("DELETE /memory/{}", fact["id"].as_str().unwrap()), Value::Null);
+    assert_eq!(api.get("/memory")["entries"], json!([]));
+}
