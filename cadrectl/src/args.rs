@@ -136,6 +136,9 @@ pub(crate) struct Job {
     /// Use a scripted model, which needs no key
     #[arg(long)]
     demo: bool,
+    /// Use the budget, models and memory of this team of users
+    #[arg(long, value_name = "ID")]
+    team: Option<String>,
 }
 
 impl Job {
@@ -147,6 +150,7 @@ impl Job {
             project: self.project.as_deref().map(absolute).transpose()?.unwrap_or_default(),
             private: self.private,
             demo: self.demo,
+            team: self.team.clone().unwrap_or_default(),
             ..Default::default()
         })
     }

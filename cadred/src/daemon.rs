@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use crate::accounts::Registry;
 use crate::board::Board;
 use crate::config::LiveConfig;
 use crate::error::Result;
@@ -21,6 +22,7 @@ use crate::supervisor::{self, Inbox};
 pub(crate) struct Daemon {
     pub(crate) home: Home,
     pub(crate) store: Store,
+    pub(crate) accounts: Registry,
     pub(crate) board: Arc<tokio::sync::Mutex<Board>>,
     pub(crate) gateway: Arc<Gateway>,
     pub(crate) engine: Engine,
@@ -41,6 +43,7 @@ impl Daemon {
             Engine::new(home.path(), store.clone(), gateway.clone(), &config.current.settings);
         let (supervisor, inbox) = supervisor::channel();
         let daemon = Self {
+            accounts: Registry::open(store.clone(), home.clone())?,
             home,
             board: Arc::new(Board::new(store.clone()).into()),
             store,

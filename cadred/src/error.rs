@@ -16,6 +16,10 @@ pub(crate) enum Error {
     WrongState(String),
     #[error("{0}")]
     Denied(String),
+    #[error(
+        "The token is wrong, or no longer has this access. The owner can make another with `cadrectl token new`."
+    )]
+    BadToken,
     /// The caller should ask the user for a provider's key.
     #[error("{0}")]
     NeedsKey(String),
@@ -51,6 +55,7 @@ impl From<cadre_engine::Error> for Error {
             cadre_engine::Error::Org(problems) => Self::Problems(problems),
             cadre_engine::Error::Invalid(message) => Self::Invalid(message),
             cadre_engine::Error::WrongState(message) => Self::WrongState(message),
+            cadre_engine::Error::Denied(message) => Self::Denied(message),
             cadre_engine::Error::Store(error) => Self::Store(error),
         }
     }

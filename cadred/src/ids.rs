@@ -16,6 +16,7 @@ pub(crate) const RUN: Kind = Kind { noun: "run", lister: "runs" };
 pub(crate) const APPROVAL: Kind = Kind { noun: "approval", lister: "approvals" };
 pub(crate) const SCHEDULE: Kind = Kind { noun: "schedule", lister: "schedule list" };
 pub(crate) const FACT: Kind = Kind { noun: "fact", lister: "memory list" };
+pub(crate) const TOKEN: Kind = Kind { noun: "token", lister: "token list" };
 
 impl Kind {
     /// The item whose id is `fragment`, or else the only one whose id contains it.

@@ -1,5 +1,6 @@
 //! The Cadre daemon: it owns one home, works on its runs, and serves gRPC on a local socket.
 
+mod accounts;
 mod board;
 mod browse;
 mod config;

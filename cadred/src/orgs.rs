@@ -103,6 +103,11 @@ pub(crate) fn save(home: &Home, name: &str, text: &str) -> Result<OrgSource> {
     find(home, name)
 }
 
+/// Whether an org in the home, or a built-in one, goes by `name`.
+pub(crate) fn exists(home: &Home, name: &str) -> bool {
+    file_in_home(home, name).is_some() || cadre_org::template(name).is_some()
+}
+
 pub(crate) fn schema() -> String {
     format!("{:#}\n", cadre_org::json_schema())
 }
@@ -119,7 +124,7 @@ fn is_yaml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|yaml| extension == *yaml))
 }
 
-fn check_name(name: &str) -> Result<()> {
+pub(crate) fn check_name(name: &str) -> Result<()> {
     if !is_plain_name(name) {
         return Err(Error::Invalid(format!(
             "`{name}` cannot name an org. Use up to 64 lower-case letters, digits, `-` and `_`."
@@ -128,7 +133,7 @@ fn check_name(name: &str) -> Result<()> {
     Ok(())
 }
 
-fn is_plain_name(name: &str) -> bool {
+pub(crate) fn is_plain_name(name: &str) -> bool {
     let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     name.len() <= 64
         && name.starts_with(plain)

@@ -62,3 +62,11 @@ impl Daemon {
         variables
     }
 }
+
+/// What a member's checks get in place of the member's variables: the daemon's own.
+pub(crate) fn own() -> Variables {
+    std::env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+        .filter(|(name, _)| cadre_sandbox::inherited_variable(name))
+        .collect()
+}

@@ -29,6 +29,26 @@ paths:
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/User'}}}}
         default: {$ref: '#/components/responses/Failure'}
+  /users:
+    get:
+      summary: Lists users, for admins
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Account'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /teams:
+    get:
+      summary: Lists teams, for admins
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Team'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /audit:
+    get:
+      summary: Gives the audit log, newest first, for admins
+      parameters:
+        - $ref: '#/components/parameters/limit'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/AuditEntry'}}}}}
+        default: {$ref: '#/components/responses/Failure'}
   /changes:
     get:
       summary: Streams a `change` event at once, and whenever a run or an approval changes
@@ -316,11 +336,11 @@ paths:
 
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: The file `token` in Cadre's home.}
+    token: {type: http, scheme: bearer, description: The file `token` in Cadre's home or one from `cadrectl token new`.}
   responses:
     Failure:
       description: >-
-        400 bad input, 401 no token, 403 another origin, 404 not found, 409 wrong state, 413 too large,
+        400 bad input, 401 no token, 403 role, budget or origin, 404 not found, 409 wrong state, 413 too large,
         421 unknown Host, 422 unreadable request or invalid org, 502 provider away, 503 daemon away.
       content: {application/json: {schema: {$ref: '#/components/schemas/Failure'}}}
   parameters:
@@ -357,6 +377,36 @@ components:
         role: {type: string}
         capabilities: {type: array, items: {type: string}}
         teams: {type: array, items: {type: string}}
+        projects: {type: array, items: {type: string}, description: The repositories that are shared with members}
+    Account:
+      type: object
+      required: [id, name, role, disabled, created]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        role: {enum: [viewer, member, admin]}
+        disabled: {enum: [0, 1]}
+        created: {type: [number, 'null']}
+    Team:
+      type: object
+      required: [id, name, members, budget, allow, today]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        members: {type: array, items: {type: string}}
+        budget: {type: object, required: [runs_per_day, tokens_per_day, max_concurrent]}
+        allow: {type: array, items: {type: string}}
+        today: {type: object, required: [runs, tokens]}
+    AuditEntry:
+      type: object
+      required: [seq, ts, actor, action, target, detail]
+      properties:
+        seq: {type: integer}
+        ts: {type: number}
+        actor: {type: string}
+        action: {type: string}
+        target: {type: string}
+        detail: {type: [object, 'null']}
     Id:
       type: object
       required: [id]
@@ -371,6 +421,7 @@ components:
         yaml: {type: string}
         project: {type: string}
         base: {type: string}
+        team: {type: string}
         privacy: {enum: [standard, private]}
         allow_exec: {enum: [true, false, container_only]}
         allow_dirty: {type: boolean}
@@ -419,6 +470,9 @@ components:
         status: {enum: [queued, running, waiting, parked, interrupted, cancelling, succeeded, unapproved, rejected, stopped, failed, cancelled]}
         live: {type: boolean}
         demo: {type: boolean}
+        owner_user: {type: [string, 'null']}
+        owner_team: {type: [string, 'null']}
+        confined_by: {type: [string, 'null']}
         created: {type: number}
         updated: {type: number}
         finished: {type: [number, 'null']}

@@ -18,13 +18,14 @@ const STYLES: Styles =
     Styles::styled().header(HEADING).usage(HEADING).literal(LITERAL).placeholder(Style::new());
 
 /// The front page lists the commands under these headings.
-const GROUPS: [(&str, &[&str]); 6] = [
+const GROUPS: [(&str, &[&str]); 7] = [
     ("Get started", &["demo", "init", "provider", "presets", "doctor"]),
-    ("Run a team", &["run", "forecast", "runs", "ls", "show", "watch", "schedule"]),
+    ("Run a team", &["run", "forecast", "runs", "ls", "show", "watch", "ui", "schedule"]),
     ("Steer a run", &["approvals", "approve", "say", "pause", "resume", "cancel", "continue"]),
     ("Take its work", &["diff", "apply", "discard"]),
-    ("Teams and quota", &["org", "checks", "memory", "quota", "usage"]),
-    ("This machine", &["daemon", "service", "mcp", "completions", "man", "version"]),
+    ("Orgs and quota", &["org", "checks", "memory", "quota", "usage"]),
+    ("Share it", &["user", "token", "team", "audit"]),
+    ("This machine", &["daemon", "service", "serve", "mcp", "completions", "man", "version"]),
 ];
 
 macro_rules! commands {
@@ -60,6 +61,7 @@ commands! {
     Ls(ls::Ls),
     Show(show::Show),
     Watch(watch::Watch),
+    Ui(ui::Ui),
     #[command(subcommand)]
     Schedule(schedule::Schedule),
     Approvals(approvals::Approvals),
@@ -81,9 +83,17 @@ commands! {
     Quota(quota::Quota),
     Usage(usage::Usage),
     #[command(subcommand)]
+    User(user::User),
+    #[command(subcommand)]
+    Token(token::Token),
+    #[command(subcommand)]
+    Team(team::Team),
+    Audit(audit::Audit),
+    #[command(subcommand)]
     Daemon(daemon::Daemon),
     #[command(subcommand, alias = "scheduler")]
     Service(service::Service),
+    Serve(serve::Serve),
     Mcp(mcp::Mcp),
     Completions(completions::Completions),
     Man(man::Man),

@@ -63,6 +63,12 @@ fn python_cadre_s_command_lines_parse() {
         "scheduler install --every 15 -y",
         "scheduler uninstall",
         "scheduled-run /some/home",
+        "user add u --role viewer --name n",
+        "token new u --label l",
+        "team member remove t u",
+        "team budget t --runs-per-day 1 --tokens-per-day 2 --concurrent 3",
+        "team allow t --clear",
+        "audit --limit 5",
         "memory add t --scope team:a --tags a,b --pin --private",
         "memory list --scope global --pending --no-pending",
     ] {

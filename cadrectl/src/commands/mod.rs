@@ -3,6 +3,7 @@
 pub(crate) mod apply;
 pub(crate) mod approvals;
 pub(crate) mod approve;
+pub(crate) mod audit;
 pub(crate) mod cancel;
 pub(crate) mod checks;
 pub(crate) mod completions;
@@ -29,9 +30,14 @@ pub(crate) mod runs;
 pub(crate) mod say;
 pub(crate) mod schedule;
 pub(crate) mod scheduled_run;
+pub(crate) mod serve;
 pub(crate) mod service;
 pub(crate) mod show;
+pub(crate) mod team;
+pub(crate) mod token;
+pub(crate) mod ui;
 pub(crate) mod usage;
+pub(crate) mod user;
 pub(crate) mod version;
 pub(crate) mod watch;
 

@@ -17,11 +17,13 @@ macro_rules! shapes {
     )*};
 }
 
+mod account;
 mod event;
 mod provider;
 mod run;
 mod setup;
 
+pub(crate) use account::*;
 pub(crate) use event::*;
 pub(crate) use provider::*;
 pub(crate) use run::*;

@@ -35,6 +35,8 @@ pub(crate) fn account(shown: &GetRunResponse, now: &Zoned) -> Vec<Line> {
     };
     let details = fields([
         ("Goal", goals.map(|goal| plain(first_line(goal)).clipped(200)).collect()),
+        ("Started by", block(&run.user, 0, plain)),
+        ("For team", block(&run.team, 0, plain)),
         ("Why", block(&run.error, 0, plain)),
         ("Now", run.wait.iter().map(|reason| caution(wait(reason, now))).collect()),
         ("Checks", checks(report)),

@@ -1,10 +1,12 @@
 use cadre_client::v1;
-use cadre_store::ApprovalState;
+use cadre_store::{Approval, ApprovalKind, ApprovalState, Deed};
+use serde_json::json;
 
+use super::caller::{self, Caller, audit};
 use super::spec::non_empty;
 use super::wire::Wire;
 use crate::daemon::Daemon;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ids;
 
 service!(v1::approval_service_server::ApprovalService {
@@ -32,22 +34,34 @@ async fn answer_approval(
     daemon: &Daemon,
     request: v1::AnswerApprovalRequest,
 ) -> Result<v1::AnswerApprovalResponse> {
-    let id = resolve(daemon, &request.approval_id).await?;
-    let approval = daemon.engine.answer(&id, request.approve, request.answer).await?;
+    let (caller, asked) = (Caller::current(), resolve(daemon, &request.approval_id).await?);
+    let v1::AnswerApprovalRequest { approve, answer, .. } = request;
+    if approve && caller.guest().is_some() && cadre_engine::widens_sandbox(&asked) {
+        let refusal =
+            "Only an admin may let a command reach beyond the sandbox. Ask one, or refuse.";
+        return Err(Error::Denied(refusal.to_owned()));
+    }
+    if asked.kind == ApprovalKind::Memory || asked.state != ApprovalState::Pending {
+        caller::own_run(daemon, &asked.run).await?;
+    } else {
+        caller::steered_run(daemon, &asked.run).await?;
+    }
+    let approval = daemon.engine.answer(&asked.id, approve, answer, caller.id()).await?;
+    let detail = json!({ "run": asked.run, "kind": asked.kind, "approved": approve });
+    audit(daemon, Deed::new("approval.answered", &asked.id).with(detail)).await?;
     Ok(v1::AnswerApprovalResponse { approval: Some(approval.wire()) })
 }
 
 /// A pending approval if one matches; else an answered one, so that the caller hears who was first.
-async fn resolve(daemon: &Daemon, fragment: &str) -> Result<String> {
+async fn resolve(daemon: &Daemon, fragment: &str) -> Result<Approval> {
     let all = daemon.store.read(|reader| reader.approvals()).await?;
     let (mut pending, answered): (Vec<_>, Vec<_>) =
         all.into_iter().partition(|approval| approval.state == ApprovalState::Pending);
-    let found = if fragment == "last" {
+    if fragment == "last" {
         ids::APPROVAL.only(fragment, pending.pop().into_iter().collect(), |approval| &approval.id)
     } else {
         let any_pending = pending.iter().any(|approval| approval.id.contains(fragment));
         ids::APPROVAL
             .pick(fragment, if any_pending { pending } else { answered }, |approval| &approval.id)
-    };
-    Ok(found?.id)
+    }
 }

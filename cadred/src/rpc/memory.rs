@@ -1,7 +1,8 @@
 use cadre_client::v1;
 use cadre_knowledge::{Fact, NewFact, Scope};
+use cadre_store::Deed;
 
-use super::spec;
+use super::caller::{self, Caller, audit};
 use super::wire::Wire;
 use crate::daemon::Daemon;
 use crate::error::{Error, Result};
@@ -21,28 +22,24 @@ async fn add_fact(daemon: &Daemon, request: v1::AddFactRequest) -> Result<v1::Ad
             "The fact holds a provider's key, and memory is sent to models. Leave it out.";
         return Err(Error::Invalid(message.to_owned()));
     }
-    let memory = daemon.engine.memory();
-    blocking(move || {
-        let v1::AddFactRequest { text, tags, pinned, private, .. } = request;
-        let scope = scope(&request.scope, request.project)?.unwrap_or(Scope::GLOBAL);
-        let fact =
-            memory.add(NewFact { tags, pinned, private, ..NewFact::new(scope, text) }, "owner")?;
-        Ok(v1::AddFactResponse { fact: Some(fact.wire()) })
-    })
-    .await
+    let scope = scope(daemon, &request.scope, request.project).await?.unwrap_or(Scope::GLOBAL);
+    require_standing(daemon, &scope)?;
+    let v1::AddFactRequest { text, tags, pinned, private, .. } = request;
+    let new = NewFact { tags, pinned, private, ..NewFact::new(scope, text) };
+    let (memory, caller) = (daemon.engine.memory(), Caller::current());
+    let fact = blocking(move || Ok(memory.add(new, caller.id())?)).await?;
+    audit(daemon, Deed::new("memory.added", &fact.id)).await?;
+    Ok(v1::AddFactResponse { fact: Some(fact.wire()) })
 }
 
 async fn list_facts(
     daemon: &Daemon,
     request: v1::ListFactsRequest,
 ) -> Result<v1::ListFactsResponse> {
+    let scope = scope(daemon, &request.scope, request.project).await?;
     let memory = daemon.engine.memory();
-    blocking(move || {
-        let facts = memory
-            .list(scope(&request.scope, request.project)?.as_ref(), !request.approved_only)?;
-        Ok(v1::ListFactsResponse { facts: facts.wire() })
-    })
-    .await
+    let facts = blocking(move || Ok(memory.list(scope.as_ref(), !request.approved_only)?)).await?;
+    Ok(v1::ListFactsResponse { facts: facts.wire() })
 }
 
 async fn get_fact(daemon: &Daemon, request: v1::GetFactRequest) -> Result<v1::GetFactResponse> {
@@ -54,8 +51,20 @@ async fn remove_fact(
     request: v1::RemoveFactRequest,
 ) -> Result<v1::RemoveFactResponse> {
     let (memory, fact) = (daemon.engine.memory(), find(daemon, request.fact_id).await?);
-    blocking(move || Ok(v1::RemoveFactResponse { fact: Some(memory.remove(&fact.id)?.wire()) }))
-        .await
+    require_standing(daemon, &fact.scope)?;
+    let fact = blocking(move || Ok(memory.remove(&fact.id)?)).await?;
+    audit(daemon, Deed::new("memory.removed", &fact.id)).await?;
+    Ok(v1::RemoveFactResponse { fact: Some(fact.wire()) })
+}
+
+/// A member changes no other team's facts.
+fn require_standing(daemon: &Daemon, scope: &Scope) -> Result<()> {
+    match scope.to_string().strip_prefix("team:") {
+        Some(team) if Caller::current().guest().is_some() => {
+            caller::team(daemon, Some(team.to_owned())).map(drop)
+        }
+        _ => Ok(()),
+    }
 }
 
 async fn find(daemon: &Daemon, fragment: String) -> Result<Fact> {
@@ -63,14 +72,16 @@ async fn find(daemon: &Daemon, fragment: String) -> Result<Fact> {
     blocking(move || ids::FACT.pick(&fragment, memory.list(None, true)?, |fact| &fact.id)).await
 }
 
-/// Blocks.
-fn scope(name: &str, project: String) -> Result<Option<Scope>> {
+async fn scope(daemon: &Daemon, name: &str, project: String) -> Result<Option<Scope>> {
     Ok(Some(match name {
         "" => return Ok(None),
         "project" => {
-            let root = cadre_repository::Project::open(spec::folder(project)?)
-                .and_then(|found| found.root_commit());
-            Scope::project(&root.map_err(|error| Error::Invalid(error.to_string()))?)?
+            let folder = caller::project(daemon, project).await?;
+            let root = blocking(move || {
+                let root = cadre_repository::Project::open(folder).and_then(|it| it.root_commit());
+                root.map_err(|error| Error::Invalid(error.to_string()))
+            });
+            Scope::project(&root.await?)?
         }
         name => name.parse()?,
     }))

@@ -18,13 +18,17 @@ macro_rules! service {
 }
 
 mod access;
+mod accounts;
 mod approvals;
+mod caller;
 mod connection;
 mod daemon;
+mod lease;
 mod memory;
 mod orgs;
 mod providers;
 mod quota;
+mod rules;
 mod run_files;
 mod runs;
 mod schedules;
@@ -62,7 +66,7 @@ pub(crate) async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<()>
         |cause: &dyn std::error::Error| Error::Internal(format!("cannot serve gRPC: {cause}"));
 
     let (reporter, health) = tonic_health::server::health_reporter();
-    for service in access::services() {
+    for service in rules::services() {
         reporter.set_service_status(service, tonic_health::ServingStatus::Serving).await;
     }
     let reflection = || {
@@ -72,7 +76,9 @@ pub(crate) async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<()>
     };
     let services = Services(daemon.clone());
     let configured = daemon.clone();
-    let layers = ServiceBuilder::new().layer_fn(access::Access).map_request(move |request| {
+    let guarded = daemon.clone();
+    let access = move |inner| access::Access { daemon: guarded.clone(), inner };
+    let layers = ServiceBuilder::new().layer_fn(access).map_request(move |request| {
         configured.refresh_config();
         request
     });
@@ -81,6 +87,7 @@ pub(crate) async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<()>
         .add_service(health)
         .add_service(reflection().build_v1().map_err(|cause| broken(&cause))?)
         .add_service(reflection().build_v1alpha().map_err(|cause| broken(&cause))?)
+        .add_service(v1::account_service_server::AccountServiceServer::new(services.clone()))
         .add_service(v1::approval_service_server::ApprovalServiceServer::new(services.clone()))
         .add_service(v1::daemon_service_server::DaemonServiceServer::new(services.clone()))
         .add_service(v1::memory_service_server::MemoryServiceServer::new(services.clone()))

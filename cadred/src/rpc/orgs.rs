@@ -1,10 +1,12 @@
-use cadre_client::v1;
+use cadre_client::{Home, v1};
 use cadre_org::{Org, Problem, Problems};
+use cadre_store::{Accounts, Deed};
 
+use super::caller::{Caller, audit};
 use super::spec::org_source;
 use super::wire::Wire;
 use crate::daemon::Daemon;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::files::blocking;
 use crate::orgs::{self, OrgSource};
 
@@ -72,21 +74,52 @@ async fn create_org(
     let from =
         org_source(daemon, request.from.or_else(|| Some(v1::OrgRef::named(DEFAULT_TEMPLATE))))
             .await?;
-    let home = daemon.home.clone();
-    blocking(move || {
-        let source = orgs::create(&home, &request.name, &from)?;
-        Ok(v1::CreateOrgResponse { org: Some(summary(&source, source.parse())) })
-    })
-    .await
+    let org = write(daemon, request.name, move |home, name| orgs::create(home, name, &from));
+    Ok(v1::CreateOrgResponse { org: Some(org.await?) })
 }
 
 async fn save_org(daemon: &Daemon, request: v1::SaveOrgRequest) -> Result<v1::SaveOrgResponse> {
-    let home = daemon.home.clone();
-    blocking(move || {
-        let source = orgs::save(&home, &request.name, &request.source)?;
-        Ok(v1::SaveOrgResponse { org: Some(summary(&source, source.parse())) })
-    })
-    .await
+    let org =
+        write(daemon, request.name, move |home, name| orgs::save(home, name, &request.source));
+    Ok(v1::SaveOrgResponse { org: Some(org.await?) })
+}
+
+/// An org holds commands, so a member may write only their own, and its runs are confined. It is
+/// marked as theirs before it is written, and as an admin's only after.
+async fn write(
+    daemon: &Daemon,
+    name: String,
+    put: impl FnOnce(&Home, &str) -> Result<OrgSource> + Send + 'static,
+) -> Result<v1::OrgSummary> {
+    static ONE_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+    let _turn = ONE_AT_A_TIME.lock().await;
+
+    let (caller, home) = (Caller::current(), daemon.home.clone());
+    let author = daemon.accounts.current().org_authors.get(&name).cloned();
+    if let Some(guest) = caller.guest().filter(|guest| author.as_deref() != Some(guest)) {
+        if orgs::exists(&home, &name) {
+            return Err(Error::Denied(format!(
+                "The org `{name}` is not {guest}'s to change. Save it under another name."
+            )));
+        }
+        orgs::check_name(&name)?;
+        let claim = |accounts: &mut Accounts| {
+            accounts.org_authors.insert(name.clone(), guest.to_owned());
+            Ok(Deed::new("org.claimed", &name))
+        };
+        daemon.accounts.edit(guest, claim).await?;
+    }
+    let written = name.clone();
+    let org = blocking(move || put(&home, &written).map(|it| summary(&it, it.parse()))).await?;
+    if caller.guest().is_none() && author.is_some() {
+        let adopt = |accounts: &mut Accounts| {
+            accounts.org_authors.remove(&name);
+            Ok(Deed::new("org.adopted", &name))
+        };
+        daemon.accounts.edit(caller.actor(), adopt).await?;
+    }
+    audit(daemon, Deed::new("org.saved", &name)).await?;
+    Ok(org)
 }
 
 async fn get_org_schema(

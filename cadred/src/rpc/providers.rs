@@ -3,7 +3,9 @@ use std::sync::Arc;
 use cadre_client::v1;
 use cadre_org::{ModelConfig, Protocol, ProviderConfig, Tier};
 use cadre_providers::{NewProvider, Provider};
+use cadre_store::Deed;
 
+use super::caller::audit;
 use super::spec::{non_empty, receive};
 use super::wire::Wire;
 use crate::daemon::Daemon;
@@ -58,6 +60,7 @@ async fn add_provider(
         models: request.models,
     };
     let added = providers::add(daemon, new, non_empty(request.key), !request.skip_test).await?;
+    audit(daemon, Deed::new("provider.added", &added.config.id)).await?;
     Ok(v1::AddProviderResponse {
         provider: Some(describe(daemon, &added.config).await),
         test: added.proof.map(|detail| v1::ProviderTest { passed: true, detail }),
@@ -79,7 +82,10 @@ async fn add_providers_from_environment(
             response.skipped.push(v1::SkippedPreset { preset: preset.id.clone(), reason, failed });
         };
         match outcome {
-            Found::Added(config) => response.added.push(describe(daemon, &config).await),
+            Found::Added(config) => {
+                audit(daemon, Deed::new("provider.added", &config.id)).await?;
+                response.added.push(describe(daemon, &config).await);
+            }
             Found::LeftAlone(reason) => skip(reason, false),
             Found::Failed(error) => skip(daemon.gateway.redact(&error.to_string()), true),
         }
@@ -93,6 +99,7 @@ async fn set_provider_key(
 ) -> Result<v1::SetProviderKeyResponse> {
     let config = providers::find(&daemon.config(), &request.provider_id)?;
     let notes = keys::set(daemon, &Provider::from_config(&config), request.key).await?;
+    audit(daemon, Deed::new("provider.key_set", &config.id)).await?;
     Ok(v1::SetProviderKeyResponse { provider: Some(describe(daemon, &config).await), notes })
 }
 
@@ -145,6 +152,9 @@ async fn refresh_models(
             v1::ModelChanges { provider_id: provider.id.clone(), ..Default::default() };
         match models::refresh(daemon, &provider, request.apply).await {
             Ok(refresh) => {
+                if request.apply {
+                    audit(daemon, Deed::new("provider.models_set", &provider.id)).await?;
+                }
                 change.added = refresh.added;
                 change.gone = refresh.vanished;
                 change.others = refresh.others;
@@ -161,13 +171,15 @@ async fn set_model(
     request: v1::SetModelRequest,
 ) -> Result<v1::SetModelResponse> {
     let (provider, name) = (request.provider_id.clone(), request.model.clone());
-    if request.remove {
+    let deed = Deed::new("provider.models_set", &provider);
+    let model = if request.remove {
         models::remove(daemon, provider, name).await?;
-        return Ok(v1::SetModelResponse { model: None });
-    }
-    let model =
-        models::set(daemon, provider, name, move |model| change_model(model, request)).await?;
-    Ok(v1::SetModelResponse { model: Some(model.wire()) })
+        None
+    } else {
+        Some(models::set(daemon, provider, name, move |model| change_model(model, request)).await?)
+    };
+    audit(daemon, deed).await?;
+    Ok(v1::SetModelResponse { model: model.wire() })
 }
 
 fn change_model(model: &mut ModelConfig, request: v1::SetModelRequest) {
@@ -215,6 +227,7 @@ async fn replace_models(
         source: non_empty(model.source),
     });
     let config = models::replace(daemon, request.provider_id, models.collect()).await?;
+    audit(daemon, Deed::new("provider.models_set", &config.id)).await?;
     Ok(v1::ReplaceModelsResponse { provider: Some(describe(daemon, &config).await) })
 }
 
@@ -223,7 +236,8 @@ async fn remove_provider(
     request: v1::RemoveProviderRequest,
 ) -> Result<v1::RemoveProviderResponse> {
     let (key_removed, notes) =
-        providers::remove(daemon, request.provider_id, request.keep_key).await?;
+        providers::remove(daemon, request.provider_id.clone(), request.keep_key).await?;
+    audit(daemon, Deed::new("provider.removed", &request.provider_id)).await?;
     Ok(v1::RemoveProviderResponse { key_removed, notes })
 }
 

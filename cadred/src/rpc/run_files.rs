@@ -2,6 +2,7 @@
 
 use cadre_client::v1;
 
+use super::caller;
 use super::wire::Wire;
 use crate::browse::{Entry, Folder};
 use crate::daemon::Daemon;
@@ -15,7 +16,7 @@ pub(super) async fn list_run_files(
 ) -> Result<v1::ListRunFilesResponse> {
     let (workspace, artifacts) = folders(daemon, &request.run_id).await?;
     blocking(move || {
-        let listing = workspace.list();
+        let listing = workspace.map(|folder| folder.list()).unwrap_or_default();
         Ok(v1::ListRunFilesResponse {
             files: listing.files.wire(),
             truncated: listing.truncated,
@@ -30,7 +31,7 @@ pub(super) async fn read_run_file(
     request: v1::ReadRunFileRequest,
 ) -> Result<v1::ReadRunFileResponse> {
     let (workspace, artifacts) = folders(daemon, &request.run_id).await?;
-    let folder = if request.artifact { artifacts } else { workspace };
+    let folder = if request.artifact { artifacts } else { workspace? };
     Ok(v1::ReadRunFileResponse { content: blocking(move || folder.read(&request.path)).await? })
 }
 
@@ -43,14 +44,18 @@ pub(super) async fn get_run_org(
     Ok(v1::GetRunOrgResponse { source: request.org_source })
 }
 
-/// The workspace as the agents see it, and the artifacts.
-async fn folders(daemon: &Daemon, fragment: &str) -> Result<(Folder, Folder)> {
+/// The workspace as the agents see it, unless the caller may not, and the artifacts.
+async fn folders(daemon: &Daemon, fragment: &str) -> Result<(Result<Folder>, Folder)> {
     let id = ids::run(&daemon.store, fragment).await?;
     let (workspace, artifacts) =
         (daemon.engine.workspace_dir(&id), daemon.engine.artifacts_dir(&id));
     let run = daemon.store.read(move |reader| reader.run(&id)).await?;
+    let reach = caller::require_reach(daemon, &run);
     let within = run.project.map(|project| project.subfolder).unwrap_or_default();
-    blocking(move || Ok((Folder::open(&workspace, &within), Folder::open(&artifacts, "")))).await
+    blocking(move || {
+        Ok((reach.map(|()| Folder::open(&workspace, &within)), Folder::open(&artifacts, "")))
+    })
+    .await
 }
 
 impl Wire for Entry {

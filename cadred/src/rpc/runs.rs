@@ -1,8 +1,10 @@
 use cadre_client::v1;
+use cadre_store::{Deed, Run};
 use futures_util::stream::BoxStream;
+use serde_json::json;
 use tonic::{Request, Response};
 
-use super::access::Caller;
+use super::caller::{self, Caller, audit};
 use super::run_files::{get_run_org, list_run_files, read_run_file};
 use super::spec::{self, receive, volatile_keys};
 use super::watch;
@@ -15,6 +17,7 @@ const DEFAULT_RUNS: u32 = 20;
 const MOST_EVENTS: u32 = 1000;
 
 service!(v1::run_service_server::RunService {
+    start_run: StartRunRequest => StartRunResponse,
     get_run: GetRunRequest => GetRunResponse,
     list_runs: ListRunsRequest => ListRunsResponse,
     list_events: ListEventsRequest => ListEventsResponse,
@@ -34,14 +37,6 @@ service!(v1::run_service_server::RunService {
     forecast_run: ForecastRunRequest => ForecastRunResponse,
     get_project_checks: GetProjectChecksRequest => GetProjectChecksResponse,
 } {
-    async fn start_run(
-        &self,
-        request: Request<v1::StartRunRequest>,
-    ) -> tonic::Result<Response<v1::StartRunResponse>> {
-        let caller = request.extensions().get().copied().unwrap_or(Caller::Agent);
-        self.reply(start_run(&self.0, caller, request.into_inner()).await)
-    }
-
     type WatchRunsStream = BoxStream<'static, tonic::Result<v1::WatchRunsResponse>>;
 
     async fn watch_runs(
@@ -61,15 +56,13 @@ service!(v1::run_service_server::RunService {
     }
 });
 
-async fn start_run(
-    daemon: &Daemon,
-    caller: Caller,
-    request: v1::StartRunRequest,
-) -> Result<v1::StartRunResponse> {
+async fn start_run(daemon: &Daemon, request: v1::StartRunRequest) -> Result<v1::StartRunResponse> {
     let spec = request.spec.unwrap_or_default();
-    spec::check_grants(caller, &spec)?;
+    spec::check_grants(&spec)?;
     let run = daemon.engine.admit(spec::run_request(daemon, spec).await?).await?;
     tracing::info!(run = run.id, org = run.org, "admitted");
+    let detail = json!({ "org": run.org, "team": run.team });
+    audit(daemon, Deed::new("run.started", &run.id).with(detail)).await?;
     let volatile_keys = if run.demo { Vec::new() } else { volatile_keys(daemon) };
     Ok(v1::StartRunResponse { run: Some(run.wire()), volatile_keys })
 }
@@ -119,10 +112,11 @@ async fn cancel_run(
     daemon: &Daemon,
     request: v1::CancelRunRequest,
 ) -> Result<v1::CancelRunResponse> {
-    let id = ids::run(&daemon.store, &request.run_id).await?;
-    let already_ended = read_run(daemon, &id).await?.status.has_ended();
+    let Run { id, status, .. } = caller::own_run(daemon, &request.run_id).await?;
+    let already_ended = status.has_ended();
     if !already_ended {
         daemon.supervisor.cancel(id.clone()).await?;
+        audit(daemon, Deed::new("run.cancelled", &id)).await?;
     }
     let run = read_run(daemon, &id).await?;
     if !run.status.has_ended() {
@@ -138,8 +132,10 @@ async fn resume_run(
     daemon: &Daemon,
     request: v1::ResumeRunRequest,
 ) -> Result<v1::ResumeRunResponse> {
-    let (id, after_seq) = prepare_to_revive(daemon, &request.run_id, request.environment).await?;
+    let (Run { id, .. }, after_seq) =
+        prepare_to_revive(daemon, &request.run_id, request.environment).await?;
     let run = daemon.engine.resume(&id, request.add_calls, request.add_tokens).await?;
+    audit(daemon, Deed::new("run.resumed", &id)).await?;
     let volatile_keys = if run.demo { Vec::new() } else { volatile_keys(daemon) };
     Ok(v1::ResumeRunResponse { run: Some(run.wire()), volatile_keys, after_seq })
 }
@@ -148,23 +144,28 @@ async fn continue_run(
     daemon: &Daemon,
     request: v1::ContinueRunRequest,
 ) -> Result<v1::ContinueRunResponse> {
-    let (id, after_seq) = prepare_to_revive(daemon, &request.run_id, request.environment).await?;
-    let run = daemon.engine.follow_up(&id, request.goal).await?;
+    let (run, after_seq) = prepare_to_revive(daemon, &request.run_id, request.environment).await?;
+    // Or a member could spend without limit by continuing the owner's runs.
+    let teams = Caller::current().guest().map(|guest| daemon.accounts.current().teams_of(guest));
+    let payer = teams.into_iter().flatten().next();
+    let run = daemon.engine.follow_up(&run.id, request.goal, payer).await?;
+    audit(daemon, Deed::new("run.continued", &run.id)).await?;
     let volatile_keys = if run.demo { Vec::new() } else { volatile_keys(daemon) };
     Ok(v1::ContinueRunResponse { run: Some(run.wire()), volatile_keys, after_seq })
 }
 
-/// Returns the run's id and the number of its last event.
+/// Returns the run and the number of its last event.
 async fn prepare_to_revive(
     daemon: &Daemon,
     fragment: &str,
     environment: Option<v1::Environment>,
-) -> Result<(String, u64)> {
-    let id = ids::run(&daemon.store, fragment).await?;
-    let found = daemon.store.read(move |reader| Ok((reader.last_event_number(&id)?, id)));
-    let (last_seq, id) = found.await?;
+) -> Result<(Run, u64)> {
+    let run = caller::steered_run(daemon, fragment).await?;
     receive(daemon, environment);
-    Ok((id, last_seq))
+    Ok(daemon
+        .store
+        .read(move |reader| reader.last_event_number(&run.id).map(|seq| (run, seq)))
+        .await?)
 }
 
 async fn resume_due_runs(
@@ -180,26 +181,33 @@ async fn resume_due_runs(
 }
 
 async fn pause_run(daemon: &Daemon, request: v1::PauseRunRequest) -> Result<v1::PauseRunResponse> {
-    let id = ids::run(&daemon.store, &request.run_id).await?;
-    Ok(v1::PauseRunResponse { run: Some(daemon.engine.pause(&id).await?.wire()) })
+    let run = daemon.engine.pause(&caller::own_run(daemon, &request.run_id).await?.id).await?;
+    audit(daemon, Deed::new("run.paused", &run.id)).await?;
+    Ok(v1::PauseRunResponse { run: Some(run.wire()) })
 }
 
 async fn send_message(
     daemon: &Daemon,
     request: v1::SendMessageRequest,
 ) -> Result<v1::SendMessageResponse> {
-    let id = ids::run(&daemon.store, &request.run_id).await?;
-    Ok(v1::SendMessageResponse { run: Some(daemon.engine.say(&id, request.text).await?.wire()) })
+    let id = caller::steered_run(daemon, &request.run_id).await?.id;
+    let run = daemon.engine.say(&id, request.text).await?;
+    audit(daemon, Deed::new("run.steered", &id)).await?;
+    Ok(v1::SendMessageResponse { run: Some(run.wire()) })
 }
 
 async fn get_diff(daemon: &Daemon, request: v1::GetDiffRequest) -> Result<v1::GetDiffResponse> {
-    let diff = daemon.engine.diff(&ids::run(&daemon.store, &request.run_id).await?).await?;
+    let id = ids::run(&daemon.store, &request.run_id).await?;
+    caller::require_reach(daemon, &read_run(daemon, &id).await?)?;
+    let diff = daemon.engine.diff(&id).await?;
     Ok(v1::GetDiffResponse { stat: diff.stat, patch: diff.patch.into() })
 }
 
 async fn apply_run(daemon: &Daemon, request: v1::ApplyRunRequest) -> Result<v1::ApplyRunResponse> {
     let id = ids::run(&daemon.store, &request.run_id).await?;
-    Ok(v1::ApplyRunResponse { summary: daemon.engine.apply(&id).await? })
+    let summary = daemon.engine.apply(&id).await?;
+    audit(daemon, Deed::new("run.applied", &id)).await?;
+    Ok(v1::ApplyRunResponse { summary })
 }
 
 async fn discard_run(
@@ -207,7 +215,9 @@ async fn discard_run(
     request: v1::DiscardRunRequest,
 ) -> Result<v1::DiscardRunResponse> {
     let id = ids::run(&daemon.store, &request.run_id).await?;
-    Ok(v1::DiscardRunResponse { run: Some(daemon.engine.discard(&id).await?.wire()) })
+    let run = daemon.engine.discard(&id).await?;
+    audit(daemon, Deed::new("run.discarded", &id)).await?;
+    Ok(v1::DiscardRunResponse { run: Some(run.wire()) })
 }
 
 async fn clean_up_runs(
@@ -230,7 +240,7 @@ async fn get_project_checks(
     request: v1::GetProjectChecksRequest,
 ) -> Result<v1::GetProjectChecksResponse> {
     let (folder, variables) =
-        (spec::folder(request.project)?, receive(daemon, request.environment));
+        (caller::project(daemon, request.project).await?, receive(daemon, request.environment));
     let found = daemon.engine.project_checks(folder, variables).await?;
     let checks = found.checks.into_iter().map(|(check, evidence)| v1::ProjectCheck {
         name: check.name,
@@ -247,7 +257,7 @@ async fn get_project_checks(
     })
 }
 
-async fn read_run(daemon: &Daemon, id: &str) -> Result<cadre_store::Run> {
+async fn read_run(daemon: &Daemon, id: &str) -> Result<Run> {
     let id = id.to_owned();
     Ok(daemon.store.read(move |reader| reader.run(&id)).await?)
 }

@@ -1,21 +1,24 @@
 //! From what a request carries to the daemon's types.
 
-use std::path::PathBuf;
-
 use cadre_client::v1::{self, org_ref::Source};
 use cadre_providers::KeySource;
 use cadre_store::{Exec, RunRequest};
 
-use super::access::Caller;
+use super::caller::{self, Caller};
 use crate::daemon::Daemon;
 use crate::error::{Error, Result};
 use crate::files::blocking;
 use crate::orgs::{self, OrgSource};
-use crate::variables::Variables;
+use crate::variables::{self, Variables};
 
 /// Takes the caller's keys into memory, and returns the variables that a run may store.
+///
+/// A guest's are dropped: they would replace the owner's keys, and choose what a sandbox shows.
 pub(super) fn receive(daemon: &Daemon, environment: Option<v1::Environment>) -> Variables {
-    daemon.receive(environment.unwrap_or_default().variables)
+    match Caller::current().guest() {
+        Some(_) => variables::own(),
+        None => daemon.receive(environment.unwrap_or_default().variables),
+    }
 }
 
 /// The keys in use that a reboot would lose.
@@ -47,14 +50,15 @@ pub(super) async fn org_source(daemon: &Daemon, org: Option<v1::OrgRef>) -> Resu
 }
 
 /// What an agent may not ask for, since it may neither approve nor allow execution.
-pub(super) fn check_grants(caller: Caller, spec: &v1::RunSpec) -> Result<()> {
+pub(super) fn check_grants(spec: &v1::RunSpec) -> Result<()> {
+    let is_agent = Caller::current().is_agent;
     let grants = [
         (spec.exec != i32::from(v1::ExecPolicy::Unspecified), "allow execution"),
         (spec.no_sandbox, "turn the sandbox off"),
         (spec.auto_approve, "approve gates"),
         (spec.allow_test_changes, "allow changes to tests"),
     ];
-    match grants.into_iter().find(|(asked, _)| *asked && caller < Caller::Owner) {
+    match grants.into_iter().find(|(asked, _)| *asked && is_agent) {
         Some((_, grant)) => Err(Error::Denied(format!(
             "Only the owner may {grant}. Start the run without that; it asks them when it needs to."
         ))),
@@ -63,6 +67,11 @@ pub(super) fn check_grants(caller: Caller, spec: &v1::RunSpec) -> Result<()> {
 }
 
 pub(super) async fn run_request(daemon: &Daemon, spec: v1::RunSpec) -> Result<RunRequest> {
+    let caller = Caller::current();
+    if spec.no_sandbox && caller.guest().is_some() {
+        let refusal = "A member's checks always run in a sandbox. Start the run with it on.";
+        return Err(Error::Denied(refusal.to_owned()));
+    }
     let exec = match spec.exec() {
         v1::ExecPolicy::Unspecified => Exec::Ask,
         v1::ExecPolicy::ContainerOnly => Exec::ContainerOnly,
@@ -77,11 +86,16 @@ pub(super) async fn run_request(daemon: &Daemon, spec: v1::RunSpec) -> Result<Ru
         )));
     }
     let org = org_source(daemon, spec.org).await?;
+    let author = org.path.as_deref().and_then(|path| daemon.accounts.author_of(path));
+    let project = match non_empty(spec.project) {
+        Some(path) => Some(caller::project(daemon, path).await?),
+        None => None,
+    };
     Ok(RunRequest {
         org_origin: org.origin().to_owned(),
         org_source: org.text()?,
         goal: spec.goal,
-        project: non_empty(spec.project).map(folder).transpose()?,
+        project,
         base: non_empty(spec.base),
         allow_dirty: spec.allow_dirty,
         exec,
@@ -92,18 +106,11 @@ pub(super) async fn run_request(daemon: &Daemon, spec: v1::RunSpec) -> Result<Ru
         demo: spec.demo,
         private: spec.private,
         env: receive(daemon, spec.environment),
+        team: caller::team(daemon, non_empty(spec.team))?,
+        allowed_models: Vec::new(),
+        confined_by: caller.guest().map(str::to_owned).or(author),
+        user: caller.user,
     })
-}
-
-/// The daemon's working folder is not the caller's.
-pub(super) fn folder(path: String) -> Result<PathBuf> {
-    match PathBuf::from(path) {
-        path if path.is_absolute() => Ok(path),
-        path => Err(Error::Invalid(format!(
-            "The project must be an absolute path, not `{}`.",
-            path.display()
-        ))),
-    }
 }
 
 pub(super) fn non_empty(text: String) -> Option<String> {

@@ -16,7 +16,7 @@ pub(super) fn of(error: &Error, redact: impl Fn(&str) -> String) -> Status {
         Error::WrongState(_) => Code::FailedPrecondition,
         Error::Denied(_) => Code::PermissionDenied,
         Error::UnknownCall(_) => Code::Unimplemented,
-        Error::NeedsKey(_) => Code::Unauthenticated,
+        Error::NeedsKey(_) | Error::BadToken => Code::Unauthenticated,
         Error::Stopping | Error::Store(cadre_store::Error::Closed) => Code::Unavailable,
         Error::Internal(_)
         | Error::AlreadyRunning(_)
@@ -33,8 +33,11 @@ pub(super) fn of(error: &Error, redact: impl Fn(&str) -> String) -> Status {
         message.push_str(" ... (cut short)");
     }
     let mut status = Status::new(code, message);
-    if matches!(error, Error::Stopping) {
-        status.metadata_mut().insert(convention::STOPPING, MetadataValue::from_static("1"));
-    }
+    let mark = match error {
+        Error::Stopping => convention::STOPPING,
+        Error::BadToken => convention::BAD_TOKEN,
+        _ => return status,
+    };
+    status.metadata_mut().insert(mark, MetadataValue::from_static("1"));
     status
 }

@@ -5,7 +5,7 @@ mod cron;
 use std::path::Path;
 use std::sync::Arc;
 
-use cadre_store::{RunRequest, Schedule};
+use cadre_store::{RunRequest, Schedule, User};
 use jiff::{SignedDuration, Timestamp};
 
 use self::cron::Cron;
@@ -109,6 +109,11 @@ async fn fire(daemon: &Daemon, schedule: Schedule) -> Result<()> {
 
 async fn start_run(daemon: &Daemon, schedule: Schedule) -> Result<String> {
     let Schedule { org, mut request, last_run, .. } = schedule;
+    if let Some(user) = &request.user
+        && !daemon.accounts.current().user(user).is_some_and(User::is_enabled_admin)
+    {
+        return Err(Error::Denied(format!("skipped, because {user} is no longer an admin")));
+    }
     if let Some(id) = last_run {
         let last = daemon.store.read(move |reader| reader.run(&id)).await?;
         if !last.status.has_ended() {
@@ -124,6 +129,7 @@ async fn start_run(daemon: &Daemon, schedule: Schedule) -> Result<String> {
         });
         let source = source.await?;
         (request.org_origin, request.org_source) = (source.origin().to_owned(), source.text()?);
+        request.confined_by = source.path.and_then(|path| daemon.accounts.author_of(&path));
     }
     Ok(daemon.engine.admit(request).await?.id)
 }

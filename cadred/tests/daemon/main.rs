@@ -3,11 +3,14 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod access;
+mod accounts;
 mod config;
 mod launching;
 mod library;
 mod lifecycle;
+mod members;
 mod providers;
 mod rig;
+mod roles;
 mod runs;
 mod schedules;

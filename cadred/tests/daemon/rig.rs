@@ -232,3 +232,16 @@ impl Server {
             .await
     }
 }
+
+/// Adds a user, and returns a token of theirs.
+pub(crate) async fn add_user(owner: &Client, id: &str, role: v1::Role) -> v1::CreateTokenResponse {
+    let user =
+        v1::AddUserRequest { user_id: id.to_owned(), role: role.into(), ..Default::default() };
+    owner.accounts().add_user(user).await.unwrap();
+    let token = v1::CreateTokenRequest { user_id: id.to_owned(), ..Default::default() };
+    owner.accounts().create_token(token).await.unwrap().into_inner()
+}
+
+pub(crate) fn holding(client: &Client, secret: &str) -> Client {
+    client.clone().with_identity(cadre_client::Identity::token(secret))
+}

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
 use tokio::time::{Instant, sleep, timeout};
-use tonic::metadata::MetadataValue;
+use tonic::metadata::{AsciiMetadataValue, MetadataValue};
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Channel, Endpoint};
 
+use crate::v1::account_service_client::AccountServiceClient;
 use crate::v1::approval_service_client::ApprovalServiceClient;
 use crate::v1::daemon_service_client::DaemonServiceClient;
 use crate::v1::memory_service_client::MemoryServiceClient;
@@ -29,21 +30,36 @@ const STOP_POLL: Duration = Duration::from_millis(5);
 pub type Connection = InterceptedService<Channel, Identity>;
 
 /// Who a client says that it is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Identity {
     /// The user whose home it is.
     Owner,
     /// A program that acts for a model. The daemon lets it neither approve nor allow execution.
     Agent,
+    /// The holder of a token, from [`Identity::token`].
+    Bearer(AsciiMetadataValue),
+}
+
+impl Identity {
+    /// Whoever holds this token. The daemon judges it afresh at each call.
+    pub fn token(secret: &str) -> Self {
+        let unsendable = |_| MetadataValue::from_static("Bearer");
+        let mut value: AsciiMetadataValue =
+            format!("Bearer {secret}").parse().unwrap_or_else(unsendable);
+        value.set_sensitive(true);
+        Self::Bearer(value)
+    }
 }
 
 impl Interceptor for Identity {
     fn call(&mut self, mut request: tonic::Request<()>) -> tonic::Result<tonic::Request<()>> {
-        if *self == Self::Agent {
-            let agent = MetadataValue::from_static(convention::AGENT);
-            request.metadata_mut().insert(convention::CALLER, agent);
-        }
+        let (name, value) = match self {
+            Self::Owner => return Ok(request),
+            Self::Agent => (convention::CALLER, MetadataValue::from_static(convention::AGENT)),
+            Self::Bearer(value) => ("authorization", value.clone()),
+        };
+        request.metadata_mut().insert(name, value);
         Ok(request)
     }
 }
@@ -60,7 +76,7 @@ macro_rules! services {
     ($($(#[$doc:meta])* $method:ident: $client:ident,)*) => {$(
         $(#[$doc])*
         pub fn $method(&self) -> $client<Connection> {
-            $client::with_interceptor(self.channel.clone(), self.identity)
+            $client::with_interceptor(self.channel.clone(), self.identity.clone())
                 .max_decoding_message_size(LARGEST_REPLY)
         }
     )*};
@@ -115,6 +131,8 @@ impl Client {
     }
 
     services! {
+        /// Users, tokens, teams and the audit log.
+        accounts: AccountServiceClient,
         /// What runs ask of people.
         approvals: ApprovalServiceClient,
         /// The daemon itself.

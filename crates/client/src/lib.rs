@@ -31,6 +31,8 @@ pub mod convention {
     pub const AGENT: &str = "agent";
     /// Metadata on the status that ends a stream because the daemon was told to stop.
     pub const STOPPING: &str = "cadre-stopping";
+    /// Metadata on the status that refuses a token, or ends a stream whose token has lapsed.
+    pub const BAD_TOKEN: &str = "cadre-bad-token";
     /// `cadred`'s exit code when another daemon has the home.
     pub const EXIT_ALREADY_RUNNING: u8 = 3;
 }

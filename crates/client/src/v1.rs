@@ -68,6 +68,7 @@ words! {
     QuotaUnit: "QUOTA_UNIT_",
     QuotaWindow: "QUOTA_WINDOW_",
     Refill: "REFILL_",
+    Role: "ROLE_",
     RunStatus: "RUN_STATUS_",
     Severity: "SEVERITY_",
     TaskState: "TASK_STATE_",

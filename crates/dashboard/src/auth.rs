@@ -1,4 +1,4 @@
-//! The one place where a bearer token becomes a connection to the daemon.
+//! The one place where a bearer token becomes a connection to the daemon, which alone judges it.
 
 use std::sync::Arc;
 
@@ -6,30 +6,33 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
-use cadre_client::{Client, Home};
-use subtle::ConstantTimeEq;
+use cadre_client::{Client, Home, Identity, v1};
 use tokio::sync::OnceCell;
 
 use crate::failure::{Failure, Result};
+use crate::token::SHORTEST;
 
 /// Handlers have no other way to the daemon than the [`Client`] that this leaves in the request.
 pub(crate) struct Gate {
     home: Home,
-    token: String,
     connection: OnceCell<Client>,
 }
 
 impl Gate {
-    pub(crate) fn new(home: Home, token: String) -> Self {
-        Self { home, token, connection: OnceCell::new() }
+    pub(crate) fn new(home: Home) -> Self {
+        Self { home, connection: OnceCell::new() }
     }
 
     async fn client_for(&self, token: &str) -> Result<Client> {
-        if !bool::from(token.as_bytes().ct_eq(self.token.as_bytes())) {
-            let advice = "The bearer token is missing or wrong. It is in the file `token` in Cadre's home, and `cadrectl ui` signs you in.";
+        if token.len() < SHORTEST {
+            let advice = "The bearer token is missing or wrong. `cadrectl ui` signs the owner in, and `cadrectl token new` makes one for anyone else.";
             return Err(Failure::new(StatusCode::UNAUTHORIZED, advice));
         }
-        Ok(self.connection.get_or_try_init(|| Client::connect(&self.home)).await?.clone())
+        let connection = self.connection.get_or_try_init(|| Client::connect(&self.home)).await?;
+        let client = connection.clone().with_identity(Identity::token(token));
+        // So that a stranger is turned away before any handler reads their request.
+        client.accounts().get_caller(v1::GetCallerRequest {}).await?;
+        Ok(client)
     }
 }
 

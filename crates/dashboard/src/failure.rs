@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use cadre_client::convention::BAD_TOKEN;
 use serde_json::{Value, json};
 use tonic::Code;
 
@@ -39,7 +40,8 @@ impl From<cadre_client::Error> for Failure {
     fn from(error: cadre_client::Error) -> Self {
         let status = match &error {
             cadre_client::Error::Rpc(status) if !error.is_disconnection() => match status.code() {
-                // The daemon's UNAUTHENTICATED asks for a provider's key, not for our token.
+                _ if status.metadata().contains_key(BAD_TOKEN) => StatusCode::UNAUTHORIZED,
+                // Any other UNAUTHENTICATED asks for a provider's key.
                 Code::InvalidArgument | Code::Unauthenticated => StatusCode::BAD_REQUEST,
                 Code::PermissionDenied => StatusCode::FORBIDDEN,
                 Code::NotFound => StatusCode::NOT_FOUND,

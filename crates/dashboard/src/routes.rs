@@ -9,7 +9,7 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::{MethodFilter, MethodRouter, on};
 
 use crate::api::{
-    about, approvals, events, files, memory, orgs, providers, quota, runs, start, steer,
+    about, accounts, approvals, events, files, memory, orgs, providers, quota, runs, start, steer,
 };
 use crate::assets;
 use crate::auth::{self, Gate};
@@ -46,7 +46,10 @@ macro_rules! routes {
 pub(crate) const ROUTES: &[Route] = routes! {
     Public GET    "/health"                      => about::health,
     Public GET    "/openapi.json"                => about::description,
-    Token  GET    "/me"                          => about::me,
+    Token  GET    "/me"                          => accounts::me,
+    Token  GET    "/users"                       => accounts::users,
+    Token  GET    "/teams"                       => accounts::teams,
+    Token  GET    "/audit"                       => accounts::audit,
     Token  GET    "/changes"                     => events::changes,
     Token  POST   "/forecast"                    => start::forecast,
     Token  POST   "/runs"                        => start::start,

@@ -36,7 +36,8 @@ impl Server {
     /// Takes the port, and makes the home's token if it has none.
     pub async fn bind(home: &Home, options: Options) -> Result<Self, Error> {
         let Options { host, port, allowed_hosts } = options;
-        let gate = Gate::new(home.clone(), token::load(home)?);
+        token::load(home)?;
+        let gate = Gate::new(home.clone());
         let refused = |cause| Error::Listen { host: host.clone(), port, cause };
         let listener = TcpListener::bind((host.as_str(), port)).await.map_err(refused)?;
         let mut address = listener.local_addr().map_err(refused)?;

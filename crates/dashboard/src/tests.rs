@@ -26,7 +26,7 @@ fn request(method: &str, path: &str) -> request::Builder {
 async fn send(request: request::Builder) -> Response {
     let (_folder, home) = home();
     let hosts = Hosts::new(["Desk.example:443".to_owned(), "fd00::2".to_owned()]);
-    let router = router(hosts, Gate::new(home, TOKEN.to_owned()));
+    let router = router(hosts, Gate::new(home));
     router.oneshot(request.body(Body::empty()).unwrap()).await.unwrap()
 }
 

@@ -1,5 +1,10 @@
 /** What the page reads of the API. `openapi.yaml` has all of it. */
 declare namespace Api {
+  interface User {
+    capabilities: string[];
+    teams: string[];
+    projects: string[];
+  }
   interface Tally {
     calls: number;
     prompt_tokens: number;

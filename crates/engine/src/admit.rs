@@ -7,14 +7,15 @@ use cadre_store::{EventKind, Origin, ProjectRef, Run, RunRequest};
 use jiff::Zoned;
 
 use crate::checks::{self, BaseTree, Checks, ProjectChecks};
-use crate::{Engine, Error, agent, blocking, forecast};
+use crate::{Engine, Error, agent, blocking, control, forecast, team};
 
 const GOAL_BYTES: usize = 256 << 10;
 const DIRTY_PATHS_SHOWN: usize = 5;
 
 impl Engine {
     /// Checks the org, the project and the models, and stores the run as `queued`.
-    pub async fn admit(&self, mut request: RunRequest) -> Result<Run, Error> {
+    pub async fn admit(&self, request: RunRequest) -> Result<Run, Error> {
+        let mut request = self.with_allowance(request).await?;
         request.goal = self.accept_text(&request.goal, "goal")?;
         let org = parse_org(&request).map_err(Error::Org)?;
         let mut events = self.vet_models(&org, &request)?;
@@ -25,6 +26,7 @@ impl Engine {
         let (project, found) = blocking(move || survey(&asked, branch)).await?.unzip();
         let project_bytes = forecast::project_bytes(&request).await;
         events.extend(vet_checks(&org, found.as_ref())?);
+        events.extend(request.confined_by.as_deref().map(control::confinement_notice));
         let run = Run {
             id,
             org: org.name.clone(),
@@ -35,9 +37,15 @@ impl Engine {
             updated_at: now.timestamp(),
             expected: self.estimate(&org, &request.goal, project_bytes).await?.typical,
             project_bytes,
+            user: request.user.clone(),
+            team: request.team.clone(),
+            confined_by: request.confined_by.clone(),
             ..Run::default()
         };
         let stored = self.store.write(move |txn| {
+            if let Err(refusal) = team::open(txn, &run, 1)? {
+                return Ok(Err(refusal));
+            }
             txn.create_run(&run, &request)?;
             if let Some(found) = found {
                 txn.put_step(&run.id, checks::STORED_AT, &found.yaml)?;
@@ -45,9 +53,9 @@ impl Engine {
             events
                 .into_iter()
                 .try_for_each(|event| txn.add_event(&run.id, Origin::default(), event))?;
-            Ok(run)
+            Ok(Ok(run))
         });
-        Ok(stored.await?)
+        stored.await?
     }
 
     /// Words from the owner that will be stored and sent to models.

@@ -6,7 +6,7 @@ use cadre_store::{
 };
 use jiff::Timestamp;
 
-use crate::{Engine, Error, admit, memory};
+use crate::{Engine, Error, admit, memory, team};
 
 impl Engine {
     /// Call this once the run's worker is gone. A run that has ended stays as it is.
@@ -72,12 +72,19 @@ impl Engine {
     }
 
     /// Has the team go through its workflow again for a further goal, on the same branch.
-    pub async fn follow_up(&self, id: &str, goal: String) -> Result<Run, Error> {
+    /// If the run is for no team of users, `payer` becomes its team.
+    pub async fn follow_up(
+        &self,
+        id: &str,
+        goal: String,
+        payer: Option<String>,
+    ) -> Result<Run, Error> {
         let goal = self.accept_text(&goal, "goal")?;
         self.change(id, move |run| match run.status {
             Status::Rejected => Err(wrong_state(run, "start a new run")),
             status if status.has_ended() => {
                 add_pass(run, goal);
+                run.team = run.team.take().or(payer);
                 run.set_status(Status::Queued);
                 Ok(())
             }
@@ -99,8 +106,27 @@ impl Engine {
         Ok(run)
     }
 
+    /// Keeps the run's checks in a closed sandbox from now on, whatever the owner has allowed.
+    pub async fn confine(&self, id: &str, member: &str) -> Result<(), Error> {
+        let (id, member) = (id.to_owned(), member.to_owned());
+        let confined = self.store.write(move |txn| {
+            if txn.read().run(&id)?.confined_by.is_some() {
+                return Ok(());
+            }
+            txn.add_event(&id, Origin::default(), confinement_notice(&member))?;
+            txn.update_run(&id, |run| run.confined_by = Some(member))
+        });
+        Ok(confined.await?)
+    }
+
     /// The first answer wins. It queues the run if that was waiting.
-    pub async fn answer(&self, id: &str, approve: bool, answer: String) -> Result<Approval, Error> {
+    pub async fn answer(
+        &self,
+        id: &str,
+        approve: bool,
+        answer: String,
+        by: &str,
+    ) -> Result<Approval, Error> {
         let (id, answer) = (id.to_owned(), self.gateway.redact(&answer));
         let answered = self.store.write(move |txn| {
             let mut approval = txn.read().approval(&id)?;
@@ -121,7 +147,9 @@ impl Engine {
         });
         let approval = answered.await??;
         if approval.kind == ApprovalKind::Memory {
-            memory::settle(self, &approval.id, approve).await.map_err(Error::WrongState)?;
+            memory::settle(self, &approval.id, approve.then_some(by))
+                .await
+                .map_err(Error::WrongState)?;
         }
         Ok(approval)
     }
@@ -140,7 +168,12 @@ impl Engine {
                     "run {id} was discarded; start a new one"
                 ))));
             }
+            let (had_ended, goals) = (changed.status.has_ended(), changed.follow_ups.len());
             if let Err(refusal) = change(&mut changed) {
+                return Ok(Err(refusal));
+            }
+            let new_goals = (changed.follow_ups.len() - goals) as u64;
+            if had_ended && let Err(refusal) = team::open(txn, &changed, new_goals)? {
                 return Ok(Err(refusal));
             }
             txn.update_run(&id, |run| *run = changed)?;
@@ -155,6 +188,14 @@ pub(crate) fn paused(id: &str) -> Wait {
         reason: WaitReason::Paused,
         until: None,
         detail: format!("paused; go on with `cadrectl resume {id}`"),
+    }
+}
+
+pub(crate) fn confinement_notice(member: &str) -> EventKind {
+    EventKind::Notice {
+        text: format!(
+            "Checks get a closed sandbox, because {member}, a member, has a say in this run"
+        ),
     }
 }
 

@@ -24,6 +24,7 @@ pub struct Forecast {
 
 impl Engine {
     pub async fn forecast(&self, request: RunRequest) -> Result<Forecast, Error> {
+        let request = self.with_allowance(request).await?;
         let org = admit::parse_org(&request).map_err(Error::Org)?;
         if let Some(folder) = request.project.clone() {
             let opened = blocking(move || cadre_repository::Project::open(folder)).await;
@@ -92,8 +93,8 @@ fn other_runs(read: Reader<'_>) -> cadre_store::Result<Vec<(Needs, Work)>> {
     let rest = |expected: u64, used: u64| expected.saturating_sub(used).max(used.div_ceil(10));
     let still_needs = |run: &cadre_store::Run| {
         let (expected, used) = (work(run.expected), work(run.totals()));
-        let needs =
-            Needs { private: read.request(&run.id)?.private, demo: run.demo, ..Needs::default() };
+        let RunRequest { private, demo, allowed_models: allowed, .. } = read.request(&run.id)?;
+        let needs = Needs { private, demo, allowed, ..Needs::default() };
         Ok((
             needs,
             Work {

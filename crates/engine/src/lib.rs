@@ -19,6 +19,7 @@ mod report;
 mod run;
 mod site;
 mod steps;
+mod team;
 mod text;
 mod tools;
 #[cfg(test)]
@@ -35,7 +36,7 @@ use cadre_store::{Run, Store};
 use parking_lot::Mutex;
 
 pub use branch::Diff;
-pub use checks::ProjectChecks;
+pub use checks::{ProjectChecks, widens_sandbox};
 pub use estimate::rough_cost;
 pub use forecast::Forecast;
 use halt::{Flow, Halt};
@@ -50,6 +51,9 @@ pub enum Error {
     Invalid(String),
     #[error("{0}")]
     WrongState(String),
+    /// By a team's budget.
+    #[error("{0}")]
+    Denied(String),
     #[error(transparent)]
     Store(#[from] cadre_store::Error),
 }

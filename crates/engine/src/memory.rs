@@ -2,10 +2,10 @@
 //!
 //! Memory only ever helps, so nothing that goes wrong here halts a run.
 
-use cadre_knowledge::{NewFact, Scope as FactScope};
+use cadre_knowledge::{Fact, NewFact, Scope as FactScope};
 use cadre_org::{Privacy, StepKind};
 use cadre_repository::Project;
-use cadre_store::{About, ApprovalKind, Background, EventKind, Report};
+use cadre_store::{About, ApprovalKind, Background, EventKind, OWNER, Report, Role};
 use serde_json::{Map, Value, json};
 
 use crate::agent::{Assignment, background};
@@ -14,25 +14,35 @@ use crate::run::{ActiveRun, Scope, find_or_ask};
 use crate::{Engine, blocking, prompts};
 
 const MOST_PROPOSED: usize = 3;
-/// Who approves a fact, while there is only one user.
-const OWNER: &str = "owner";
 
 pub(crate) async fn recall(scope: &Scope<'_>, assignment: &Assignment<'_>) -> Option<Background> {
     let (run, settings) = (scope.run, &scope.run.org.memory);
     assignment.memory_role.filter(|role| settings.enabled && settings.roles.contains(role))?;
     let query = [scope.goal, &assignment.task, &assignment.agent.role].join("\n");
-    let scopes: Vec<_> = [FactScope::GLOBAL].into_iter().chain(project_scope(run).await).collect();
+    let scopes = [Some(FactScope::GLOBAL), team_scope(run), project_scope(run).await];
+    let scopes: Vec<_> = scopes.into_iter().flatten().collect();
     let (memory, cap, private) =
         (run.engine.memory(), settings.cap_tokens as usize, is_private(run));
     let facts = blocking(move || memory.select(&scopes, &query, cap, private)).await;
     let facts =
         facts.inspect_err(|error| warn(scope, format!("Memory was not read: {error}"))).ok()?;
+    let facts = trusted(run, facts).await.ok()?;
     let text = facts.iter().map(|fact| format!("- {}", fact.text)).collect::<Vec<_>>().join("\n");
     Some(Background {
         title: "Remembered from earlier runs".to_owned(),
         text,
         about: About::Memory,
     })
+}
+
+/// A fact steers agents, so one on a member's word goes only to runs that are confined.
+async fn trusted(run: &ActiveRun, mut facts: Vec<Fact>) -> Flow<Vec<Fact>> {
+    if !facts.is_empty() && !run.is_confined().await? {
+        let accounts = run.store().read(|read| read.accounts()).await?;
+        let voucher = |fact: &Fact| accounts.user(fact.by.as_deref()?);
+        facts.retain(|fact| voucher(fact).is_none_or(|user| user.role == Role::Admin));
+    }
+    Ok(facts)
 }
 
 /// The retrospective, if the org has one.
@@ -46,15 +56,18 @@ pub(crate) async fn look_back(scope: &Scope<'_>, report: &Report) {
     }
 }
 
-/// Accepts or deletes the fact that waited for an approval.
-pub(crate) async fn settle(engine: &Engine, approval: &str, approve: bool) -> Result<(), String> {
-    let (memory, approval) = (engine.memory(), approval.to_owned());
-    let settled =
-        blocking(
-            move || {
-                if approve { memory.approve(&approval, OWNER) } else { memory.reject(&approval) }
-            },
-        );
+/// Accepts the fact that waited for an approval, or deletes it if no one has approved.
+pub(crate) async fn settle(
+    engine: &Engine,
+    approval: &str,
+    approved_by: Option<&str>,
+) -> Result<(), String> {
+    let (memory, approval, by) =
+        (engine.memory(), approval.to_owned(), approved_by.map(String::from));
+    let settled = blocking(move || match by {
+        Some(by) => memory.approve(&approval, &by),
+        None => memory.reject(&approval),
+    });
     settled.await.map(drop).map_err(|error| error.to_string())
 }
 
@@ -82,7 +95,7 @@ async fn propose(place: &Scope<'_>, report: &Report) -> Flow<()> {
     let facts =
         assignment.fill_in(place.clone(), schema, read_facts).await?.1.map_err(Halt::Failed)?;
 
-    let scope = project_scope(run).await.unwrap_or(FactScope::GLOBAL);
+    let scope = project_scope(run).await.or(team_scope(run)).unwrap_or(FactScope::GLOBAL);
     for (number, text) in (1..).zip(facts) {
         let fact = NewFact {
             private: is_private(run),
@@ -110,7 +123,9 @@ async fn submit(place: &Scope<'_>, author: &str, fact: NewFact) -> Flow<()> {
         }
     }
     if run.org.memory.auto {
-        return settle(&run.engine, &id, true).await.map_err(Halt::Failed);
+        let record = run.engine.record(&run.id).await?;
+        let by = record.confined_by.or(record.user).unwrap_or_else(|| OWNER.to_owned());
+        return settle(&run.engine, &id, Some(&by)).await.map_err(Halt::Failed);
     }
     let (run_id, origin) = (run.id.clone(), place.origin(author));
     run.store()
@@ -130,6 +145,10 @@ fn read_facts(answer: &Map<String, Value>) -> Result<Vec<String>, String> {
 async fn project_scope(run: &ActiveRun) -> Option<FactScope> {
     let root = run.project.as_ref()?.root.clone();
     FactScope::project(&blocking(move || Project::open(root)?.root_commit()).await.ok()?).ok()
+}
+
+fn team_scope(run: &ActiveRun) -> Option<FactScope> {
+    FactScope::team(run.request.team.as_deref()?).ok()
 }
 
 fn is_private(run: &ActiveRun) -> bool {

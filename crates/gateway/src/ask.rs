@@ -22,6 +22,8 @@ pub struct Needs {
     pub allow_downgrade: bool,
     /// `provider/model`, or a bare name. It overrides the tier.
     pub pin: Option<String>,
+    /// A team's allowance: each is `provider`, `provider/model` or `*`. Empty allows every model.
+    pub allowed: Vec<String>,
     /// Only providers that do not train on prompts.
     pub private: bool,
     /// Only the scripted model.
@@ -43,6 +45,7 @@ impl Default for Needs {
             tier: Tier::Strong,
             allow_downgrade: true,
             pin: None,
+            allowed: Vec::new(),
             private: false,
             demo: false,
             avoid_families: Vec::new(),
@@ -54,6 +57,11 @@ impl Default for Needs {
 }
 
 impl Needs {
+    pub(crate) fn allows(&self, model: &ModelKey) -> bool {
+        let names = |it: &String| it == "*" || *it == model.provider || *it == model.to_string();
+        self.allowed.is_empty() || self.allowed.iter().any(names)
+    }
+
     pub(crate) fn wishes(&self) -> Wishes {
         Wishes {
             tier: self.tier,

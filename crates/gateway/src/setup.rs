@@ -86,6 +86,7 @@ impl Setup {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exclusion {
     Pin,
+    Team,
     Tier,
     Privacy,
 }
@@ -100,6 +101,7 @@ impl Exclusion {
             Some(pin) if *pin != model.key.model && *pin != model.key.to_string() => {
                 Some(Self::Pin)
             }
+            _ if !needs.allows(&model.key) => Some(Self::Team),
             None if strong_only && model.tier == Tier::Fast => Some(Self::Tier),
             _ => (needs.private && model.provider.trains != Trains::No).then_some(Self::Privacy),
         }
@@ -109,6 +111,7 @@ impl Exclusion {
         let provider = &model.provider.id;
         match (self, model.provider.trains) {
             (Self::Pin, _) => "another model is pinned".to_owned(),
+            (Self::Team, _) => "the team may not use it".to_owned(),
             (Self::Tier, _) => "it is not a strong model".to_owned(),
             (Self::Privacy, Trains::Yes) => format!("{provider} trains on prompts"),
             (Self::Privacy, _) => format!("{provider} may train on prompts"),
@@ -120,6 +123,11 @@ impl Exclusion {
             Self::Pin => format!(
                 "The pinned model `{}` is not configured. `cadrectl provider list` shows those that are.",
                 needs.pin.as_deref().unwrap_or_default()
+            ),
+            Self::Team => format!(
+                "The team may use only {}, and that leaves no model. The owner can change it with \
+                 `cadrectl team allow`.",
+                needs.allowed.join(", ")
             ),
             Self::Tier => {
                 "No strong model is configured, and the agent has `allow_downgrade: false`. \

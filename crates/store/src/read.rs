@@ -129,6 +129,19 @@ impl Reader<'_> {
     pub fn schedules(self) -> Result<Vec<Schedule>> {
         self.values(&table::SCHEDULES, Scan::all())
     }
+
+    pub fn accounts(self) -> Result<Accounts> {
+        Ok(self.get(&table::ACCOUNTS, "")?.unwrap_or_default())
+    }
+
+    pub fn team_usage(self, team: &str, day: Date) -> Result<TeamUsage> {
+        Ok(self.get(&table::TEAM_USAGE, &key(&[team, &day.to_string()]))?.unwrap_or_default())
+    }
+
+    /// The latest entries of the audit log, newest first.
+    pub fn audit_entries(self, limit: usize) -> Result<Vec<AuditEntry>> {
+        self.values(&table::AUDIT, Scan::all().last(limit))
+    }
 }
 
 impl<'a> Reader<'a> {

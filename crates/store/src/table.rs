@@ -62,6 +62,12 @@ tables! {
     SAMPLES: Sample = "samples";
     /// By schedule id.
     SCHEDULES: Schedule = "schedules";
+    /// One record, under the empty key.
+    ACCOUNTS: Accounts = "accounts";
+    /// By team and UTC day.
+    TEAM_USAGE: TeamUsage = "team_usage";
+    /// By number. Entries are only ever added.
+    AUDIT: AuditEntry = "audit";
 }
 
 impl<T> Table<T> {

@@ -119,6 +119,24 @@ impl Txn<'_> {
     pub fn remove_schedule(&mut self, id: &str) -> Result<()> {
         self.remove(&table::SCHEDULES, id)
     }
+
+    pub fn put_accounts(&mut self, accounts: &Accounts) -> Result<()> {
+        self.put(&table::ACCOUNTS, "", accounts)
+    }
+
+    pub fn add_team_usage(&mut self, team: &str, day: Date, more: TeamUsage) -> Result<()> {
+        let before = self.read().team_usage(team, day)?;
+        let after = TeamUsage {
+            runs: before.runs.saturating_add(more.runs),
+            tokens: before.tokens.saturating_add(more.tokens),
+        };
+        self.put(&table::TEAM_USAGE, &key(&[team, &day.to_string()]), &after)
+    }
+
+    /// The only write that the audit log has.
+    pub fn add_audit_entry(&mut self, actor: String, deed: Deed) -> Result<()> {
+        self.append(&table::AUDIT, "", |seq| AuditEntry { seq, at: Timestamp::now(), actor, deed })
+    }
 }
 
 impl<'a> Txn<'a> {

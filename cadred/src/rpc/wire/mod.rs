@@ -1,5 +1,6 @@
 //! From the daemon's types to the protocol's.
 
+mod account;
 mod event;
 mod provider;
 mod quota;

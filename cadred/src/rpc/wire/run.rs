@@ -37,6 +37,9 @@ impl Wire for store::Run {
             worked: millis(self.worked_ms),
             follow_ups: self.follow_ups,
             pause_requested: self.pause_requested,
+            user: self.user.unwrap_or_default(),
+            team: self.team.unwrap_or_default(),
+            confined_by: self.confined_by.unwrap_or_default(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 import { messageOf } from "./api.js";
 import { fill, h } from "./dom.js";
+import { identify } from "./me.js";
 import { button, empty } from "./parts/basics.js";
 import { applyTheme, takeTokenFromLink, token } from "./session.js";
 import { shell } from "./shell.js";
@@ -55,6 +56,7 @@ function start() {
 
 /** @param {string} section @param {string[]} path @param {AbortSignal} signal */
 async function draw(section, path, signal) {
+  await identify();
   const view = VIEWS.get(section)?.[path.length ? 1 : 0];
   if (view) return view(path.map(decodeURIComponent), signal);
   return empty("warning", "There is no such page", h("a", { href: "#/runs" }, "Go to the runs"));

@@ -14,10 +14,3 @@ pub(crate) async fn description() -> Result {
         .map(Json)
         .map_err(|error| Failure::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))
 }
-
-/// The one token is the owner's.
-pub(crate) async fn me() -> Json<Value> {
-    Json(json!({
-        "id": "owner", "name": "Owner", "role": "admin", "capabilities": ["admin"], "teams": [],
-    }))
-}

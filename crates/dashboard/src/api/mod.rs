@@ -1,6 +1,7 @@
 //! The handlers: each reads a request, calls the daemon and gives the reply its shape.
 
 pub(crate) mod about;
+pub(crate) mod accounts;
 pub(crate) mod approvals;
 pub(crate) mod events;
 pub(crate) mod files;

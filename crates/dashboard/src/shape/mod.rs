@@ -1,5 +1,6 @@
 //! The API's JSON. It follows Python Cadre's, which programs rely on: add fields, but change none.
 
+mod account;
 mod event;
 mod org;
 mod provider;
@@ -8,6 +9,7 @@ mod run;
 
 use serde_json::Value;
 
+pub(crate) use self::account::{audit_entry, me, team, user};
 pub(crate) use self::event::event;
 pub(crate) use self::org::{org, problems};
 pub(crate) use self::provider::{Model, preset, provider};

@@ -13,9 +13,9 @@ use serde_json::Value;
 use super::{LOGGED_BYTES, Session, briefing};
 use crate::context::Draft;
 use crate::halt::{Flow, Halt};
-use crate::prompts;
 use crate::run::{ActiveRun, Meter};
 use crate::text::clip;
+use crate::{prompts, team};
 
 /// Each reply that is cut off doubles the room for the next, within these bounds.
 const RETRY_TOKENS: std::ops::RangeInclusive<u64> = 1024..=16_000;
@@ -99,7 +99,10 @@ impl Session<'_> {
         let (id, worked_ms) = (run.id.clone(), run.meter.worked(answer.took));
         let mut batch = Batch::new();
         batch.push(self.append(Turn::Reply(reply), Some(event)));
-        batch.push(move |txn| txn.update_run(&id, |run| Meter::enter(run, used, worked_ms)));
+        batch.push(move |txn| {
+            team::charge(txn, &id, used.tally.tokens())?;
+            txn.update_run(&id, |run| Meter::enter(run, used, worked_ms))
+        });
         batch
     }
 
@@ -119,6 +122,7 @@ pub(crate) fn needs(agent: &Agent, org: &Org, request: &RunRequest) -> Needs {
         },
         allow_downgrade: agent.allow_downgrade,
         pin: agent.model.clone().filter(|_| !request.demo),
+        allowed: request.allowed_models.clone(),
         private: request.private || org.privacy == Privacy::Private,
         demo: request.demo,
         ..Needs::default()

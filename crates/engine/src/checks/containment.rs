@@ -1,13 +1,23 @@
 //! Whether a command may run, and in what. Only the owner can make that nothing: not an org file,
-//! not a repository, and never a silent fallback.
+//! not a repository, and never a silent fallback. For a confined run, no one can.
 
 use cadre_org::{Check, ContainerEngine, Runner, SandboxMode};
 use cadre_sandbox::{ContainerSpec, Containment, Preference};
-use cadre_store::{ApprovalKind, Exec};
+use cadre_store::{Approval, ApprovalKind, Exec};
 
 use crate::Engine;
-use crate::halt::Flow;
+use crate::halt::{Flow, Halt};
 use crate::run::Scope;
+
+/// The places at which a run asks for more than a closed sandbox.
+const BARE: &str = "@bare";
+const IMAGES: &str = "@images";
+pub(super) const NETWORK: &str = "@setup";
+
+/// Whether a yes would let a command reach more than a closed sandbox does.
+pub fn widens_sandbox(approval: &Approval) -> bool {
+    [BARE, IMAGES, NETWORK].contains(&approval.origin.step.as_str())
+}
 
 impl Engine {
     /// What checks run in on this machine, or why nothing works and what to do.
@@ -25,12 +35,19 @@ impl Engine {
 /// `None` if the owner has refused. One answer covers the whole run.
 pub(super) async fn for_runner(scope: &Scope<'_>, runner: &Runner) -> Flow<Option<Containment>> {
     let run = scope.run;
+    let is_confined = run.is_confined().await?;
     let found = match runner {
         Runner::Container(container) => Ok(Containment::Container(spec(container))),
+        Runner::Subprocess if is_confined => Ok(obligatory_sandbox(&run.engine).await?),
         Runner::Subprocess if run.request.no_sandbox => Ok(Containment::Bare),
         Runner::Subprocess => run.engine.containment().await,
     };
     let (place, question, containment) = match (found, run.request.exec) {
+        // An image on this machine may hold anything of the owner's.
+        (Ok(found @ Containment::Container(_)), _) if is_confined => {
+            let question = "May a member's checks run in the images below, and read them? Only an admin can say yes.";
+            (IMAGES, question.to_owned(), found)
+        }
         (Ok(found), Exec::Allowed)
         | (Ok(found @ Containment::Container(_)), Exec::ContainerOnly) => {
             return Ok(Some(found));
@@ -46,11 +63,7 @@ pub(super) async fn for_runner(scope: &Scope<'_>, runner: &Runner) -> Flow<Optio
         (Err(why), _) => {
             let risk =
                 "Code that the agents write could then reach all of your files and the network.";
-            (
-                "@bare",
-                format!("May the checks run with no sandbox?\n{risk}\n{why}"),
-                Containment::Bare,
-            )
+            (BARE, format!("May the checks run with no sandbox?\n{risk}\n{why}"), Containment::Bare)
         }
     };
     let prompt = question + &run.checks.all.iter().map(listed).collect::<String>();
@@ -58,8 +71,22 @@ pub(super) async fn for_runner(scope: &Scope<'_>, runner: &Runner) -> Flow<Optio
     Ok(decision.approved.then_some(containment))
 }
 
+async fn obligatory_sandbox(engine: &Engine) -> Flow<Containment> {
+    let found = match engine.containment().await {
+        Ok(Containment::Bare) => cadre_sandbox::detect(Preference::Auto).await,
+        found => found,
+    };
+    let refusal = "a member's checks need a sandbox, and none works here. The owner can install \
+                   bubblewrap, or the check can be given a container as its `runner`";
+    found.map_err(|_| Halt::failed(refusal))
+}
+
 fn listed(check: &Check) -> String {
-    format!("\n- {}: {}", check.name, check.command.join(" "))
+    let image = match &check.runner {
+        Runner::Container(container) => format!(" (in {})", container.image),
+        Runner::Subprocess => String::new(),
+    };
+    format!("\n- {}{image}: {}", check.name, check.command.join(" "))
 }
 
 fn spec(container: &cadre_org::Container) -> ContainerSpec {

@@ -2,7 +2,7 @@
 
 use cadre_org::{Check, Runner, Setup};
 use cadre_sandbox::{CannotStart, Containment, Exit, Finished};
-use cadre_store::{ApprovalKind, CheckResult, EventKind};
+use cadre_store::{ApprovalKind, CheckResult, EventKind, Exec};
 
 use super::containment;
 use super::job::{Purpose, command, job};
@@ -68,8 +68,12 @@ pub(crate) async fn prepare(scope: &Scope<'_>, setup: &Setup, base: &str) -> Flo
         "May the repository's setup command run, with network access?\n{}",
         setup.command.join(" ")
     );
-    let place = scope.run_wide("@setup");
-    let is_allowed = scope.run.request.exec == cadre_store::Exec::Allowed
+    let place = scope.run_wide(containment::NETWORK);
+    // `runs cleanup` removes what was fetched.
+    if place.stored::<bool>().await?.is_some() && scope.run.folder().join(SETUP).exists() {
+        return Ok(());
+    }
+    let is_allowed = (scope.run.request.exec == Exec::Allowed && !scope.run.is_confined().await?)
         || place.ask_owner("", ApprovalKind::Exec, prompt).await?.approved;
     if !is_allowed {
         return Ok(());
@@ -87,11 +91,7 @@ pub(crate) async fn prepare(scope: &Scope<'_>, setup: &Setup, base: &str) -> Flo
             ))),
         }
     };
-    // `runs cleanup` removes what was fetched.
-    if place.stored::<bool>().await?.is_none() || !scope.run.folder().join(SETUP).exists() {
-        place.finish(fetch.await?, None).await?;
-    }
-    Ok(())
+    place.finish(fetch.await?, None).await
 }
 
 pub(crate) fn was_refused(result: &CheckResult) -> bool {

@@ -1,8 +1,8 @@
 //! A check as the sandbox is given it: its command, and all that it may reach.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use cadre_org::{Check, PYTHON_PLACEHOLDER, Runner};
+use cadre_org::{Check, PYTHON_PLACEHOLDER, Runner, SandboxSettings};
 use cadre_repository::{Checkout, Project};
 use cadre_sandbox::{Access, Job, Lent};
 
@@ -24,7 +24,9 @@ pub(super) async fn job(
     check: &Check,
     purpose: Purpose,
 ) -> Flow<Job> {
-    let settings = run.engine.sandbox.lock().clone();
+    let is_confined = run.is_confined().await?;
+    let settings =
+        if is_confined { SandboxSettings::default() } else { run.engine.sandbox.lock().clone() };
     let lender = if purpose == Purpose::Check { lender(run).await? } else { None };
     let lend = lender.iter().flat_map(|(top, folders)| {
         folders.iter().map(move |it| Lent { from: top.join(it), to: site.top().join(it) })
@@ -43,7 +45,24 @@ pub(super) async fn job(
         network: settings.network || purpose == Purpose::Setup,
     };
     let argv = command(run, check, lender.as_ref().map(|(top, _)| top.as_path()));
-    Ok(Job { argv, workdir: site.folder().to_owned(), env, timeout: check.timeout, access })
+    let job = Job { argv, workdir: site.folder().to_owned(), env, timeout: check.timeout, access };
+    Ok(if is_confined { confined(job, check) } else { job })
+}
+
+/// Takes from a job what is the owner's alone.
+fn confined(mut job: Job, check: &Check) -> Job {
+    job.env.retain(|name, _| cadre_sandbox::inherited_variable(name));
+    // What is built in a cache is run by later checks, and the owner's may be bare.
+    job.access.cache = job.access.cache.map(|cache| cache.with_extension("members"));
+    // The sandbox shows a job its own program, wherever that is. `env` finds only what is in sight.
+    let leads_out = |program: &String| {
+        let stays = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        !Path::new(program).components().all(stays)
+    };
+    if check.runner == Runner::Subprocess && check.command.first().is_some_and(leads_out) {
+        job.argv.splice(..0, ["/usr/bin/env", "--"].map(String::from));
+    }
+    job
 }
 
 /// The checkout whose installed dependencies a check borrows, and their folders in it: what `setup`

@@ -8,6 +8,7 @@ mod project;
 use cadre_org::{ALL_CHECKS, Check, Org, Problems, Setup, Step};
 use cadre_store::{About, Background, CheckResult};
 
+pub use containment::widens_sandbox;
 pub(crate) use execute::{find_programs, prepare, run, run_all, run_or_stop, was_refused};
 pub use project::ProjectChecks;
 pub(crate) use project::{BaseTree, of_project};

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use super::ActiveRun;
 use crate::halt::{Flow, Halt};
+use crate::team;
 
 /// Spending that the store does not know of yet.
 #[derive(Default)]
@@ -62,8 +63,13 @@ impl ActiveRun {
         let others = self.meter.calls_in_flight.fetch_add(1, Ordering::Relaxed);
         let permit = Permit { meter: &self.meter };
         let id = self.id.clone();
-        let run = self.store().read(move |read| read.run(&id)).await?;
-        match obstacle(&self.org.budget, &run, others, Timestamp::now()) {
+        let stored = self.store().read(move |read| {
+            let run = read.run(&id)?;
+            Ok((team::holdup(read, &run)?, run))
+        });
+        let (holdup, run) = stored.await?;
+        match obstacle(&self.org.budget, &run, others, Timestamp::now()).or(holdup.map(Halt::park))
+        {
             Some(halt) => Err(halt),
             None => Ok((run, permit)),
         }
@@ -103,16 +109,19 @@ fn obstacle(budget: &Budget, run: &Run, in_flight: u64, now: Timestamp) -> Optio
     } else {
         let today = utc_day(now);
         let most = budget.max_tokens_per_day.filter(|most| tokens_on(run, today) >= *most)?;
-        let midnight = today.tomorrow().and_then(|day| TimeZone::UTC.to_timestamp(day.into()));
         Some(Halt::park(Wait {
             reason: WaitReason::DailyBudget,
-            until: midnight.ok(),
+            until: next_utc_midnight(now),
             detail: format!("it has used today's {most} tokens (max_tokens_per_day)"),
         }))
     }
 }
 
-fn utc_day(time: Timestamp) -> Date {
+pub(crate) fn next_utc_midnight(now: Timestamp) -> Option<Timestamp> {
+    TimeZone::UTC.to_timestamp(utc_day(now).tomorrow().ok()?.into()).ok()
+}
+
+pub(crate) fn utc_day(time: Timestamp) -> Date {
     TimeZone::UTC.to_datetime(time).date()
 }
 

@@ -12,7 +12,7 @@ use cadre_store::{EventKind, Origin, ProjectRef, Run, RunRequest, Store};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-pub(crate) use budget::{Meter, spent_budget};
+pub(crate) use budget::{Meter, next_utc_midnight, spent_budget, utc_day};
 pub(crate) use people::{any_answered, find_or_ask, new_approval_id};
 pub(crate) use scope::Scope;
 
@@ -58,6 +58,11 @@ impl ActiveRun {
 
     pub(crate) fn store(&self) -> &Store {
         &self.engine.store
+    }
+
+    /// Whether a member has had a say in the run, which can come about at any time.
+    pub(crate) async fn is_confined(&self) -> Flow<bool> {
+        Ok(self.engine.record(&self.id).await?.confined_by.is_some())
     }
 
     pub(crate) fn agent(&self, id: &str) -> Flow<&Agent> {

@@ -1,5 +1,6 @@
 //! The stored shapes. Every later release must read them: see [`crate::table`] before changing one.
 
+mod account;
 mod approval;
 mod event;
 mod report;
@@ -8,6 +9,7 @@ mod run;
 mod turn;
 mod usage;
 
+pub use account::*;
 pub use approval::*;
 pub use event::*;
 pub use report::*;

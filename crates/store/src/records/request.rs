@@ -31,6 +31,13 @@ pub struct RunRequest {
     pub private: bool,
     /// The caller's variables that checks may see; a service has none of its own.
     pub env: BTreeMap<String, String>,
+    /// The holder of the token that asked. The command line has none.
+    pub user: Option<String>,
+    pub team: Option<String>,
+    /// The team's allowance when the run started.
+    pub allowed_models: Vec<String>,
+    /// The member who asked, or who wrote the org.
+    pub confined_by: Option<String>,
 }
 
 /// Which checks may run without asking.

@@ -41,6 +41,12 @@ pub struct Run {
     pub expected: Tally,
     /// Bytes of source and text in the project at the start.
     pub project_bytes: u64,
+    /// The holder of the token that started it. The command line has none.
+    pub user: Option<String>,
+    /// The team of users whose budget it spends.
+    pub team: Option<String>,
+    /// The first member to have had a say in it. From then on its checks get a closed sandbox.
+    pub confined_by: Option<String>,
 }
 
 impl Run {
@@ -126,7 +132,7 @@ pub struct Wait {
 pub enum WaitReason {
     MinuteQuota,
     DailyQuota,
-    /// The org's own `max_tokens_per_day`.
+    /// The org's own `max_tokens_per_day`, or its team's tokens for the day.
     DailyBudget,
     Busy,
     Network,

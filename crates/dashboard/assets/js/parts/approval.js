@@ -3,6 +3,7 @@
 import { at, send } from "../api.js";
 import { h } from "../dom.js";
 import { fromNow, shortId } from "../format.js";
+import { may } from "../me.js";
 import { button } from "./basics.js";
 
 /** @type {Record<string, string>} */
@@ -55,12 +56,13 @@ function approvalCard({ id, run_id, kind, agent, prompt, created }) {
       ),
     ),
     h("p", "words", prompt),
-    h(
-      "div",
-      "actions",
-      words,
-      button(isQuestion ? "Answer" : "Approve", answer(true), "primary"),
-      button(isQuestion ? "Decline" : "Reject", answer(false)),
-    ),
+    may("approve") &&
+      h(
+        "div",
+        "actions",
+        words,
+        button(isQuestion ? "Answer" : "Approve", answer(true), "primary"),
+        button(isQuestion ? "Decline" : "Reject", answer(false)),
+      ),
   );
 }

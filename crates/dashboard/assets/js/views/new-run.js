@@ -1,13 +1,16 @@
 import { at, get, messageOf, send } from "../api.js";
 import { fill, h } from "../dom.js";
 import { capital, counted, moment } from "../format.js";
-import { avatar, card, heading, toast, withCode } from "../parts/basics.js";
+import { may, me } from "../me.js";
+import { avatar, card, empty, heading, toast, withCode } from "../parts/basics.js";
 import { field, form, option } from "../parts/forms.js";
 
 const DEMO_GOAL = "Plan the launch of an app for sharing tools between neighbours";
 
 /** @type {View} */
 export async function newRun([chosen = "project-finisher", mode]) {
+  if (!may("run")) return empty("warning", "Viewers cannot start runs", "Ask an admin to make you a member.");
+  const { teams, projects } = me();
   /** @type {Api.Org[]} */
   const orgs = await get("/orgs");
   const goal = h("textarea", {
@@ -21,7 +24,18 @@ export async function newRun([chosen = "project-finisher", mode]) {
     {},
     orgs.filter(({ valid }) => valid).map(({ name }) => h("option", { selected: name === chosen }, name)),
   );
+  const payer = h(
+    "select",
+    {},
+    teams.map((id) => h("option", {}, id)),
+  );
+  const shared = h(
+    "datalist",
+    { id: "shared" },
+    projects.map((value) => h("option", { value })),
+  );
   const project = h("input", {
+    list: shared.id,
     placeholder: "/path/to/your/repository",
     spellcheck: "false",
     autocapitalize: "off",
@@ -39,6 +53,7 @@ export async function newRun([chosen = "project-finisher", mode]) {
     org: org.value,
     goal: goal.value,
     project: project.value.trim(),
+    team: payer.value,
     allow_exec: options.allow_exec.box.checked,
     approve_plan: options.approve_plan.box.checked,
     auto_approve: options.auto_approve.box.checked,
@@ -73,6 +88,8 @@ export async function newRun([chosen = "project-finisher", mode]) {
       field("Org", org),
       field("Project", project, "Optional. The work goes on a new branch."),
     ),
+    shared,
+    teams.length > 1 && field("Budget", payer, "Which of your teams this run is for."),
     h(
       "div",
       "options",

@@ -3,6 +3,7 @@
 import { at, get, messageOf, send } from "../api.js";
 import { fill, h } from "../dom.js";
 import { counted } from "../format.js";
+import { may } from "../me.js";
 import { card, heading, toast, withCode } from "../parts/basics.js";
 import { field, form } from "../parts/forms.js";
 
@@ -18,7 +19,7 @@ export async function orgEditor([name = ""]) {
   const org = await get(at`/orgs/${name}`);
   const text = h(
     "textarea",
-    { "aria-label": "Org file", spellcheck: "false", autocapitalize: "off" },
+    { "aria-label": "Org file", readonly: !may("run"), spellcheck: "false", autocapitalize: "off" },
     org.yaml,
   );
   let saved = text.value;
@@ -86,14 +87,25 @@ export async function orgEditor([name = ""]) {
 
   await check();
   const hint =
-    org.source.startsWith("template:") && "Your copy takes the place of a built-in org of the same name.";
+    may("admin") &&
+    org.source.startsWith("template:") &&
+    "Your copy takes the place of a built-in org of the same name.";
   return [
-    heading(name, org.description, h("a", { class: "button", href: at`#/new/${name}` }, "Start a run")),
+    heading(
+      name,
+      org.description,
+      may("run") && h("a", { class: "button", href: at`#/new/${name}` }, "Start a run"),
+    ),
     h(
       "div",
       "split",
       h("div", "card editor", h("div", "sheet", underlay, text)),
-      h("div", "stack beside", verdict, card(null, form(field("Save as", saveAs, hint), "Save", save))),
+      h(
+        "div",
+        "stack beside",
+        verdict,
+        may("run") && card(null, form(field("Save as", saveAs, hint), "Save", save)),
+      ),
     ),
   ];
 }

@@ -4,6 +4,7 @@ import { at, get, send } from "../api.js";
 import { h, redraw } from "../dom.js";
 import { amount, capital, fromNow, moment, spaced } from "../format.js";
 import { keepFresh } from "../live.js";
+import { may } from "../me.js";
 import { bar, button, empty, heading, toast, withCode } from "../parts/basics.js";
 import { addProvider, removeProvider, replaceKey } from "./provider-dialogs.js";
 
@@ -25,7 +26,7 @@ export async function providers(_, signal) {
           "providers",
           "No providers yet",
           "Two or three free keys are enough. Cadre keeps inside each one's limits, and waits when they run out.",
-          button("Add your first provider", addProvider, "primary"),
+          may("providers") && button("Add your first provider", addProvider, "primary"),
         ),
       all.map((provider) =>
         providerCard(
@@ -40,7 +41,7 @@ export async function providers(_, signal) {
     heading(
       "Providers",
       "One quota book sees every call of every run.",
-      button("Add provider", addProvider, "primary"),
+      may("providers") && button("Add provider", addProvider, "primary"),
     ),
     list,
   ];
@@ -73,7 +74,7 @@ function providerCard(provider, models) {
       "header",
       {},
       h("div", {}, h("h2", {}, id), h("small", {}, facts.filter(Boolean).join(" · "))),
-      h("div", "actions", actions),
+      may("providers") && h("div", "actions", actions),
     ),
     key === "missing" && h("p", { class: "notice", "data-tone": "warn" }, withCode(capital(key_detail))),
     shared.length > 0 &&

@@ -2,6 +2,7 @@ import { at, get } from "../api.js";
 import { h, redraw } from "../dom.js";
 import { counted, fromNow, lastName, shortId, tokens, waiting } from "../format.js";
 import { keepFresh } from "../live.js";
+import { may } from "../me.js";
 import { badge, button, empty, heading } from "../parts/basics.js";
 import { icon } from "../parts/icons.js";
 
@@ -34,7 +35,10 @@ export async function runs(_, signal) {
     icon("plus"),
     "New run",
   );
-  return [heading("Runs", "Everything your teams are doing, wherever it was started.", start), list];
+  return [
+    heading("Runs", "Everything your teams are doing, wherever it was started.", may("run") && start),
+    list,
+  ];
 }
 
 function welcome() {
@@ -42,8 +46,8 @@ function welcome() {
     "runs",
     "No runs yet",
     "Give a team a goal. The demo model needs no key, so you can watch one at work right now.",
-    h("a", { class: "button primary", href: "#/new/startup-company/demo" }, "Try the demo"),
-    h("a", { class: "button", href: "#/providers" }, "Add a free key"),
+    may("run") && h("a", { class: "button primary", href: "#/new/startup-company/demo" }, "Try the demo"),
+    may("providers") && h("a", { class: "button", href: "#/providers" }, "Add a free key"),
   );
 }
 

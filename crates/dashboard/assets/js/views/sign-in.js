@@ -26,7 +26,7 @@ export function signIn() {
     "sign-in card",
     h("img", { src: "/icon.svg", alt: "" }),
     h("h1", {}, "Sign in to Cadre"),
-    h("p", "muted", withCode("Run `cadrectl ui`, or paste what is in `~/.cadre/token`.")),
+    h("p", "muted", withCode("Run `cadrectl ui`, or paste your token. The owner's is in `~/.cadre/token`.")),
     form([field("Token", token), lasting.element], "Sign in", submit),
   );
 }

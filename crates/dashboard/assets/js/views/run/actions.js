@@ -2,6 +2,7 @@
 
 import { at, send } from "../../api.js";
 import { h } from "../../dom.js";
+import { may } from "../../me.js";
 import { button, toast } from "../../parts/basics.js";
 import { dialog, field } from "../../parts/forms.js";
 
@@ -9,6 +10,7 @@ const RESUMABLE = ["parked", "failed", "cancelled", "unapproved"];
 
 /** @param {Api.RunInFull} run */
 export function actions(run) {
+  if (!may("run")) return [];
   /** @template T @param {string} action @param {object} [body] @returns {Promise<T>} */
   const post = (action, body) => send("POST", at`/runs/${run.id}/${action}`, body);
 
@@ -70,6 +72,9 @@ export function actions(run) {
     RESUMABLE.includes(run.status) && button("Resume", () => post("resume")),
     run.status === "stopped" && button("Resume", topUp),
     run.live && button("Cancel", cancel),
-    Boolean(run.report?.commits.length) && run.branch && button("Apply branch", apply, "primary"),
+    may("admin") &&
+      Boolean(run.report?.commits.length) &&
+      run.branch &&
+      button("Apply branch", apply, "primary"),
   ];
 }

@@ -1,0 +1,35 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { withDashboard } from "./rig.js";
+
+const GATE = "name: gate\nagents: [{id: clerk, role: Clerk}]\nworkflow: [{approval: May I begin?}]\n";
+
+test("a viewer is offered nothing to change, and is signed out with their token", () =>
+  withDashboard({}, async ({ page, link, ctl, write, see, press }) => {
+    await write("home/orgs/gate.yaml", GATE);
+    await ctl("run", "gate", "Tidy up", "--detach");
+    await ctl("user", "add", "vic", "--role", "viewer");
+    await page.goto("about:blank");
+    await page.goto(`${new URL(link).origin}/#token=${await ctl("token", "new", "vic")}`);
+    /** @param {string[]} names */
+    async function lacks(...names) {
+      const controls = await page.locator("main a, main button").allInnerTexts();
+      assert.deepEqual(
+        names.filter((name) => controls.includes(name)),
+        [],
+      );
+    }
+
+    await see("Tidy up");
+    await lacks("New run");
+    await page.getByText("Tidy up").click();
+    await see("May I begin?");
+    await lacks("Approve", "Reject", "Message", "Cancel");
+    await press("link", "Providers");
+    await see("needs no key");
+    await lacks("Add provider", "Test", "Remove");
+
+    await ctl("user", "disable", "vic");
+    await see("Sign in to Cadre");
+  }));
