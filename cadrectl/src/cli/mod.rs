@@ -100,6 +100,8 @@ commands! {
     Version(version::Version),
     #[command(hide = true)]
     ScheduledRun(scheduled_run::ScheduledRun),
+    #[command(hide = true)]
+    GithubAction(github_action::GithubAction),
 }
 
 pub(crate) fn command() -> clap::Command {

@@ -14,6 +14,7 @@ pub(crate) mod diff;
 pub(crate) mod discard;
 pub(crate) mod doctor;
 pub(crate) mod forecast;
+pub(crate) mod github_action;
 pub(crate) mod init;
 pub(crate) mod ls;
 pub(crate) mod man;

@@ -1,0 +1,41 @@
+use std::io;
+use std::path::PathBuf;
+
+pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    /// The workflow must change; the text says how.
+    #[error("{0}")]
+    Workflow(String),
+
+    #[error("GitHub would not {action}: {reason}")]
+    GitHub { action: &'static str, reason: String },
+
+    #[error("git {command} failed: {reason}")]
+    Git { command: String, reason: String },
+
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io { action: &'static str, path: PathBuf, cause: io::Error },
+
+    #[error("cannot read or write a run's ticket: {0}")]
+    Ticket(#[from] serde_json::Error),
+
+    #[error(transparent)]
+    Daemon(#[from] cadre_client::Error),
+}
+
+impl Error {
+    pub(crate) fn io(
+        action: &'static str,
+        path: impl Into<PathBuf>,
+    ) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { action, path: path.into(), cause }
+    }
+}
+
+impl From<tonic::Status> for Error {
+    fn from(status: tonic::Status) -> Self {
+        Self::Daemon(status.into())
+    }
+}

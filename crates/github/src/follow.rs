@@ -1,0 +1,112 @@
+//! Staying with a run for as long as a runner's minutes are well spent.
+
+use std::time::Duration;
+
+use cadre_client::Client;
+use cadre_client::v1::{self, RunStatus, event::Kind};
+use jiff::{SignedDuration, Timestamp};
+use tokio::time::timeout;
+
+use crate::error::Result;
+use crate::runner;
+
+/// A longer wait is left to the schedule.
+const WORTH_WAITING: SignedDuration = SignedDuration::from_mins(5);
+/// How long a call or a check under way gets to finish when the job's time is up.
+const WINDING_DOWN: Duration = Duration::from_mins(10);
+
+/// Returns the run once it has ended, has parked for long, or has used up `limit`.
+pub(crate) async fn follow(
+    client: &Client,
+    run_id: &str,
+    after_seq: u64,
+    limit: Duration,
+) -> Result<v1::GetRunResponse> {
+    let request = v1::WatchRunRequest { run_id: run_id.to_owned(), after_seq };
+    let events = client.runs().watch_run(request).await?.into_inner();
+    let mut follower = Follower { client, run_id, events, logged: after_seq };
+    if let Ok(rested) = timeout(limit, follower.until_rest()).await {
+        return rested;
+    }
+    runner::log("this job's time is up");
+    // It refuses a run that has just ended, which is at rest as well.
+    client.runs().pause_run(v1::PauseRunRequest { run_id: run_id.to_owned() }).await.ok();
+    match timeout(WINDING_DOWN, follower.until_rest()).await {
+        Ok(rested) => rested,
+        Err(_) => get(client, run_id).await,
+    }
+}
+
+pub(crate) async fn get(client: &Client, run_id: &str) -> Result<v1::GetRunResponse> {
+    let request = v1::GetRunRequest { run_id: run_id.to_owned() };
+    Ok(client.runs().get_run(request).await?.into_inner())
+}
+
+/// When a parked run is to try again, if it knows.
+pub(crate) fn due(run: &v1::Run) -> Option<Timestamp> {
+    let until = run.wait.as_ref()?.until?;
+    Timestamp::new(until.seconds, until.nanos).ok()
+}
+
+struct Follower<'a> {
+    client: &'a Client,
+    run_id: &'a str,
+    events: tonic::Streaming<v1::WatchRunResponse>,
+    /// The number of the last event that is in the log.
+    logged: u64,
+}
+
+impl Follower<'_> {
+    async fn until_rest(&mut self) -> Result<v1::GetRunResponse> {
+        loop {
+            let state = get(self.client, self.run_id).await?;
+            while self.logged < state.last_seq && self.log_next().await? {}
+            let run = state.run.clone().unwrap_or_default();
+            let wakes_soon = due(&run).is_some_and(|due| due < Timestamp::now() + WORTH_WAITING);
+            match run.status() {
+                RunStatus::Waiting => refuse_approvals(self.client, self.run_id).await?,
+                RunStatus::Parked if !wakes_soon => return Ok(state),
+                status if status.has_ended() => return Ok(state),
+                _ => {}
+            }
+            self.log_next().await?;
+        }
+    }
+
+    /// False once the run has ended.
+    async fn log_next(&mut self) -> Result<bool> {
+        let Some(event) = self.events.message().await?.and_then(|it| it.event) else {
+            return Ok(false);
+        };
+        self.logged = event.seq;
+        describe(&event).iter().for_each(|line| runner::log(line));
+        Ok(true)
+    }
+}
+
+/// Gates and questions answer themselves, so what is asked is leave that the workflow did not give.
+async fn refuse_approvals(client: &Client, run_id: &str) -> Result {
+    let request = v1::ListApprovalsRequest { run_id: run_id.to_owned(), include_answered: false };
+    for approval in client.approvals().list_approvals(request).await?.into_inner().approvals {
+        let said = format!("No one is here to ask, so the answer is no: {}", approval.prompt);
+        runner::annotate("warning", &said);
+        let answer = v1::AnswerApprovalRequest { approval_id: approval.id, ..Default::default() };
+        client.approvals().answer_approval(answer).await?;
+    }
+    Ok(())
+}
+
+fn describe(event: &v1::Event) -> Option<String> {
+    let agent = event.origin.as_ref().map_or("", |origin| &origin.agent);
+    Some(match event.kind.as_ref()? {
+        Kind::StatusChanged(change) => format!("the run is {}", change.status().word()),
+        Kind::Replied(reply) => format!("{agent} heard from {}/{}", reply.provider, reply.model),
+        Kind::ToolUsed(used) => format!("{agent}: {} {}", used.tool, used.subject),
+        Kind::CheckFinished(check) => format!("check {}: {}", check.name, check.ending),
+        Kind::Reviewed(review) => format!("{}: {}", review.reviewer, review.summary),
+        Kind::Committed(commit) => format!("committed {}", commit.subject),
+        Kind::Waiting(wait) => format!("waiting: {}", wait.detail),
+        Kind::Notice(remark) | Kind::Warning(remark) => remark.text.clone(),
+        _ => return None,
+    })
+}

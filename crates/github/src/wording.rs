@@ -1,0 +1,86 @@
+//! What the Action writes on GitHub.
+
+use cadre_client::v1::{self, RunStatus};
+use jiff::Timestamp;
+
+/// GitHub refuses a body of over 65,536 characters.
+const BODY_BYTES: usize = 60_000;
+/// The report has at most nine sections, so none can crowd out the usage table.
+const SECTION_BYTES: usize = 6_000;
+const TITLE_BYTES: usize = 120;
+/// What starts a mention, an image, a tag or a reference to an issue.
+const ACTIVE: [(&str, &str); 6] = [
+    ("@", "@\u{200b}"),
+    ("![", "!\u{200b}["),
+    ("<", "<\u{200b}"),
+    ("/issues/", "/issues\u{200b}/"),
+    ("GH-", "GH\u{200b}-"),
+    ("gh-", "gh\u{200b}-"),
+];
+
+pub(crate) fn title(run: &v1::Run) -> String {
+    let mark = if run.status() == RunStatus::Succeeded { "" } else { "[unapproved] " };
+    format!("{mark}{}", inert(&clip(run.goal.lines().next().unwrap_or_default(), TITLE_BYTES)))
+}
+
+/// Only work that succeeded closes its issue when it is merged.
+pub(crate) fn pull_request(run: &v1::Run, markdown: &str, issue: Option<u64>) -> String {
+    let verb = if run.status() == RunStatus::Succeeded { "Closes" } else { "Unfinished work on" };
+    let link = issue.map(|issue| format!("{verb} #{issue}.\n\n")).unwrap_or_default();
+    link + &report(markdown)
+}
+
+pub(crate) fn report(markdown: &str) -> String {
+    let markdown = inert(markdown);
+    let sections = markdown.split("\n## ").map(|section| clip(section, SECTION_BYTES));
+    clip(&sections.collect::<Vec<_>>().join("\n## "), BODY_BYTES)
+}
+
+pub(crate) fn parked(run: &v1::Run, due: Timestamp, pushed: Option<&str>) -> String {
+    let why = match &run.wait {
+        Some(wait) if wait.reason() != v1::WaitReason::Paused => inert(&wait.detail),
+        _ => "The job's time ran out.".to_owned(),
+    };
+    let work = pushed.map(|branch| format!(" What is finished so far is on `{branch}`."));
+    format!(
+        "Run `{}` is parked. The first scheduled job after {} UTC carries on from the same step.{}\n\n{why}",
+        run.id,
+        due.strftime("%Y-%m-%d %H:%M"),
+        work.unwrap_or_default()
+    )
+}
+
+/// A model's words must not notify people, load images or close issues in the bot's name.
+pub(crate) fn inert(text: &str) -> String {
+    let text = ACTIVE.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
+    ('0'..='9')
+        .fold(text, |text, digit| text.replace(&format!("#{digit}"), &format!("#\u{200b}{digit}")))
+}
+
+fn clip(text: &str, most: usize) -> String {
+    let (kept, cut) = text.split_at(text.floor_char_boundary(most));
+    if cut.is_empty() { kept.to_owned() } else { format!("{kept}…") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_models_words_read_the_same_and_do_nothing() {
+        let said = "## Notes\nFixes #12 and GH-3, @team ![x](u) <img> a/b/issues/4";
+        let shown = inert(said);
+        assert_eq!(shown.replace('\u{200b}', ""), said);
+        assert!(shown.starts_with("## Notes\n"));
+        for active in ["#12", "GH-3", "@team", "![", "<img", "/issues/4"] {
+            assert!(!shown.contains(active), "{active}");
+        }
+    }
+
+    #[test]
+    fn a_huge_report_fits_and_keeps_its_usage_table() {
+        let (goal, account) = ("é".repeat(70_000), "\n## More\nwords".repeat(9_000));
+        let body = report(&format!("# Run\n{goal}\n## Usage\n| Agent |{account}"));
+        assert!(body.chars().count() < 65_536 && body.contains("## Usage\n| Agent |"));
+    }
+}
