@@ -15,17 +15,17 @@ agents: [{id: engineer, role: Engineer, tools: [read_file, edit_file, run_check]
 workflow: [{approval: Begin?}, {builder: engineer, task: '{goal}', checks: [all]}]
 ";
 
-struct Api {
+pub(crate) struct Api {
     _server: Running,
     address: String,
-    token: String,
+    pub(crate) token: String,
     description: Value,
     /// The operations that have succeeded.
     called: BTreeSet<(String, String)>,
 }
 
 impl Api {
-    fn serve(cadre: &mut Cadre) -> Self {
+    pub(crate) fn serve(cadre: &mut Cadre) -> Self {
         let free = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         cadre.set_setting("port", free.port().into());
         let server = cadre.spawn(&["serve"]);
@@ -38,8 +38,8 @@ impl Api {
         api
     }
 
-    /// HTTP/1.0, so that a body ends when the connection does. One that is not JSON is a string.
-    fn send(&self, request: &str, body: &Value) -> (u16, Value) {
+    /// HTTP/1.0, so that a body ends when the connection does.
+    fn open(&self, request: &str, body: &Value) -> TcpStream {
         let (method, path) = request.split_once(' ').unwrap();
         let body = if body.is_null() { String::new() } else { body.to_string() };
         let mut stream = TcpStream::connect(&self.address).unwrap();
@@ -50,8 +50,20 @@ impl Api {
             body.len()
         );
         write!(stream, "{method} /api/v1{path} HTTP/1.0\r\n{head}\r\n\r\n{body}").unwrap();
+        stream
+    }
+
+    /// Does not wait for the body, which may never end.
+    pub(crate) fn status(&self, request: &str, body: &Value) -> u16 {
+        let mut start = [0; "HTTP/1.0 200".len()];
+        self.open(request, body).read_exact(&mut start).unwrap();
+        str::from_utf8(&start[9..]).unwrap().parse().unwrap()
+    }
+
+    /// An answer that is not JSON is a string.
+    fn send(&self, request: &str, body: &Value) -> (u16, Value) {
         let mut answer = String::new();
-        stream.read_to_string(&mut answer).unwrap();
+        self.open(request, body).read_to_string(&mut answer).unwrap();
         let (head, body) = answer.split_once("\r\n\r\n").unwrap();
         let is_json = head.contains("content-type: application/json");
         assert!(
@@ -65,7 +77,7 @@ impl Api {
     }
 
     #[track_caller]
-    fn call(&mut self, request: &str, body: Value) -> Value {
+    pub(crate) fn call(&mut self, request: &str, body: Value) -> Value {
         let (status, answer) = self.send(request, &body);
         assert_eq!(status, 200, "{request}: {answer}");
         let (method, path) = request.split('?').next().unwrap().split_once(' ').unwrap();
@@ -82,18 +94,18 @@ impl Api {
     }
 
     #[track_caller]
-    fn get(&mut self, path: &str) -> Value {
+    pub(crate) fn get(&mut self, path: &str) -> Value {
         self.call(&format!("GET {path}"), Value::Null)
     }
 
     #[track_caller]
-    fn refuses(&self, request: &str, body: Value, status: u16) -> Value {
+    pub(crate) fn refuses(&self, request: &str, body: Value, status: u16) -> Value {
         let answer = self.send(request, &body);
         assert_eq!(answer.0, status, "{request}: {}", answer.1);
         answer.1["detail"].clone()
     }
 
-    fn paths(&self) -> impl Iterator<Item = (&String, &Value)> {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = (&String, &Value)> {
         self.description["paths"].as_object().unwrap().iter()
     }
 
@@ -148,6 +160,7 @@ fn every_route_works_as_described() {
     a_run(&mut api, &provider);
     stopping_and_records(&mut api);
     memory(&mut api);
+    accounts(&mut api, &cadre);
 
     let described = api.paths().flat_map(|(path, item)| {
         item.as_object().unwrap().keys().map(|method| (method.clone(), path.clone()))
@@ -267,4 +280,12 @@ fn memory(api: &mut Api) {
     assert_eq!(api.get("/memory?scope=global")["entries"], json!([fact]));
     api.call(&format!("DELETE /memory/{}", fact["id"].as_str().unwrap()), Value::Null);
     assert_eq!(api.get("/memory")["entries"], json!([]));
+}
+
+fn accounts(api: &mut Api, cadre: &Cadre) {
+    cadre.ctl(&["team", "add", "web"]).succeeds();
+    assert_eq!(api.get("/users")[0]["id"], "owner");
+    assert_eq!(api.get("/teams")[0]["id"], "web");
+    let log = api.get("/audit?limit=2");
+    assert_eq!([&log[0]["actor"], &log[1]["actor"]], ["system", "owner"]);
 }

@@ -24,6 +24,7 @@ mod service;
 mod small_models;
 mod steering;
 mod teams;
+mod users;
 mod verdicts;
 mod waking;
 
