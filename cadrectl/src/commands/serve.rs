@@ -62,8 +62,10 @@ pub(super) async fn port(client: &Client, chosen: Option<u16>) -> Result<u16> {
 
 pub(super) fn open_browser(home: &Home, address: SocketAddr) -> Result {
     let url = cadre_dashboard::sign_in_url(home, address)?;
-    if open::that_detached(&url).is_err() {
-        out::line(row!["No browser opened. This link signs you in: ", url]);
+    let port = address.port();
+    match open::that_detached(&url) {
+        Ok(()) => out::line(dim(format!("If no browser opens: cadrectl ui --print --port {port}"))),
+        Err(_) => out::line(row!["No browser opened. This link signs you in: ", url]),
     }
     Ok(())
 }

@@ -25,8 +25,8 @@ test("a run is started, watched, approved at its gate, read and applied", () => 
       await see("No runs yet");
       await page.keyboard.press("n");
       await page.getByLabel("Goal").fill("Change the greeting");
-      await page.getByRole("combobox").selectOption("gated");
-      await page.getByRole("textbox", { name: "Project" }).fill(project);
+      await page.getByRole("combobox", { name: "Org" }).selectOption("gated");
+      await page.getByRole("combobox", { name: "Project" }).fill(project);
       await see(/About \d+ calls/);
       await press("button", "Start run");
 
