@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cadre_client::Client;
-use cadre_client::v1::{self, RunStatus, event::Kind};
+use cadre_client::v1::{self, RunStatus, WaitReason, event::Kind};
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::timeout;
 
@@ -48,6 +48,13 @@ pub(crate) fn due(run: &v1::Run) -> Option<Timestamp> {
     Timestamp::new(until.seconds, until.nanos).ok()
 }
 
+/// An outage is retried at short intervals, but may last all day.
+fn is_worth_waiting_for(run: &v1::Run) -> bool {
+    let reason = run.wait.as_ref().map(v1::Wait::reason);
+    matches!(reason, Some(WaitReason::MinuteQuota | WaitReason::DailyQuota))
+        && due(run).is_some_and(|due| due < Timestamp::now() + WORTH_WAITING)
+}
+
 struct Follower<'a> {
     client: &'a Client,
     run_id: &'a str,
@@ -62,10 +69,9 @@ impl Follower<'_> {
             let state = get(self.client, self.run_id).await?;
             while self.logged < state.last_seq && self.log_next().await? {}
             let run = state.run.clone().unwrap_or_default();
-            let wakes_soon = due(&run).is_some_and(|due| due < Timestamp::now() + WORTH_WAITING);
             match run.status() {
                 RunStatus::Waiting => refuse_approvals(self.client, self.run_id).await?,
-                RunStatus::Parked if !wakes_soon => return Ok(state),
+                RunStatus::Parked if !is_worth_waiting_for(&run) => return Ok(state),
                 status if status.has_ended() => return Ok(state),
                 _ => {}
             }

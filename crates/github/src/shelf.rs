@@ -89,7 +89,9 @@ impl Slot {
     pub(crate) fn save(&mut self, git: &Git, snapshot: &Snapshot, due: Timestamp) -> Result {
         (self.ticket.claimed_until, self.ticket.due) = (None, due);
         let Snapshot { home, worktrees, objects } = snapshot;
-        let mut entries = String::new();
+        // The token may not push a commit that changes workflows, so this one keeps its parent's.
+        let workflows = git.text(&["ls-tree", &self.ticket.base_commit, ".github"])?;
+        let mut entries: String = workflows.lines().flat_map(|entry| [entry, "\n"]).collect();
         for (name, bytes) in [("home", home), ("worktrees", worktrees), ("objects", objects)] {
             for (index, part) in bytes.chunks(PART_BYTES).enumerate() {
                 add_entry(&mut entries, git, &format!("{name}.{index:03}"), part)?;
