@@ -32,6 +32,8 @@ pub(crate) struct Serve {
 impl Serve {
     pub(crate) async fn run(self) -> Result {
         let client = daemon::connect().await?;
+        // Members' requests bring no keys, so those in this shell must be there first.
+        daemon::hand_over_keys(&client).await?;
         let port = port(&client, self.port).await?;
         let options = Options { host: self.host, port, allowed_hosts: self.allowed_hosts };
         let server = Server::bind(client.home(), options).await?;

@@ -88,7 +88,7 @@ fn calls() -> Vec<(String, String)> {
 }
 
 async fn connect(rig: &Rig) -> Channel {
-    let socket = rig.home.socket().to_owned();
+    let socket = rig.home.socket();
     let connector = tower::service_fn(move |_| {
         let socket = socket.clone();
         async { tokio::net::UnixStream::connect(socket).await.map(TokioIo::new) }
