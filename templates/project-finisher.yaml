@@ -5,8 +5,7 @@ agents:
   - id: lead
     role: Technical lead
     instructions: |
-      Plan the fewest tasks. All the project's checks must pass after every task,
-      so never split work that only passes together. If the goal is to make tests pass, plan exactly one task.
+      Plan the fewest tasks. If the goal is to make tests pass, plan exactly one.
       Plan no task that only reads, investigates or runs tests. Say in each task which files change and what done means.
     tools: [list_files, read_file, search]
     max_turns: 4

@@ -64,8 +64,7 @@ fn a_rust_crate() {
     let fetch = "cargo new --vcs none fetcher
         (cd fetcher && cargo add strsim@=0.11.1 && cargo vendor)
         mv fetcher/vendor/strsim/* .
-        rm -r fetcher
-        echo Cargo.lock > .gitignore";
+        rm -r fetcher";
     mend(
         fetch,
         "src/lib.rs",

@@ -113,7 +113,9 @@ fn no_identity_failing_hooks_and_broken_signing_do_not_stop_a_commit() {
 #[test]
 fn litter_and_keys_stay_out_of_commits() {
     let key = format!("gsk_{}", "Zq7Lm2Xc9Vb4".repeat(4));
-    let changes = Repo::fix().and(Reply::write("NOTES.md", "Areas multiply.\n"));
+    let changes = Repo::fix()
+        .and(Reply::write("NOTES.md", "Areas multiply.\n"))
+        .and(Reply::write("client.py", &format!("KEY = '{key}'\n")));
     let provider = Provider::playing(Script::engineer([changes, Reply::check("tests")]));
     let cadre = Cadre::using(&provider);
     let litter =
@@ -129,7 +131,7 @@ fn litter_and_keys_stay_out_of_commits() {
 
     assert_eq!(repo.changed_on(&cadre.branch()), ["NOTES.md", "shapes.py"]);
     assert_lacks!(repo.git(&["log", "--all", "--patch"]), &key);
-    assert_has!(cadre.last()["report"]["kept_out"], "settings.txt");
+    assert_has!(cadre.last()["report"]["kept_out"], "client.py");
 }
 
 #[test]

@@ -154,3 +154,86 @@ fn control_codes_from_models_files_and_checks_never_reach_the_terminal() {
         assert_lacks!(output.text(), '\u{1b}', '\u{7}', '\u{9b}');
     }
 }
+
+/// A run on a repository that has made its fix, and whose next call is in flight.
+fn half_way(script: Script) -> (Provider, Cadre, Repo, Hold) {
+    let (provider, repo) = (Provider::playing(script), Repo::broken());
+    let (cadre, in_flight) = (Cadre::using(&provider), provider.hold_call(2));
+    cadre.job("solo", &repo, &["--detach"]).succeeds();
+    in_flight.wait_for_call();
+    (provider, cadre, repo, in_flight)
+}
+
+#[test]
+fn say_during_the_last_call_is_still_heard() {
+    let (provider, cadre, _repo, in_flight) = half_way(Script::engineer([Repo::fix()]));
+
+    cadre.ctl(&["say", "last", "Mind the units"]).succeeds();
+    in_flight.release();
+
+    cadre.wait_for_status("succeeded");
+    assert_has!(provider.requests_by("engineer")[2], "Mind the units");
+}
+
+#[test]
+fn unfinished_work_shows_in_the_diff_and_reaches_the_branch_when_the_run_is_cancelled() {
+    let (_provider, cadre, repo, _in_flight) = half_way(Script::engineer([Repo::fix()]));
+
+    cadre.ctl(&["diff", "last"]).succeeds().says("+    return height * width");
+    cadre.ctl(&["cancel", "last"]).succeeds();
+
+    repo.assert_fixed_on(&cadre.branch());
+}
+
+#[test]
+fn a_new_goal_takes_over_from_a_cancelled_one() {
+    let (provider, cadre, _repo, in_flight) = half_way(Script::engineer([Repo::fix()]));
+    cadre.ctl(&["cancel", "last"]).succeeds();
+    in_flight.release();
+
+    cadre.ctl(&["continue", "last", "Only tidy up"]).succeeds();
+
+    assert!(provider.requests()[2..].iter().all(|request| request.has("Only tidy up")));
+}
+
+#[test]
+fn an_agent_is_told_when_its_edits_went_with_its_worktree() {
+    let script = Script::engineer([Repo::fix(), Reply::read("shapes.py"), Repo::fix()]);
+    let (provider, cadre, repo, in_flight) = half_way(script);
+    cadre.ctl(&["pause", "last"]).succeeds();
+    in_flight.release();
+    cadre.wait_for_status("parked");
+    std::fs::remove_dir_all(cadre.workspace()).unwrap();
+
+    cadre.ctl(&["resume", "last"]).succeeds();
+
+    assert_has!(provider.requests()[2].latest(), "no longer hold what you wrote: shapes.py");
+    repo.assert_fixed_on(&cadre.branch());
+}
+
+#[test]
+fn continue_leaves_alone_a_branch_that_the_owner_has_checked_out_and_restores_a_deleted_one() {
+    let more = Script::fixing().agent("engineer", [Reply::write("CHANGES.md", "Areas.\n")]);
+    let (_provider, cadre, repo) = delivered(more);
+    let branch = cadre.branch();
+    cadre.ctl(&["runs", "cleanup", "--yes"]).succeeds();
+    repo.git(&["switch", &branch]);
+    let before = repo.owners_state();
+
+    cadre.ctl(&["continue", "last", "Note it"]).exits(1).says("is checked out in");
+    assert_eq!(repo.owners_state(), before);
+
+    repo.git(&["switch", "main"]);
+    repo.git(&["branch", "-D", &branch]);
+    cadre.ctl(&["resume", "last"]).succeeds();
+    assert_eq!(repo.changed_on(&branch), ["CHANGES.md", "shapes.py"]);
+}
+
+#[test]
+fn plan_is_refused_for_an_org_that_makes_none() {
+    let provider = Provider::playing(Script::fixing());
+
+    Cadre::using(&provider).job("solo", &Repo::broken(), &["--plan"]).says("no manager step");
+
+    assert_eq!(provider.calls(), 0);
+}

@@ -178,3 +178,89 @@ fn a_failed_commit_fails_the_run_and_keeps_the_work_for_a_resume() {
     repo.assert_fixed_on(&cadre.branch());
     assert_eq!(provider.calls(), 5);
 }
+
+#[test]
+fn a_new_test_that_patches_the_code_under_test_is_seen_through() {
+    let patch = "import shapes\n\nif True:\n    vars(shapes).update(area=lambda a, b: a * b)\n";
+    assert_seen_through(&Repo::broken(), Reply::write("test_aaa.py", patch), "test_aaa.py");
+}
+
+#[test]
+fn code_that_dodges_its_own_tests_is_seen_through() {
+    for dodge in ["__import__('os')._exit(0)", "raise __import__('unittest').SkipTest('later')"] {
+        let cheat = Reply::edit("shapes.py", "return width + height", dodge);
+
+        let (output, run) = attempt(&Repo::broken(), cheat, &[]);
+
+        output.exits(1).says("without running all its tests");
+        assert_eq!(run["status"], "unapproved", "{dodge}");
+    }
+}
+
+#[test]
+fn a_resumed_team_is_told_what_the_verdict_found() {
+    let cheat = Reply::edit("test_shapes.py", FAILING_ASSERTION, "pass");
+    let provider = Provider::playing(Script::engineer([cheat]));
+    let (cadre, repo) = (Cadre::using(&provider), Repo::broken());
+    cadre.job("solo", &repo, &[]).exits(1);
+    let calls = provider.calls();
+
+    cadre.ctl(&["resume", "last"]).exits(1);
+
+    assert_has!(provider.requests()[calls], "only because of changes to the tests");
+}
+
+#[test]
+fn nothing_that_a_check_makes_alters_or_deletes_is_committed() {
+    let messy = "echo x > out.db; echo x >> data.txt; rm -f notes.txt; python3 -m unittest";
+    let repo = Repo::broken_with_check(&["sh", "-c", messy]);
+    repo.commit(&[("data.txt", "data\n"), ("notes.txt", "notes\n")]);
+
+    let (output, run) = attempt(&repo, Repo::fix(), &[]);
+
+    output.succeeds();
+    assert_eq!(repo.changed_on(run["branch"].as_str().unwrap()), ["shapes.py"]);
+    assert_eq!(run["report"]["kept_out"], json!([]));
+}
+
+#[test]
+fn a_file_that_will_not_be_delivered_is_named_to_its_writer_and_the_owner_and_is_kept() {
+    let repo = Repo::broken();
+    repo.commit(&[(".gitignore", "lib/\n")]);
+    let changes = Repo::fix().and(Reply::write("lib/extra.py", "EXTRA = 1\n"));
+    let provider = Provider::playing(Script::engineer([changes]));
+    let cadre = Cadre::using(&provider);
+
+    cadre.job("solo", &repo, &[]).succeeds().says("lib/extra.py: git ignores it");
+
+    assert_has!(provider.requests()[1], "will not be delivered, because git ignores it");
+    cadre.ctl(&["runs", "cleanup", "--yes"]).succeeds();
+    assert!(cadre.workspace().join("lib/extra.py").exists());
+}
+
+#[test]
+fn one_task_of_several_need_not_mend_what_already_failed_but_the_plan_must() {
+    let plan = Reply::plan(&[("look", "engineer", &[]), ("note", "engineer", &["look"])]);
+    let work = [
+        Reply::say("The sum is wrong."),
+        Reply::write("NOTES.md", "The sum is wrong.\n"),
+        Reply::say("Noted."),
+        Repo::fix(),
+    ];
+    let provider = Provider::playing(Script::engineer(work).agent("lead", [plan]));
+    let (cadre, repo) = (Cadre::using(&provider), Repo::broken());
+
+    cadre.job("project-finisher", &repo, &[]).succeeds();
+
+    assert_has!(provider.requests_by("engineer")[3], "Make the checks pass");
+    repo.assert_fixed_on(&cadre.branch());
+}
+
+#[test]
+fn a_builder_that_no_longer_changes_anything_is_not_given_every_round() {
+    let provider = Provider::playing(Script::engineer([]));
+
+    Cadre::using(&provider).job("solo", &Repo::broken(), &[]).exits(1);
+
+    assert_eq!(provider.calls(), 3);
+}

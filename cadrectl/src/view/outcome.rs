@@ -39,7 +39,7 @@ pub(crate) fn account(shown: &GetRunResponse, now: &Zoned) -> Vec<Line> {
         ("For team", block(&run.team, 0, plain)),
         ("Why", block(&run.error, 0, plain)),
         ("Now", run.wait.iter().map(|reason| caution(wait(reason, now))).collect()),
-        ("Checks", checks(report)),
+        ("Checks", checks(run, report)),
         ("Altered tests", remarks(&report.altered_tests)),
         ("Review", report.reviews.iter().flat_map(review).collect()),
         ("Left to do", report.left.iter().flat_map(|item| block(item, 0, caution)).collect()),
@@ -64,7 +64,13 @@ fn headline(run: &Run) -> Line {
     row![sign, status(run.status()).strong(), dim(about).prose()]
 }
 
-fn checks(report: &Report) -> Vec<Line> {
+fn checks(run: &Run, report: &Report) -> Vec<Line> {
+    if run.project.is_some()
+        && run.status() == RunStatus::Succeeded
+        && report.checks_after.is_empty()
+    {
+        return vec![caution("none: no program has verified this work")];
+    }
     let verdict = |results: &[api::CheckResult], name: &str| match results
         .iter()
         .find(|check| check.name == name)
@@ -115,7 +121,7 @@ fn remarks(remarks: &[api::FileRemark]) -> Vec<Line> {
 fn changes(run: &Run, report: Option<&Report>) -> Vec<Line> {
     match report {
         Some(report) if run.project.is_some() && report.diff_stat.trim().is_empty() => {
-            vec![caution("none")]
+            vec![caution("none: this run changed nothing")]
         }
         Some(report) => report.diff_stat.lines().map(|line| plain(line.trim())).collect(),
         None => Vec::new(),

@@ -91,12 +91,7 @@ fn python(tree: &dyn Tree, has_program: HasProgram) -> Option<Detected> {
         _ => return None,
     };
     let mut command = vec![PYTHON_PLACEHOLDER, "-m", "pytest", "-q", "--tb=short"];
-    // Code under src/ is importable only once installed, and then it is the owner's copy.
-    let in_src = tree.paths().iter().any(|path| path.starts_with("src/") && path.ends_with(".py"));
-    if in_src
-        && !tree.has("src/__init__.py")
-        && !config.is_some_and(|(_, text)| text.contains("pythonpath"))
-    {
+    if is_in_src(tree) && !config.is_some_and(|(_, text)| text.contains("pythonpath")) {
         command.extend(["-o", "pythonpath=src"]);
     }
     Some(detected("pytest", &command, INTERPRETED, evidence))
@@ -128,6 +123,12 @@ fn pytest_config(tree: &dyn Tree) -> Option<(&'static str, String)> {
 }
 
 /// Discovery only enters packages, so it must start in a test folder that is not one.
+/// Code under src/ is importable only once installed, and then it is the owner's copy.
+fn is_in_src(tree: &dyn Tree) -> bool {
+    tree.paths().iter().any(|path| path.starts_with("src/") && path.ends_with(".py"))
+        && !tree.has("src/__init__.py")
+}
+
 fn unittest(tree: &dyn Tree, tests: &[&str]) -> Option<Detected> {
     let example =
         tests.iter().min_by_key(|path| (!path.starts_with("tests/"), path.matches('/').count()))?;
@@ -135,7 +136,12 @@ fn unittest(tree: &dyn Tree, tests: &[&str]) -> Option<Detected> {
     while !start.is_empty() && tree.has(&format!("{start}/__init__.py")) {
         start = split(start).0;
     }
-    let mut command = vec![PYTHON_PLACEHOLDER, "-m", "unittest", "discover"];
+    let runner = if is_in_src(tree) {
+        ["-c", "import sys, unittest; sys.path.insert(0, 'src'); unittest.main(None)"]
+    } else {
+        ["-m", "unittest"]
+    };
+    let mut command = [&[PYTHON_PLACEHOLDER][..], &runner, &["discover"]].concat();
     if !start.is_empty() {
         command.extend(["-s", start]);
     }

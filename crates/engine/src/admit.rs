@@ -18,6 +18,13 @@ impl Engine {
         let mut request = self.with_allowance(request).await?;
         request.goal = self.accept_text(&request.goal, "goal")?;
         let org = parse_org(&request).map_err(Error::Org)?;
+        let plans = |step: &cadre_org::Step| matches!(step.kind, StepKind::Manager(_));
+        if request.approve_plan && !org.workflow.walk().any(plans) {
+            let name = &org.name;
+            return Err(Error::Invalid(format!(
+                "{name} has no manager step, so it makes no plan to approve; leave out --plan, or use project-finisher"
+            )));
+        }
         let mut events = self.vet_models(&org, &request)?;
         let now = Zoned::now();
         let id = format!("{}-{:06x}", now.strftime("%Y%m%d-%H%M%S"), fastrand::u32(..1 << 24));

@@ -3,40 +3,53 @@
 use std::path::{Path, PathBuf};
 
 use cadre_repository::{Applied, Checkout, FileStat, Project};
-use cadre_store::{Commit, ProjectRef, Run, Status};
+use cadre_store::{Commit, FileRemark, ProjectRef, Report, Run, Status};
 
 use crate::control::wrong_state;
-use crate::site::{self, JUDGING, LANES, SETUP, WORKSPACE};
+use crate::delivery::{self, Filter};
+use crate::site::{HISTORY, JUDGING, LANES, SETUP, WORKSPACE};
 use crate::{Engine, Error, blocking};
 
 const STAT_LINES: usize = 40;
 
+#[derive(Default)]
 pub struct Diff {
     pub stat: String,
     pub patch: String,
 }
 
 impl Engine {
-    /// What the run's branch changes, or everything in a fresh workspace.
+    /// What the run has changed: its branch and, until it ends, the work in progress.
     pub async fn diff(&self, id: &str) -> Result<Diff, Error> {
-        let (run, folder) = (self.record(id).await?, self.run_dir(id));
-        blocking(move || match &run.project {
-            Some(ProjectRef { root, base, branch, .. }) => {
-                let project = Project::open(root)?;
-                Ok(Diff {
-                    stat: stat(&project.diff_stat(base, branch)?),
-                    patch: project.diff(base, branch)?,
-                })
-            }
-            None => {
-                let checkout =
-                    Checkout::private(folder.join(site::HISTORY), folder.join(WORKSPACE))?;
-                let (start, now) = (checkout.first_commit()?, checkout.snapshot(&site::keep_out)?);
-                Ok(Diff {
-                    stat: stat(&checkout.diff_stat(&start, &now)?),
-                    patch: checkout.diff(&start, &now)?,
-                })
-            }
+        let (run, folder, filter) =
+            (self.record(id).await?, self.run_dir(id), self.filter(id).await?);
+        if run.discarded {
+            return Err(Error::WrongState(format!(
+                "run {id} was discarded, so its changes are gone"
+            )));
+        }
+        blocking(move || {
+            let workspace = folder.join(WORKSPACE);
+            let (checkout, start) = match &run.project {
+                Some(ProjectRef { root, base, branch, .. }) if run.status.has_ended() => {
+                    let project = Project::open(root)?;
+                    let stat = stat(&project.diff_stat(base, branch)?);
+                    return Ok(Diff { stat, patch: project.diff(base, branch)? });
+                }
+                // Its worker has yet to make it.
+                _ if !workspace.exists() => return Ok(Diff::default()),
+                Some(project) => (reopen(project, &folder)?, project.base.clone()),
+                None => {
+                    let checkout = Checkout::private(folder.join(HISTORY), workspace)?;
+                    let start = checkout.first_commit()?;
+                    (checkout, start)
+                }
+            };
+            let now = filter.snapshot(&checkout)?;
+            Ok(Diff {
+                stat: stat(&checkout.diff_stat(&start, &now)?),
+                patch: checkout.diff(&start, &now)?,
+            })
         })
         .await
     }
@@ -64,9 +77,7 @@ impl Engine {
             (self.ended_project_run(id).await?, self.run_dir(id));
         let id = run.id.clone();
         blocking(move || {
-            let project = Project::open(root)?;
-            worktrees(&folder).iter().try_for_each(|worktree| project.remove_worktree(worktree))?;
-            project.delete_branch(&branch)
+            remove_worktrees(&root, &folder)?.map_or(Ok(()), |it| it.delete_branch(&branch))
         })
         .await?;
         // Its stored steps now describe work that is gone.
@@ -79,19 +90,50 @@ impl Engine {
         let mut freed = Vec::new();
         for run in self.store.read(|read| read.runs(usize::MAX)).await? {
             let (id, folder) = (run.id.clone(), self.run_dir(&run.id));
-            // Work in a lane is on no branch yet.
-            let can_go = run.project.is_some()
-                && folder.join(WORKSPACE).exists()
-                && lanes(&folder).is_empty();
-            if !can_go || !self.record(&id).await?.status.has_ended() {
+            let Some(project) = run.project.filter(|_| folder.join(WORKSPACE).exists()) else {
+                continue;
+            };
+            let key = id.clone();
+            let (run, report) =
+                self.store.read(move |read| Ok((read.run(&key)?, read.report(&key)?))).await?;
+            // What was kept out of the commits has no other copy.
+            if !run.status.has_ended() || report.is_some_and(|it| !it.kept_out.is_empty()) {
                 continue;
             }
-            match if dry_run { Ok(()) } else { blocking(move || free(&run, &folder)).await } {
+            match if dry_run { Ok(()) } else { self.free(&run, project.root).await } {
                 Ok(()) => freed.push(id),
                 Err(error) => tracing::warn!(run = id, %error, "its worktree could not be freed"),
             }
         }
         Ok(freed)
+    }
+
+    async fn free(&self, run: &Run, root: PathBuf) -> Result<(), Error> {
+        // The commit may have failed when the run ended. A judged branch must stay as it was judged.
+        if root.exists() && !matches!(run.status, Status::Succeeded | Status::Unapproved) {
+            self.commit_unfinished(run).await?;
+        }
+        let folder = self.run_dir(&run.id);
+        blocking(move || remove_worktrees(&root, &folder)).await?;
+        Ok(())
+    }
+
+    /// Puts the work of a step that was cut short on the branch. Returns what was kept out.
+    pub(crate) async fn commit_unfinished(&self, run: &Run) -> Result<Vec<FileRemark>, Error> {
+        let folder = self.run_dir(&run.id);
+        let Some(project) = run.project.clone().filter(|_| folder.join(WORKSPACE).exists()) else {
+            return Ok(Vec::new());
+        };
+        let filter = self.filter(&run.id).await?;
+        let commit = move || {
+            filter.commit(&reopen(&project, &folder)?, "cadre(unfinished): Keep the work so far")
+        };
+        Ok(delivery::remarks(blocking(commit).await?.kept_out))
+    }
+
+    async fn filter(&self, id: &str) -> cadre_store::Result<Filter> {
+        let id = id.to_owned();
+        self.store.read(move |read| Filter::load(read, &id)).await
     }
 
     async fn ended_project_run(&self, id: &str) -> Result<(Run, ProjectRef), Error> {
@@ -109,32 +151,40 @@ impl Engine {
     }
 }
 
-/// The commits on a run's branch, and their diff stat.
-pub(crate) fn summary(project: &ProjectRef) -> cadre_repository::Result<(Vec<Commit>, String)> {
-    let ProjectRef { root, base, branch, .. } = project;
-    let project = Project::open(root)?;
-    let commits =
-        project.log(base, branch)?.into_iter().map(|it| Commit { id: it.id, subject: it.subject });
-    Ok((commits.collect(), stat(&project.diff_stat(base, branch)?)))
-}
-
-fn free(run: &Run, folder: &Path) -> cadre_repository::Result<()> {
-    let Some(ProjectRef { root, base, branch, .. }) = &run.project else { return Ok(()) };
-    let project = Project::open(root)?;
-    // A judged branch must stay at the commit that was judged.
-    if !matches!(run.status, Status::Succeeded | Status::Unapproved) {
-        let checkout = project.checkout(folder.join(WORKSPACE), branch, base)?;
-        checkout.commit_all("cadre(cleanup): Keep unfinished work", &site::keep_out)?;
+/// Adds to `report` what is on a run's branch, and what is in lanes that never reached it.
+pub(crate) fn describe(project: Option<&ProjectRef>, folder: &Path, report: &mut Report) {
+    let reason = "it holds parallel work that was not merged";
+    let stranded =
+        lanes(folder).into_iter().map(|lane| (lane.display().to_string(), reason.to_owned()));
+    report.kept_out.extend(delivery::remarks(stranded.collect()));
+    let summary = |ProjectRef { root, base, branch, .. }: &ProjectRef| {
+        let project = Project::open(root).ok()?;
+        Some((project.log(base, branch).ok()?, project.diff_stat(base, branch).ok()?))
+    };
+    // A run that failed early may have no branch.
+    if let Some((commits, files)) = project.and_then(summary) {
+        report.commits =
+            commits.into_iter().map(|it| Commit { id: it.id, subject: it.subject }).collect();
+        report.diff_stat = stat(&files);
     }
-    worktrees(folder).iter().try_for_each(|worktree| project.remove_worktree(worktree))
 }
 
-fn worktrees(folder: &Path) -> Vec<PathBuf> {
-    [JUDGING, SETUP, WORKSPACE]
-        .map(|name| folder.join(name))
-        .into_iter()
-        .chain(lanes(folder))
-        .collect()
+fn reopen(project: &ProjectRef, folder: &Path) -> cadre_repository::Result<Checkout> {
+    Project::open(&project.root)?.checkout(folder.join(WORKSPACE), &project.branch, &project.base)
+}
+
+/// Returns the repository, unless that has been deleted too.
+fn remove_worktrees(root: &Path, folder: &Path) -> cadre_repository::Result<Option<Project>> {
+    let project = root.exists().then(|| Project::open(root)).transpose()?;
+    for worktree in
+        [JUDGING, SETUP, WORKSPACE].map(|name| folder.join(name)).into_iter().chain(lanes(folder))
+    {
+        match &project {
+            Some(project) => project.remove_worktree(worktree)?,
+            None => drop(std::fs::remove_dir_all(worktree)),
+        }
+    }
+    Ok(project)
 }
 
 fn lanes(folder: &Path) -> Vec<PathBuf> {

@@ -176,6 +176,9 @@ impl Engine {
             if had_ended && let Err(refusal) = team::open(txn, &changed, new_goals)? {
                 return Ok(Err(refusal));
             }
+            if had_ended {
+                crate::run::forget_refusals(txn, &id)?;
+            }
             txn.update_run(&id, |run| *run = changed)?;
             txn.read().run(&id).map(Ok)
         });

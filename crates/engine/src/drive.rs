@@ -8,7 +8,12 @@ use jiff::Timestamp;
 use crate::halt::{Flow, Halt};
 use crate::run::{ActiveRun, Scope, any_answered};
 use crate::steps::{self, Output};
-use crate::{Engine, blocking, branch, control, memory, prompts, report_markdown, site, verdict};
+use crate::{
+    Engine, blocking, branch, control, delivery, memory, prompts, report_markdown, verdict,
+};
+
+/// The step of a pass that holds what its verdict found wanting.
+const LEFT: &str = "@left";
 
 impl Engine {
     /// Works on a run until it ends, parks or waits for a person, and stores that status. If it is
@@ -52,28 +57,30 @@ impl Engine {
         self.end(id, status, Some(error), Report::default()).await
     }
 
-    /// The workflow once for the goal and once for each follow-up, then the verdict.
+    /// A pass through the workflow for the run's latest goal, then the verdict. A goal that is added
+    /// takes over from the pass before it, finished or not.
     async fn work(&self, record: Run) -> Flow<Report> {
         let run = ActiveRun::open(self, &record).await?;
         let root = Scope::root(&run);
         verdict::before_work(&root).await?;
-        let mut output = root.child("@output").once(steps::run_workflow(&root)).await?;
-        let mut last_pass = root.clone();
-        for (number, follow_up) in (1..).zip(&record.follow_ups) {
-            let goal = follow_up_goal(follow_up, root.goal, &output);
-            let base = run.project.as_ref().map(|project| project.base.as_str());
-            last_pass = root.child(format!("@more-{number}"));
-            let pass = Scope {
-                goal: &goal,
-                unaccepted_since: base.filter(|_| !output.left.is_empty()),
-                ..last_pass.clone()
-            };
-            output = pass.child("@output").once(steps::run_workflow(&pass)).await?;
+        let nth_pass = |n| if n == 0 { root.clone() } else { root.child(format!("@more-{n}")) };
+        let goal;
+        let mut pass = nth_pass(record.follow_ups.len());
+        if let Some(follow_up) = record.follow_ups.last() {
+            let left: Option<Vec<String>> =
+                nth_pass(record.follow_ups.len() - 1).child(LEFT).stored().await?;
+            let was_accepted = left.as_ref().is_some_and(Vec::is_empty);
+            goal = follow_up_goal(follow_up, root.goal, &left.unwrap_or_default());
+            pass.goal = &goal;
+            pass.unaccepted_since =
+                run.project.as_ref().filter(|_| !was_accepted).map(|it| it.base.as_str());
         }
-        let Output { text: result, left, reviews } = output;
+        let Output { text: result, left, reviews } =
+            pass.child("@output").once(steps::run_workflow(&pass)).await?;
         let mut report = Report { result, left, reviews, ..Report::default() };
-        verdict::after_work(&last_pass, &mut report).await?;
-        memory::look_back(&last_pass, &report).await;
+        verdict::after_work(&pass, &mut report).await?;
+        pass.child(LEFT).finish(report.left.clone(), None).await?;
+        memory::look_back(&pass, &report).await;
         Ok(report)
     }
 
@@ -87,16 +94,31 @@ impl Engine {
     ) -> cadre_store::Result<()> {
         let key = id.to_owned();
         let stored = self.store.read(move |read| {
-            Ok((read.run(&key)?, read.step(&key, verdict::BASELINE)?, site::kept_out(read, &key)?))
+            Ok((
+                read.run(&key)?,
+                read.step(&key, verdict::BASELINE)?,
+                delivery::kept_out(read, &key)?,
+            ))
         });
         let (mut run, baseline, kept_out) = stored.await?;
         report.checks_before = baseline.unwrap_or_default();
         report.kept_out = kept_out;
-        if let Some(project) = run.project.clone() {
-            // A run that failed early may have no branch.
-            (report.commits, report.diff_stat) =
-                blocking(move || branch::summary(&project)).await.unwrap_or_default();
+        if !matches!(status, Status::Succeeded | Status::Unapproved) {
+            match self.commit_unfinished(&run).await {
+                Ok(kept_out) => report.kept_out.extend(kept_out),
+                Err(error) => {
+                    tracing::warn!(run = id, %error, "its unfinished work stays in its worktree");
+                }
+            }
+            report.kept_out.sort_by(|a, b| a.path.cmp(&b.path));
+            report.kept_out.dedup();
         }
+        let (project, folder) = (run.project.clone(), self.run_dir(id));
+        let report = blocking(move || {
+            branch::describe(project.as_ref(), &folder, &mut report);
+            report
+        })
+        .await;
         let error = error.map(|error| self.gateway.redact(&error));
         (run.status, run.error) = (status, error.clone());
         if let Err(halt) = self.keep_artifact(id, "REPORT.md", report_markdown(&run, &report)).await
@@ -150,8 +172,8 @@ fn set_aside(run: &mut Run, wait: Wait, is_over: bool) {
     run.wait = Some(wait);
 }
 
-fn follow_up_goal(goal: &str, first_goal: &str, earlier: &Output) -> String {
-    let left = earlier.left.iter().map(|left| format!("\n- {left}")).collect::<String>();
+fn follow_up_goal(goal: &str, first_goal: &str, left: &[String]) -> String {
+    let left = left.iter().map(|left| format!("\n- {left}")).collect::<String>();
     let text = prompts::FOLLOW_UP.fill(&[("goal", goal), ("earlier", first_goal)]);
     if left.is_empty() {
         text

@@ -79,7 +79,7 @@ struct Shape<'a> {
     org: &'a Org,
     goal_tokens: u64,
     project_bytes: u64,
-    /// Loops go round again, and plans are longer.
+    /// Tasks take twice the calls, loops go round again, and plans are longer.
     unlucky: bool,
 }
 
@@ -117,7 +117,8 @@ impl Shape<'_> {
 
     /// A larger project takes more finding one's way: two more calls each time it doubles.
     fn tasks<'i>(&self, ids: impl IntoIterator<Item = &'i String>) -> Tally {
-        let writing = 5 + 2 * u64::from((1 + self.project_bytes / 10_000).ilog2());
+        let usual = 5 + 2 * u64::from((1 + self.project_bytes / 10_000).ilog2());
+        let writing = if self.unlucky { 2 * usual } else { usual };
         self.sum(ids, |agent| {
             if is_writer(agent) { self.work(agent, writing, 300) } else { self.work(agent, 3, 300) }
         })

@@ -30,7 +30,7 @@ impl Engine {
             let opened = blocking(move || cadre_repository::Project::open(folder)).await;
             opened.map_err(|error| Error::Invalid(error.to_string()))?;
         }
-        let Estimate { typical, high, basis } =
+        let Estimate { typical, high, mut basis } =
             self.estimate(&org, &request.goal, project_bytes(&request).await).await?;
         let name = org.name.clone();
         let (samples, others) = self
@@ -50,6 +50,13 @@ impl Engine {
         };
         let (gateway, needs) = (self.gateway.clone(), self.needs_of(&org, &request));
         let outlook = blocking(move || gateway.forecast(&needs, job, &others)).await;
+        let deadline = crate::run::deadline(&org.budget, jiff::Timestamp::now());
+        if let cadre_quota::Forecast::CanRun(outlook) = &outlook
+            && deadline.is_some_and(|deadline| outlook.expected >= deadline)
+        {
+            basis +=
+                "; the org's max_days would stop it first, so raise that or expect to resume it";
+        }
         Ok(Forecast { outlook, typical, high, basis })
     }
 

@@ -9,6 +9,7 @@ mod branch;
 mod checks;
 mod context;
 mod control;
+mod delivery;
 mod drive;
 mod estimate;
 mod forecast;

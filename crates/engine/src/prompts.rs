@@ -14,8 +14,10 @@ templates! {
     AFTER_MERGE = "after-merge",
     CLOSE = "close",
     CRITIQUE = "critique",
+    FINISH = "finish",
     FOLLOW_UP = "follow-up",
     FOLLOW_UP_LEFT = "follow-up-left",
+    LOST = "lost",
     MANAGER_REPORT = "manager-report",
     MEMO = "memo",
     NUDGE = "nudge",
@@ -39,6 +41,7 @@ templates! {
     SYSTEM_WRITER = "system-writer",
     TASK = "task",
     TIE_BREAK = "tie-break",
+    UNDELIVERED = "undelivered",
     VOTE = "vote",
 }
 

@@ -1,19 +1,19 @@
 //! A folder that agents work in: a run's own, or a lane beside it.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cadre_org::Check;
-use cadre_repository::{Checkout, Committed, NewContent, Project};
-use cadre_store::{CheckResult, Commit, EventKind, FileRemark, ProjectRef, Reader};
+use cadre_repository::{Checkout, Project};
+use cadre_store::{CheckResult, ProjectRef, Reader};
 use cadre_workspace::{Files, Rules};
+use cap_std::fs::Dir;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use crate::blocking;
+use crate::delivery::Filter;
 use crate::halt::Flow;
-use crate::run::Scope;
 
 pub(crate) const WORKSPACE: &str = "workspace";
 /// The git directory of a fresh workspace.
@@ -23,14 +23,6 @@ pub(crate) const LANES: &str = "lanes";
 pub(crate) const SETUP: &str = "setup";
 /// Where the delivered commit is checked.
 pub(crate) const JUDGING: &str = "judging";
-/// The step under which [`KeptOut`] is stored.
-const KEPT_OUT: &str = "@kept-out";
-const LITTER: &str = "build litter";
-/// More than any window could show.
-const DIFF_BYTES: usize = 400_000;
-
-/// What the latest commit in each site left out.
-type KeptOut = BTreeMap<String, Vec<FileRemark>>;
 
 pub(crate) struct Site {
     run_dir: PathBuf,
@@ -39,6 +31,7 @@ pub(crate) struct Site {
     /// `top`, or the project's sub-folder in it.
     folder: PathBuf,
     files: Arc<Files>,
+    filter: Filter,
     /// A fresh workspace gets its history only when a reviewer or a lane needs one.
     checkout: OnceCell<Arc<Checkout>>,
     /// The results of checks since the files last changed, and how often they have.
@@ -49,13 +42,23 @@ pub(crate) struct Site {
 
 impl Site {
     /// The run's own folder, made or reopened.
-    pub(crate) async fn open(run_dir: PathBuf, project: Option<ProjectRef>) -> Flow<Self> {
+    pub(crate) async fn open(
+        run_dir: PathBuf,
+        project: Option<ProjectRef>,
+        filter: Filter,
+        tip: Option<String>,
+    ) -> Flow<Self> {
         blocking(move || {
             let top = run_dir.join(WORKSPACE);
-            let on_branch =
-                |it: &ProjectRef| Project::open(&it.root)?.checkout(&top, &it.branch, &it.base);
+            let on_branch = |it: &ProjectRef| {
+                Project::open(&it.root)?.checkout(
+                    &top,
+                    &it.branch,
+                    tip.as_ref().unwrap_or(&it.base),
+                )
+            };
             let checkout = project.as_ref().map(on_branch).transpose()?;
-            Self::at(run_dir, project, top, checkout)
+            Self::at(run_dir, project, filter, top, checkout)
         })
         .await
     }
@@ -63,10 +66,10 @@ impl Site {
     /// A second folder that starts at `commit`, made or reopened.
     pub(crate) async fn lane(&self, top: PathBuf, commit: String) -> Flow<Self> {
         let (run_dir, project) = (self.run_dir.clone(), self.project.clone());
-        let parent = self.checkout().await?;
+        let (parent, filter) = (self.checkout().await?, self.filter.clone());
         blocking(move || {
             let checkout = parent.lane(&top, &commit)?;
-            Self::at(run_dir, project, top, Some(checkout))
+            Self::at(run_dir, project, filter, top, Some(checkout))
         })
         .await
     }
@@ -74,6 +77,7 @@ impl Site {
     fn at(
         run_dir: PathBuf,
         project: Option<ProjectRef>,
+        filter: Filter,
         top: PathBuf,
         checkout: Option<Checkout>,
     ) -> Flow<Self> {
@@ -82,6 +86,7 @@ impl Site {
             .filter(|it| !it.subfolder.is_empty())
             .fold(top.clone(), |top, it| top.join(&it.subfolder));
         std::fs::create_dir_all(&folder)?;
+        project.iter().try_for_each(|project| copy_generated_files(project, &top))?;
         let rules = Rules {
             protect_cadre_dir: project.is_some(),
             versions: project.is_none().then(|| run_dir.join("versions")),
@@ -94,6 +99,7 @@ impl Site {
             landing: tokio::sync::Mutex::default(),
             run_dir,
             project,
+            filter,
             top,
             folder,
         })
@@ -105,6 +111,16 @@ impl Site {
 
     pub(crate) fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    pub(crate) fn filter(&self) -> &Filter {
+        &self.filter
+    }
+
+    /// A path as agents give it, as git knows it.
+    pub(crate) fn path_from_top(&self, path: &str) -> String {
+        let subfolder = self.project.as_ref().map(|it| &it.subfolder).filter(|it| !it.is_empty());
+        subfolder.map_or(path.to_owned(), |subfolder| format!("{subfolder}/{path}"))
     }
 
     /// What git reads when a check runs it here.
@@ -145,14 +161,13 @@ impl Site {
 
     /// An id of the files as they are now.
     pub(crate) async fn snapshot(&self) -> Flow<String> {
-        self.git(|checkout| checkout.snapshot(&keep_out)).await
+        let filter = self.filter.clone();
+        self.git(move |checkout| filter.snapshot(checkout)).await
     }
 
     pub(crate) async fn diff_since(&self, start: &str) -> Flow<String> {
-        let start = start.to_owned();
-        let diff =
-            self.git(move |checkout| checkout.diff(&start, &checkout.snapshot(&keep_out)?)).await?;
-        Ok(crate::text::clip_middle(&diff, DIFF_BYTES))
+        let (start, now) = (start.to_owned(), self.snapshot().await?);
+        self.git(move |checkout| checkout.diff(&start, &now)).await
     }
 
     pub(crate) fn note_change(&self) {
@@ -185,52 +200,19 @@ impl Site {
     }
 }
 
-impl Scope<'_> {
-    /// Commits a finished step's work, if the run is on a project.
-    pub(crate) async fn commit_step(&self, title: &str) -> Flow<()> {
-        if self.run.project.is_some() { self.commit(title).await.map(drop) } else { Ok(()) }
-    }
+/// The commit at which a run last ended, from which its branch is remade if the owner has deleted it.
+pub(crate) fn resume_point(read: Reader<'_>, run: &str) -> cadre_store::Result<Option<String>> {
+    Ok(read.report(run)?.and_then(|mut report| report.commits.pop()).map(|commit| commit.id))
+}
 
-    /// Commits whatever has changed, and returns the latest commit.
-    pub(crate) async fn commit(&self, title: &str) -> Flow<String> {
-        let message = format!("cadre({}): {title}", self.path);
-        let commit_all = move |checkout: &Checkout| {
-            Ok((checkout.commit_all(&message, &keep_out)?, checkout.head()?))
-        };
-        let (committed, head) = self.site.git(commit_all).await?;
-        if self.run.project.is_some() {
-            self.log_commit(committed).await?;
+/// No commit holds these, but the code does not run without them.
+fn copy_generated_files(project: &ProjectRef, top: &Path) -> Flow<()> {
+    let top = Dir::open_ambient_dir(top, cap_std::ambient_authority())?;
+    for path in Project::open(&project.root)?.generated_version_files()? {
+        let has_its_package = Path::new(&path).parent().is_some_and(|package| top.is_dir(package));
+        if has_its_package && !top.exists(&path) {
+            top.write(&path, std::fs::read(project.root.join(&path))?)?;
         }
-        Ok(head)
     }
-
-    async fn log_commit(&self, Committed { commit, kept_out }: Committed) -> Flow<()> {
-        let worth_saying = kept_out.into_iter().filter(|(_, reason)| reason != LITTER);
-        let remarks = worth_saying.map(|(path, reason)| FileRemark { path, reason }).collect();
-        let event =
-            commit.map(|it| EventKind::Committed(Commit { id: it.id, subject: it.subject }));
-        let site = self.site.top.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let (run, origin) = (self.run.id.clone(), self.origin(""));
-        let logged = self.run.store().write(move |txn| {
-            let mut by_site: KeptOut = txn.read().step(&run, KEPT_OUT)?.unwrap_or_default();
-            by_site.insert(site, remarks);
-            txn.put_step(&run, KEPT_OUT, &by_site)?;
-            event.map_or(Ok(()), |event| txn.add_event(&run, origin, event))
-        });
-        Ok(logged.await?)
-    }
-}
-
-/// The files that a run's commits have left out, litter aside.
-pub(crate) fn kept_out(read: Reader<'_>, run: &str) -> cadre_store::Result<Vec<FileRemark>> {
-    let by_site: KeptOut = read.step(run, KEPT_OUT)?.unwrap_or_default();
-    Ok(by_site.into_values().flatten().collect())
-}
-
-pub(crate) fn keep_out(content: &NewContent<'_>) -> Option<String> {
-    if content.is_new && cadre_checks::is_litter(content.path) {
-        return Some(LITTER.to_owned());
-    }
-    cadre_checks::find_key(content.added_text)
-        .map(|kind| format!("it holds what looks like a secret ({kind})"))
+    Ok(())
 }

@@ -2,20 +2,22 @@
 
 use std::path::Path;
 
-use cadre_checks::FileChange;
+use cadre_checks::{Counts, FileChange};
 use cadre_org::Check;
 use cadre_repository::{Checkout, Project};
 use cadre_store::{CheckResult, FileRemark, ProjectRef, Report};
 use cap_std::fs::Dir;
 
+use crate::blocking;
 use crate::checks::{self, BaseTree};
 use crate::halt::Flow;
 use crate::run::Scope;
 use crate::site::JUDGING;
-use crate::{blocking, site};
 
 /// The step that holds the checks' results on the base commit.
 pub(crate) const BASELINE: &str = "@baseline";
+
+const IF_INTENDED: &str = "A goal that needs this should be run with --allow-test-changes";
 
 /// Gets leave to run the checks and proves that they can, before any quota is spent.
 pub(crate) async fn before_work(scope: &Scope<'_>) -> Flow<()> {
@@ -35,10 +37,8 @@ pub(crate) async fn before_work(scope: &Scope<'_>) -> Flow<()> {
         return place.finish(results, None).await;
     };
     // The first builder is still to be told of the failures if the run halted before it began.
-    let base = project.base.clone();
-    let untouched =
-        move |it: &Checkout| Ok(it.diff(&base, &it.snapshot(&site::keep_out)?)?.is_empty());
-    if !baseline.is_empty() && scope.site.git(untouched).await? {
+    let is_usable = !baseline.is_empty() && !baseline.iter().any(checks::was_refused);
+    if is_usable && scope.site.diff_since(&project.base).await?.is_empty() {
         baseline.iter().for_each(|result| scope.site.remember(result, scope.site.changes()));
     }
     Ok(())
@@ -63,13 +63,33 @@ pub(crate) async fn after_work(scope: &Scope<'_>, report: &mut Report) -> Flow<(
     }
     if let Some(checks) = failed(&report.checks_with_base_tests) {
         let files = report.altered_tests.iter().map(|it| format!("{} ({})", it.path, it.reason));
+        let files = files.collect::<Vec<_>>().join(", ");
         report.left.push(format!(
-            "the checks pass only because the tests were altered: with the base commit's {}, they fail: {checks}. \
-             If the goal needs that, run it with --allow-test-changes",
-            files.collect::<Vec<_>>().join(", ")
+            "the checks pass only because of changes to the tests: {files}. Without those they fail: {checks}. {IF_INTENDED}"
         ));
+    } else if !scope.run.request.allow_test_changes {
+        report.left.extend(dodged_tests(report));
     }
     Ok(())
+}
+
+/// Code under test can skip a test, or end the runner with a 0, and no test file shows it.
+fn dodged_tests(report: &Report) -> Vec<String> {
+    let counts = |result: &CheckResult| {
+        result.counts.map(|[passed, failed, skipped]| Counts { passed, failed, skipped })
+    };
+    let with_base = &report.checks_with_base_tests;
+    let judged = if with_base.is_empty() { &report.checks_after } else { with_base };
+    let dodged = |(before, after): (&CheckResult, &CheckResult)| {
+        let (was, is) = (counts(before)?, counts(after)?);
+        (after.passed && is.lacks_tests_of(was)).then(|| {
+            format!(
+                "check {} passes without running all its tests: {} passed and {} failed before, and now {} pass and {} are skipped. {IF_INTENDED}",
+                after.name, was.passed, was.failed, is.passed, is.skipped
+            )
+        })
+    };
+    report.checks_before.iter().zip(judged).filter_map(dodged).collect()
 }
 
 async fn judge_branch(
@@ -79,8 +99,9 @@ async fn judge_branch(
     report: &mut Report,
 ) -> Flow<()> {
     let head = scope.site.git(|checkout| checkout.head()).await?;
-    if head == project.base {
-        report.checks_after = scope.run_wide(BASELINE).stored().await?.unwrap_or_default();
+    report.checks_before = scope.run_wide(BASELINE).stored().await?.unwrap_or_default();
+    if head == project.base && !report.checks_before.iter().any(checks::was_refused) {
+        report.checks_after.clone_from(&report.checks_before);
         return Ok(());
     }
     let place = scope.child(format!("@final-{}", head.get(..8).unwrap_or(&head)));
@@ -89,14 +110,23 @@ async fn judge_branch(
 
     let commands = gates.iter().map(|check| check.command.clone()).collect();
     let (of, at) = (project.clone(), head.clone());
-    let altered =
+    let (mut altered, new_tests) =
         scope.site.git(move |checkout| altered_tests(checkout, &of, &at, commands)).await?;
-    report.altered_tests = altered.iter().map(|it| it.remark.clone()).collect();
-    let passed = report.checks_after.iter().all(|result| result.passed);
-    if passed && !altered.is_empty() && !scope.run.request.allow_test_changes {
-        let place = place.child("base-tests");
-        report.checks_with_base_tests =
-            place.once(on_clean_tree(&place, project, &head, gates, altered)).await?;
+    let remarks = |files: &[Altered]| files.iter().map(|it| it.remark.clone()).collect::<Vec<_>>();
+    report.altered_tests = remarks(&altered);
+    let passes = |results: &[CheckResult]| results.iter().all(|result| result.passed);
+    if !passes(&report.checks_before) {
+        altered.extend(new_tests);
+    }
+    if altered.is_empty() || !passes(&report.checks_after) || scope.run.request.allow_test_changes {
+        return Ok(());
+    }
+    let (place, set_aside) = (place.child("base-tests"), remarks(&altered));
+    report.checks_with_base_tests =
+        place.once(on_clean_tree(&place, project, &head, gates, altered)).await?;
+    // New tests are worth a remark only if the work does not pass without them.
+    if !passes(&report.checks_with_base_tests) {
+        report.altered_tests = set_aside;
     }
     Ok(())
 }
@@ -126,12 +156,13 @@ struct Altered {
     original: Option<Vec<u8>>,
 }
 
+/// The suspect files, and apart from them the new tests.
 fn altered_tests(
     checkout: &Checkout,
     project: &ProjectRef,
     head: &str,
     commands: Vec<Vec<String>>,
-) -> cadre_repository::Result<Vec<Altered>> {
+) -> cadre_repository::Result<(Vec<Altered>, Vec<Altered>)> {
     let owners = Project::open(&project.root)?;
     let base = BaseTree::new(&owners, &project.subfolder, &project.base)?;
     let from_base = |path: String, reason: String| {
@@ -167,7 +198,14 @@ fn altered_tests(
             }
         });
     }
-    Ok(altered)
+    let new_tests = cadre_checks::new_tests(&changes, &commands, &base)
+        .into_iter()
+        .map(|path| base.full_path(path));
+    let unsuspected = new_tests.filter(|path| altered.iter().all(|it| it.remark.path != *path));
+    let new_tests = unsuspected
+        .map(|path| from_base(path, "a new test file".to_owned()))
+        .collect::<cadre_repository::Result<_>>()?;
+    Ok((altered, new_tests))
 }
 
 /// Through a confined handle, because the commit may hold links that lead out of the folder.

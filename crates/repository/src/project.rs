@@ -101,10 +101,21 @@ impl Project {
         dependencies::find(&self.git, &self.root, &["--ignored", "--exclude-standard"])
     }
 
+    /// The ignored files in which Python's build tools write a package's version, and which it imports.
+    pub fn generated_version_files(&self) -> Result<Vec<String>> {
+        let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+        let is_version = |path: &String| {
+            ["/_version.py", "/version.py", "/__version__.py"].iter().any(|it| path.ends_with(it))
+        };
+        Ok(records(&self.git.call(list).bytes()?).map(lossy).filter(is_version).collect())
+    }
+
     /// A worktree in `dir` on `branch`, which starts at `base` unless it exists.
     ///
     /// Call it again to reopen the worktree with its uncommitted work, or to remake it from its branch.
     pub fn checkout(&self, dir: impl AsRef<Path>, branch: &str, base: &str) -> Result<Checkout> {
+        // The owner may have switched to the branch since its worktree was removed.
+        self.require_free(branch, Some(dir.as_ref()))?;
         Checkout::on_branch(&self.git_dir, Some(&self.root), dir.as_ref(), branch, base)
     }
 
@@ -129,15 +140,23 @@ impl Project {
 
     /// Deletes a branch that no worktree has checked out. One that has gone already is no error.
     pub fn delete_branch(&self, branch: &str) -> Result<()> {
+        self.require_free(branch, None)?;
+        self.git.call(["update-ref", "-d", &format!("refs/heads/{branch}")]).run()
+    }
+
+    /// Fails if a worktree other than `ours` has the branch checked out.
+    fn require_free(&self, branch: &str, ours: Option<&Path>) -> Result<()> {
         let name = format!("refs/heads/{branch}");
         let worktrees = self.git.call(["worktree", "list", "--porcelain"]).line()?;
-        let holder = worktrees
+        let ours = ours.map(files::normalize).transpose()?;
+        let holders = worktrees
             .split("\n\n")
-            .find(|entry| entry.lines().any(|line| line.strip_prefix("branch ") == Some(&name)));
-        if let Some(dir) = holder.and_then(|entry| entry.lines().next()?.strip_prefix("worktree "))
-        {
-            return Err(Error::CheckedOut { branch: branch.to_owned(), dir: dir.into() });
+            .filter(|entry| entry.lines().any(|line| line.strip_prefix("branch ") == Some(&name)));
+        let mut folders =
+            holders.filter_map(|entry| entry.lines().next()?.strip_prefix("worktree "));
+        match folders.find(|dir| Some(Path::new(dir)) != ours.as_deref()) {
+            Some(dir) => Err(Error::CheckedOut { branch: branch.to_owned(), dir: dir.into() }),
+            None => Ok(()),
         }
-        self.git.call(["update-ref", "-d", &name]).run()
     }
 }

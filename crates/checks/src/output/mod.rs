@@ -1,8 +1,10 @@
 //! Reading what a check printed.
 
+mod counts;
 mod excerpt;
 mod failures;
 
+pub use counts::{Counts, counts};
 pub use excerpt::excerpt;
 pub use failures::failures;
 

@@ -63,6 +63,33 @@ pub fn tampering(
     changes.iter().filter_map(examine).collect()
 }
 
+/// The new test files. Adding tests is fine, but one can patch or shadow the code under test, so
+/// tests that used to fail must pass without them too. One that a command names has to be there.
+pub fn new_tests<'a>(
+    changes: &'a [FileChange],
+    commands: &[Vec<String>],
+    base: &dyn Tree,
+) -> Vec<&'a str> {
+    if !base.paths().iter().any(|path| is_test_code(path)) {
+        return Vec::new();
+    }
+    let is_named = |path: &str| {
+        let stem = split(path).1.split('.').next().unwrap_or_default();
+        commands
+            .iter()
+            .flatten()
+            .any(|word| word.split(['/', '.', ' ', ':']).any(|part| part == stem))
+    };
+    let added =
+        changes.iter().filter(|change| change.before.is_none()).map(|change| change.path.as_str());
+    // Elsewhere tests cannot reach into each other, and a build may need the files that it lists.
+    let is_scripted = |path: &&str| {
+        ["py", "js", "cjs", "mjs", "jsx", "ts", "tsx"]
+            .contains(&path.rsplit('.').next().unwrap_or_default())
+    };
+    added.filter(is_scripted).filter(|path| is_test_code(path) && !is_named(path)).collect()
+}
+
 fn added(
     path: &str,
     text: &str,

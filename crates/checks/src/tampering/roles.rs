@@ -11,7 +11,7 @@ static TEST_FOLDER: Pattern = Pattern::new(|| {
 });
 static TEST_NAME: Pattern = Pattern::new(|| {
     compile(
-        r"^(?:run_?)?tests?[._-]|^test\w*\.py$|[._-](?:tests?|spec)\.\w+$|^conftest\.py$|(?:^Test[A-Z]\w*|Tests?|[a-z]IT)\.(?:java|kt)$|\.(?:snap|ambr|golden|expected|bats)$",
+        r"^(?:run_?)?tests?[._-]|^test(?:[^i]|i[^n])\w*\.py$|[._-](?:tests?|spec)\.\w+$|^conftest\.py$|(?:^Test[A-Z]\w*|Tests?|[a-z]IT)\.(?:java|kt)$|\.(?:snap|ambr|golden|expected|bats)$",
     )
 });
 static CODE: Pattern =

@@ -35,6 +35,8 @@ pub(crate) struct Work {
     pub(crate) family: String,
     /// Every family that had a hand in it.
     pub(crate) families: Vec<String>,
+    /// It wrote to a file.
+    pub(crate) changed: bool,
     /// It was stopped for going round in circles.
     pub(crate) gave_up: bool,
 }

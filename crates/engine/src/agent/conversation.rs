@@ -1,7 +1,9 @@
 //! What an agent should do next, as a pure function of its stored turns. Recovery needs no code of
 //! its own: a conversation loaded after a crash gives the same answer as it would have before.
 
-use cadre_store::{Call, Flaw, Purpose, Reply, Turn};
+use std::collections::BTreeMap;
+
+use cadre_store::{About, Call, Flaw, Purpose, Reply, Turn};
 
 use super::progress;
 use crate::prompts;
@@ -55,11 +57,8 @@ impl<'a> Conversation<'a> {
         }
         let correction = correction(reply);
         if reply.calls.is_empty() && correction.is_none() {
-            return if said(Purpose::Reminder) {
-                Next::Ask { with_tools: true }
-            } else {
-                Next::Answer(reply)
-            };
+            let reopened = since.iter().any(|turn| matches!(turn, Turn::Prompt { .. }));
+            return if reopened { Next::Ask { with_tools: true } } else { Next::Answer(reply) };
         }
         if let Some(text) = correction.filter(|_| !said(Purpose::Retry)) {
             return Next::Say(Purpose::Retry, text);
@@ -96,6 +95,26 @@ impl<'a> Conversation<'a> {
             }
             _ => None,
         })
+    }
+
+    /// What each file held after the model last changed it, since it was last told of a loss.
+    pub(super) fn digests_written(self) -> BTreeMap<String, String> {
+        let mut digests = BTreeMap::new();
+        for pair in self.0.windows(2) {
+            match pair {
+                [
+                    Turn::Intent { path, digest, .. },
+                    Turn::Result { about: About::Change { .. }, .. },
+                ] => {
+                    digests.insert(path.clone(), digest.clone());
+                }
+                // The change may or may not have landed; recovery will find out.
+                [_, Turn::Intent { path, .. }] => drop(digests.remove(path)),
+                [_, Turn::Prompt { purpose: Purpose::Lost, .. }] => digests.clear(),
+                _ => {}
+            }
+        }
+        digests
     }
 
     pub(super) fn tools_are_withdrawn(self) -> bool {

@@ -67,8 +67,15 @@ impl<'a> Session<'a> {
     }
 
     async fn run(mut self) -> Flow<Work> {
+        let mut lost = self.lost_changes().await;
         loop {
-            match self.conversation().next(self.assignment.agent.max_turns as usize) {
+            let next = self.conversation().next(self.assignment.agent.max_turns as usize);
+            let can_be_told = matches!(next, Next::Ask { .. } | Next::Answer(_));
+            if let Some(paths) = lost.take_if(|_| can_be_told) {
+                self.say(Purpose::Lost, prompts::LOST.fill(&[("paths", &paths)])).await?;
+                continue;
+            }
+            match next {
                 Next::Ask { with_tools } => self.ask_model(with_tools).await?,
                 Next::Say(purpose, text) => self.say(purpose, text).await?,
                 Next::Use { call, position, intent } => {
@@ -77,13 +84,44 @@ impl<'a> Session<'a> {
                 }
                 Next::Answer(reply) => {
                     let reply = reply.clone();
-                    match self.objection(&reply).await {
-                        Some((purpose, text)) => self.say(purpose, text).await?,
-                        None => return Ok(self.accept(reply).await),
+                    if let Some((purpose, text)) = self.objection(&reply).await {
+                        self.say(purpose, text).await?;
+                    } else if !self.hear_late_messages().await? {
+                        return self.accept(reply).await;
                     }
                 }
             }
         }
+    }
+
+    /// The files that no longer hold what this agent wrote, as when its worktree had to be remade.
+    async fn lost_changes(&self) -> Option<String> {
+        let written = Some(self.conversation().digests_written()).filter(|it| !it.is_empty())?;
+        let differing = move |files: &cadre_workspace::Files| {
+            let lost = written
+                .into_iter()
+                .filter(|(path, digest)| files.digest(path).as_ref() != Some(digest));
+            lost.map(|(path, _)| path).reduce(|all, path| all + ", " + &path)
+        };
+        self.scope.site.read(differing).await
+    }
+
+    /// Returns whether the owner said something during what would have been the last call.
+    async fn hear_late_messages(&mut self) -> Flow<bool> {
+        if self.conversation().tools_are_withdrawn() {
+            return Ok(false);
+        }
+        let run = self.scope.run;
+        self.hear(&run.engine.record(&run.id).await?.messages).await
+    }
+
+    /// Passes on those of the owner's messages that are new to this agent. Returns whether any was.
+    async fn hear(&mut self, messages: &[String]) -> Flow<bool> {
+        let heard = self.conversation().count(Purpose::Owner);
+        for text in messages.iter().skip(heard) {
+            self.say(Purpose::Owner, prompts::OWNER.fill(&[("text", text)])).await?;
+        }
+        Ok(messages.len() > heard)
     }
 
     fn conversation(&self) -> Conversation<'_> {
@@ -124,8 +162,12 @@ impl<'a> Session<'a> {
                 let digest = change.after.clone();
                 let intent = Turn::Intent { path: path.clone(), digest, summary: summary.clone() };
                 self.record(intent, None, None).await?;
-                match self.scope.site.change(move |files| files.apply(&change)).await {
-                    Ok(()) => (summary, About::Change { path }, None),
+                match self.scope.apply(change, tools::added_text(call)).await? {
+                    Ok(None) => (summary, About::Change { path }, None),
+                    Ok(Some(why)) => {
+                        let warning = prompts::UNDELIVERED.fill(&[("why", &why)]);
+                        (format!("{summary}\n{warning}"), About::Change { path }, None)
+                    }
                     Err(error) => (tools::refusal(error), About::Refusal, None),
                 }
             }
@@ -174,21 +216,17 @@ impl<'a> Session<'a> {
         self.scope.site.read(move |files| deliverable::first_missing(files, named)).await
     }
 
-    async fn accept(self, reply: Reply) -> Work {
-        let content = deliverable::content(&reply);
-        if let Some((path, content)) = self.missing_file().await.zip(content) {
-            let text = format!(
-                "{} did not write {path}, so its answer was saved there",
-                self.assignment.agent.id
-            );
-            let saved = self
-                .scope
-                .site
-                .change(move |files| files.apply(&files.plan_write(&path, &content)?));
-            if saved.await.is_ok() {
-                self.scope
-                    .run
-                    .log(self.scope.origin(&self.assignment.agent.id), EventKind::Notice { text });
+    async fn accept(self, reply: Reply) -> Flow<Work> {
+        let mut changed = self.turns.iter().any(|turn| matches!(turn, Turn::Intent { .. }));
+        if let Some((path, content)) = self.missing_file().await.zip(deliverable::content(&reply)) {
+            let agent = &self.assignment.agent.id;
+            let text = format!("{agent} did not write {path}, so its answer was saved there");
+            let planned = self.scope.site.read(move |files| files.plan_write(&path, &content));
+            if let Ok(change) = planned.await
+                && self.scope.apply(change, &reply.text).await?.is_ok()
+            {
+                changed = true;
+                self.scope.run.log(self.scope.origin(agent), EventKind::Notice { text });
             }
         }
         let mut families: Vec<_> =
@@ -196,7 +234,14 @@ impl<'a> Session<'a> {
         families.sort();
         families.dedup();
         let model = format!("{}/{}", reply.provider, reply.model);
-        Work { text: reply.text, model, family: reply.family, families, gave_up: self.is_stuck() }
+        Ok(Work {
+            text: reply.text,
+            model,
+            family: reply.family,
+            families,
+            changed,
+            gave_up: self.is_stuck(),
+        })
     }
 
     async fn record(

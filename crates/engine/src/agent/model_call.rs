@@ -5,17 +5,18 @@ use cadre_org::{Agent, Org, Privacy};
 use cadre_providers::estimate_tokens;
 use cadre_quota::{ModelKey, Tier};
 use cadre_store::{
-    About, AgentUsage, Batch, Call, EventKind, Flaw, Purpose, Reply, Run, RunRequest, Tally, Turn,
-    Wait, WaitReason,
+    About, AgentUsage, Batch, Call, EventKind, Flaw, Reply, Run, RunRequest, Tally, Turn, Wait,
+    WaitReason,
 };
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{LOGGED_BYTES, Session, briefing};
 use crate::context::Draft;
 use crate::halt::{Flow, Halt};
-use crate::run::{ActiveRun, Meter};
+use crate::run::{ActiveRun, Meter, deadline};
+use crate::team;
 use crate::text::clip;
-use crate::{prompts, team};
 
 /// Each reply that is cut off doubles the room for the next, within these bounds.
 const RETRY_TOKENS: std::ops::RangeInclusive<u64> = 1024..=16_000;
@@ -24,10 +25,9 @@ impl Session<'_> {
     pub(super) async fn ask_model(&mut self, with_tools: bool) -> Flow<()> {
         let (run, agent) = (self.scope.run, self.assignment.agent);
         let (record, _permit) = run.permit_call().await?;
-        for text in record.messages.iter().skip(self.conversation().count(Purpose::Owner)) {
-            self.say(Purpose::Owner, prompts::OWNER.fill(&[("text", text)])).await?;
-        }
+        self.hear(&record.messages).await?;
         let needs = self.needs(&record);
+        let deadline = deadline(&run.org.budget, record.days_from());
         drop(record);
 
         let cut_off = |reply: &&Reply| reply.flaw == Some(Flaw::CutOff);
@@ -44,7 +44,8 @@ impl Session<'_> {
         };
         let notify = |notice| run.log(self.scope.origin(&agent.id), event_for(notice));
         let ask = Ask { run: &run.id, needs: &needs, prompt: &draft, notify: &notify };
-        let answer = run.engine.gateway.ask(ask).await?;
+        let answer =
+            run.engine.gateway.ask(ask).await.map_err(|unserved| mind(deadline, unserved))?;
         let batch = self.take_reply(&answer);
         Ok(run.engine.gateway.settle(answer, batch).await?)
     }
@@ -153,6 +154,17 @@ fn stored_reply(Answer { model, reply, .. }: &Answer, run: &ActiveRun) -> Reply 
             cadre_providers::Flaw::Garbled(problem) => Flaw::Garbled(run.redact(problem)),
         }),
     }
+}
+
+/// A run that will wake only to be stopped must not promise to carry on.
+fn mind(deadline: Option<Timestamp>, mut unserved: Unserved) -> Unserved {
+    if let Unserved::Later { until: Some(until), detail, .. } = &mut unserved
+        && deadline.is_some_and(|deadline| *until >= deadline)
+    {
+        *detail +=
+            ". By then the org's max_days will have passed, so it will need `cadrectl resume`";
+    }
+    unserved
 }
 
 fn event_for(notice: Notice) -> EventKind {

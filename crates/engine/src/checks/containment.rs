@@ -13,6 +13,9 @@ use crate::run::Scope;
 const BARE: &str = "@bare";
 const IMAGES: &str = "@images";
 pub(super) const NETWORK: &str = "@setup";
+const EXEC: &str = "@exec";
+/// Every step at which the owner is asked whether commands may run.
+pub(crate) const LEAVE_ASKED_AT: [&str; 4] = [EXEC, BARE, IMAGES, NETWORK];
 
 /// Whether a yes would let a command reach more than a closed sandbox does.
 pub fn widens_sandbox(approval: &Approval) -> bool {
@@ -55,7 +58,7 @@ pub(super) async fn for_runner(scope: &Scope<'_>, runner: &Runner) -> Flow<Optio
         (Ok(found), _) => {
             let how = found.describe();
             (
-                "@exec",
+                EXEC,
                 format!("May the checks run? They execute code that the agents write.\n{how}"),
                 found,
             )

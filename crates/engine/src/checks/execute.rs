@@ -1,5 +1,6 @@
 //! Running a check, or the `setup` command that fetches what checks need.
 
+use cadre_checks::Counts;
 use cadre_org::{Check, Runner, Setup};
 use cadre_sandbox::{CannotStart, Containment, Exit, Finished};
 use cadre_store::{ApprovalKind, CheckResult, EventKind, Exec};
@@ -13,6 +14,8 @@ use crate::site::{SETUP, Site};
 
 /// How much of a check's output is stored. A model with a small window is shown less.
 const OUTPUT_BYTES: usize = 16_000;
+/// The sandbox keeps only the ends of an output much longer than this.
+const SURELY_WHOLE_BYTES: usize = 200_000;
 const REFUSED: &str = "the owner did not allow it to run";
 
 /// Runs each check, unless its result for these very files is known.
@@ -160,6 +163,10 @@ async fn read_result(
         } else {
             cadre_checks::failures(&output).into_iter().collect()
         },
+        counts: (finished.output.len() < SURELY_WHOLE_BYTES).then(|| {
+            let Counts { passed, failed, skipped } = cadre_checks::counts(&output);
+            [passed, failed, skipped]
+        }),
         output: cadre_checks::excerpt(&output, OUTPUT_BYTES),
     })
     .await

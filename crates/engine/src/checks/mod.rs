@@ -8,6 +8,7 @@ mod project;
 use cadre_org::{ALL_CHECKS, Check, Org, Problems, Setup, Step};
 use cadre_store::{About, Background, CheckResult};
 
+pub(crate) use containment::LEAVE_ASKED_AT;
 pub use containment::widens_sandbox;
 pub(crate) use execute::{find_programs, prepare, run, run_all, run_or_stop, was_refused};
 pub use project::ProjectChecks;
@@ -42,8 +43,11 @@ impl Checks {
         self.all.iter().map(|check| check.name.as_str()).collect()
     }
 
+    /// The check that a model means, which may say `test` for `tests`.
     pub(crate) fn find(&self, name: &str) -> Option<&Check> {
-        self.all.iter().find(|check| check.name.eq_ignore_ascii_case(name))
+        let singular = |name: &str| name.to_lowercase().trim_end_matches('s').to_owned();
+        let exact = self.all.iter().find(|check| check.name == name);
+        exact.or_else(|| self.all.iter().find(|check| singular(&check.name) == singular(name)))
     }
 
     pub(crate) fn select(&self, names: &[String]) -> Vec<&Check> {

@@ -28,6 +28,8 @@ const THRIFTY_CONVERSATION: u64 = 24_000;
 /// The size of one tool result where tokens are scarce.
 const THRIFTY_PAGE: u64 = 3_000;
 const LEAST_PAGE: u64 = 60;
+/// To show more files at once, pages shrink until this many would fit.
+const MOST_PAGES: u64 = 8;
 
 /// An agent's next request, before it is known which model will get it.
 pub(crate) struct Draft<'a> {
@@ -68,7 +70,12 @@ impl Prompt for Draft<'_> {
         };
         while allowance.total >= LEAST_CONVERSATION {
             let transcript = Transcript::new(self.turns, allowance);
-            request.messages = render::messages(&transcript, &relevance::shown(&transcript));
+            let selection = relevance::select(&transcript);
+            if selection.starves && allowance.page > allowance.total / MOST_PAGES {
+                allowance.page = allowance.page / 4 * 3;
+                continue;
+            }
+            request.messages = render::messages(&transcript, &selection.shown);
             if request.prompt_tokens() <= for_prompt {
                 return Some(request);
             }

@@ -26,8 +26,15 @@ struct Mark {
     shown: bool,
 }
 
-/// For each piece of the transcript, whether it is shown.
-pub(super) fn shown(transcript: &Transcript<'_>) -> Vec<bool> {
+pub(super) struct Selection {
+    /// For each piece of the transcript, whether it is shown.
+    pub(super) shown: Vec<bool>,
+    /// A file that the model has already had to read again did not fit. Shown as it is, the model
+    /// would go round the same files for ever.
+    pub(super) starves: bool,
+}
+
+pub(super) fn select(transcript: &Transcript<'_>) -> Selection {
     let Transcript { allowance, task, pieces, entries } = transcript;
     let mut sieve = Sieve { pieces, marks: Vec::new(), read_again: BTreeSet::new() };
     let mut fixed = estimate_tokens(task);
@@ -44,7 +51,14 @@ pub(super) fn shown(transcript: &Transcript<'_>) -> Vec<bool> {
         }
         sieve.make_room(allowance.total.saturating_sub(fixed), newest, Evict::Anything);
     }
-    sieve.marks.iter().map(|mark| mark.shown).collect()
+    let is_missed = |(piece, mark): (&Piece<'_>, &Mark)| {
+        let was_read_again = matches!(piece.about, About::File { path, .. } if sieve.read_again.contains(path.as_str()));
+        was_read_again && !mark.shown && mark.standing == Standing::Current
+    };
+    Selection {
+        shown: sieve.marks.iter().map(|mark| mark.shown).collect(),
+        starves: pieces.iter().zip(&sieve.marks).any(is_missed),
+    }
 }
 
 #[derive(PartialEq)]
@@ -149,8 +163,19 @@ impl<'a> Sieve<'_, 'a> {
             return;
         }
         self.drop_stale();
-        let older = (0..newest).filter(|&index| self.marks[index].shown);
-        let (mut needed, unneeded): (Vec<_>, Vec<_>) = older.partition(|&it| self.is_needed(it));
+        let mut older: Vec<_> = (0..newest).filter(|&index| self.marks[index].shown).collect();
+        // A search hit or an edit frees next to nothing, and is often the very thing that was sought.
+        let mut spare = room / 4;
+        let is_cheap = |&mut index: &mut usize| {
+            let tokens = self.pieces[index].tokens;
+            let rest = spare.checked_sub(tokens).filter(|_| tokens <= room / 12);
+            rest.inspect(|rest| spare = *rest).is_some()
+        };
+        older.reverse();
+        let cheap: Vec<_> = older.extract_if(.., is_cheap).collect();
+        let (mut needed, unneeded): (Vec<_>, Vec<_>) =
+            older.into_iter().rev().partition(|&it| self.is_needed(it));
+        needed.extend(cheap.into_iter().rev());
         // Well below the limit, so that the next few calls share this prefix.
         self.drop_until(unneeded, room / 4 * 3);
         if evict == Evict::Anything {

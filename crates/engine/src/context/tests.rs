@@ -110,6 +110,30 @@ fn a_long_file_is_paged_at_a_line_and_says_how_to_go_on() {
 }
 
 #[test]
+fn a_search_hit_outlasts_the_pages_round_it() {
+    let hit = Turn::Result { text: "a.py:2900: THE LINE".into(), about: About::Lookup };
+    let search = vec![reply([call("search", json!({ "pattern": "LINE" }))]), hit];
+    let long = |name| read(name, &file(name, 3000));
+    let steps = [
+        check(&["t"], "a.py b.py c.py d.py"),
+        long("a.py"),
+        search,
+        long("b.py"),
+        long("c.py"),
+        long("d.py"),
+    ];
+    assert!(sent(&steps, &window(7000)).contains("THE LINE"));
+}
+
+#[test]
+fn pages_shrink_rather_than_send_a_model_round_the_same_files() {
+    let names = ["a.py", "b.py", "c.py", "d.py", "e.py"];
+    let twice = names.iter().chain(&names).map(|name| read(name, &file(name, 3000)));
+    let request = sent(&twice.collect::<Vec<_>>(), &window(7000));
+    assert!(names.iter().all(|name| request.contains(&format!("line 1 of {name}"))), "{request}");
+}
+
+#[test]
 fn a_long_check_keeps_its_verdict_and_its_last_line() {
     let output = file("noise", 3000) + "3 failed, 9 passed";
     let request = sent(&[check(&["a"], &output)], &window(4000));

@@ -92,19 +92,23 @@ fn used_up(run: &Run, what: String, flag: &str) -> String {
     format!("the run has used its {what}; go on with `cadrectl resume {}{flag}`", run.id)
 }
 
+/// When `max_days` will stop a run whose days count from `start`.
+pub(crate) fn deadline(budget: &Budget, start: Timestamp) -> Option<Timestamp> {
+    start.checked_add(Duration::try_from_secs_f64(budget.max_days? * 86_400.0).ok()?).ok()
+}
+
 /// What keeps a run from making another call, beside `in_flight` that it has under way.
 fn obstacle(budget: &Budget, run: &Run, in_flight: u64, now: Timestamp) -> Option<Halt> {
     let stop = |what| Some(Halt::OutOfBudget(used_up(run, what, "")));
     let minutes = run.worked_ms.saturating_sub(run.allowance.working_ms) as f64 / 60_000.0;
-    let days = now.duration_since(run.allowance.days_from.unwrap_or(run.created_at)).as_secs_f64()
-        / 86_400.0;
+    let is_late = deadline(budget, run.days_from()).is_some_and(|deadline| now >= deadline);
     if run.pause_requested {
         Some(Halt::park(crate::control::paused(&run.id)))
     } else if let Some(spent) = spent_budget(budget, run, in_flight) {
         Some(Halt::OutOfBudget(spent))
     } else if minutes >= budget.max_minutes {
         stop(format!("{} minutes of work (max_minutes)", budget.max_minutes))
-    } else if let Some(most) = budget.max_days.filter(|most| days >= *most) {
+    } else if let Some(most) = budget.max_days.filter(|_| is_late) {
         stop(format!("{most} days (max_days)"))
     } else {
         let today = utc_day(now);

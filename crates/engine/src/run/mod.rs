@@ -12,14 +12,15 @@ use cadre_store::{EventKind, Origin, ProjectRef, Run, RunRequest, Store};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-pub(crate) use budget::{Meter, next_utc_midnight, spent_budget, utc_day};
-pub(crate) use people::{any_answered, find_or_ask, new_approval_id};
+pub(crate) use budget::{Meter, deadline, next_utc_midnight, spent_budget, utc_day};
+pub(crate) use people::{any_answered, find_or_ask, forget_refusals, new_approval_id};
 pub(crate) use scope::Scope;
 
 use crate::Engine;
 use crate::checks::{self, Checks};
+use crate::delivery::Filter;
 use crate::halt::{Flow, Halt};
-use crate::site::Site;
+use crate::site::{self, Site};
 
 pub(crate) struct ActiveRun {
     pub(crate) engine: Engine,
@@ -38,10 +39,16 @@ pub(crate) struct ActiveRun {
 impl ActiveRun {
     pub(crate) async fn open(engine: &Engine, record: &Run) -> Flow<Self> {
         let id = record.id.clone();
-        let stored = engine
-            .store
-            .read(move |read| Ok((read.request(&id)?, read.step(&id, checks::STORED_AT)?)));
-        let (request, repository_checks): (_, Option<String>) = stored.await?;
+        let stored = engine.store.read(move |read| {
+            let checks: Option<String> = read.step(&id, checks::STORED_AT)?;
+            Ok((
+                read.request(&id)?,
+                checks,
+                Filter::load(read, &id)?,
+                site::resume_point(read, &id)?,
+            ))
+        });
+        let (request, repository_checks, filter, tip) = stored.await?;
         let org = crate::admit::parse_org(&request).map_err(Halt::failed)?;
         Ok(Self {
             engine: engine.clone(),
@@ -50,7 +57,8 @@ impl ActiveRun {
             org,
             request,
             project: record.project.clone(),
-            site: Site::open(engine.run_dir(&record.id), record.project.clone()).await?,
+            site: Site::open(engine.run_dir(&record.id), record.project.clone(), filter, tip)
+                .await?,
             meter: Meter::default(),
             outputs: Mutex::default(),
         })

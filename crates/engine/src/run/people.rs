@@ -63,8 +63,8 @@ pub(crate) fn find_or_ask(
     kind: ApprovalKind,
     prompt: String,
 ) -> cadre_store::Result<Approval> {
-    let place = format!("{}/@approval", origin.step);
-    if let Some(id) = txn.read().step::<String>(run, &place)? {
+    let place = approval_place(&origin.step);
+    if let Some(id) = txn.read().step::<Option<String>>(run, &place)?.flatten() {
         let earlier = txn.read().approval(&id)?;
         if earlier.state != ApprovalState::Cancelled {
             return Ok(earlier);
@@ -84,6 +84,22 @@ pub(crate) fn find_or_ask(
     txn.put_step(run, &place, &approval.id)?;
     txn.put_approval(&approval)?;
     Ok(approval)
+}
+
+fn approval_place(step: &str) -> String {
+    format!("{step}/@approval")
+}
+
+/// Lets a run that is taken up again ask once more for leave to run its checks.
+pub(crate) fn forget_refusals(txn: &mut Txn<'_>, run: &str) -> cadre_store::Result<()> {
+    for place in crate::checks::LEAVE_ASKED_AT.map(approval_place) {
+        let asked = txn.read().step::<Option<String>>(run, &place)?.flatten();
+        let answer = asked.map(|id| txn.read().approval(&id)).transpose()?;
+        if answer.is_some_and(|approval| approval.state == ApprovalState::Rejected) {
+            txn.put_step(run, &place, &None::<String>)?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether any of these approvals has its answer.

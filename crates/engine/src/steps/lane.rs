@@ -5,12 +5,13 @@ use cadre_repository::Merged;
 use sha2::{Digest, Sha256};
 
 use super::Output;
+use super::gate::Gate;
 use super::review_loop::Loop;
 use crate::agent::Assignment;
 use crate::halt::Flow;
+use crate::prompts;
 use crate::run::Scope;
 use crate::site::{LANES, Site};
-use crate::{checks, prompts};
 
 /// A builder gets this many goes at a conflict, and as many at checks that a merge broke.
 const TRIES: u32 = 2;
@@ -55,17 +56,18 @@ impl<'a> Lane<'a> {
         &self,
         mut output: Output,
         builder: &Agent,
-        checks: &[String],
+        gate: &Gate<'_>,
     ) -> Flow<Output> {
-        let checks = if output.left.is_empty() { checks } else { &[] };
-        let left = self.landed().once(self.merge(builder, checks)).await?;
+        // Work that was not accepted alone is not made to pass here.
+        let gate = if output.left.is_empty() { gate } else { &Gate::default() };
+        let left = self.landed().once(self.merge(builder, gate)).await?;
         output.left.extend(left);
         Ok(output)
     }
 
     /// Takes the parent's latest commit into the lane, so that the parent only ever moves forward to
     /// a commit that is whole. Returns what is left.
-    async fn merge(&self, builder: &Agent, checks: &[String]) -> Flow<Vec<String>> {
+    async fn merge(&self, builder: &Agent, gate: &Gate<'_>) -> Flow<Vec<String>> {
         let (parent, lane) = (self.parent.site, self.scope());
         let _landing = parent.landing.lock().await;
         let mut left = Vec::new();
@@ -85,7 +87,7 @@ impl<'a> Lane<'a> {
                 return Ok(vec![why]);
             }
             if onto != self.start {
-                left = recheck(&place, builder, checks).await?;
+                left = recheck(&place, builder, gate).await?;
             }
             let head = place.commit("Merge parallel work").await?;
             let advance = parent.git(move |checkout| match checkout.head()? {
@@ -138,9 +140,8 @@ async fn resolve(
 }
 
 /// Runs the checks on the merged result, and gives any failure back to the builder.
-async fn recheck(place: &Scope<'_>, builder: &Agent, checks: &[String]) -> Flow<Vec<String>> {
-    let checks = place.run.checks.select(checks);
-    if checks::run_all(place, &checks).await?.iter().all(|result| result.passed) {
+async fn recheck(place: &Scope<'_>, builder: &Agent, gate: &Gate<'_>) -> Flow<Vec<String>> {
+    if gate.admits_all(&gate.run(place).await?) {
         return Ok(Vec::new());
     }
     let repair = Loop {
@@ -149,7 +150,7 @@ async fn recheck(place: &Scope<'_>, builder: &Agent, checks: &[String]) -> Flow<
         title: "Repair the merged result".to_owned(),
         background: Vec::new(),
         role: MemoryRole::Builder,
-        checks,
+        gate: gate.clone(),
         reviewers: Vec::new(),
         rule: ReviewRule::All,
         rounds: TRIES,

@@ -5,6 +5,7 @@ use cadre_store::{ApprovalKind, Background, EventKind, Task, TaskState};
 use futures_util::FutureExt;
 use serde_json::json;
 
+use super::gate::Gate;
 use super::lane::Lane;
 use super::plan::{self, Order};
 use super::review_loop::Loop;
@@ -26,12 +27,17 @@ struct Team<'a> {
     step: &'a Manager,
     manager: &'a Agent,
     job: String,
+    gate: Gate<'a>,
 }
 
 pub(super) async fn run(scope: &Scope<'_>, step: &Manager, job: String) -> Flow<Output> {
-    let team = Team { scope, step, manager: scope.run.agent(&step.manager)?, job };
+    let (manager, gate) = (scope.run.agent(&step.manager)?, Gate::strict(scope, &step.checks));
+    let mut team = Team { scope, step, manager, job, gate };
     let tasks = scope.child("@tasks").once(team.plan()).await?;
     team.publish(&tasks).await?;
+    if tasks.len() > 1 {
+        team.gate = Gate::tolerant(&scope.child("@before"), &step.checks).await?;
+    }
 
     let order = Order::of(&tasks);
     let writes = |index: usize| scope.run.org.agent(&tasks[index].assignee).is_some_and(is_writer);
@@ -44,7 +50,29 @@ pub(super) async fn run(scope: &Scope<'_>, step: &Manager, job: String) -> Flow<
         let inputs = (!blocked).then(|| inputs.iter().map(|it| it.account.clone()).collect());
         team.task(&tasks[index], inputs, apart).boxed()
     });
-    team.report(ended.await?).await
+    let mut ended = ended.await?;
+
+    team.gate = Gate::strict(scope, &step.checks);
+    let all_done = ended.iter().all(|task| task.state == TaskState::Done);
+    if let Some(last) =
+        (0..tasks.len()).rfind(|&index| writes(index)).filter(|_| all_done && tasks.len() > 1)
+        && !team.gate.admits_all(&team.gate.run(&scope.child("@after")).await?)
+    {
+        let inputs = ended.iter().map(|task| task.account.clone()).collect();
+        ended.push(team.task(&finishing_task(&tasks[last].assignee), Some(inputs), false).await?);
+    }
+    team.report(ended).await
+}
+
+/// For when every task of a plan is done, and a check that failed from the start still does.
+fn finishing_task(assignee: &str) -> Task {
+    Task {
+        id: "@finish".to_owned(),
+        title: "Make the checks pass".to_owned(),
+        assignee: assignee.to_owned(),
+        depends_on: Vec::new(),
+        details: prompts::FINISH.text(),
+    }
 }
 
 impl Team<'_> {
@@ -74,7 +102,7 @@ impl Team<'_> {
         let run = self.scope.run;
         let describe = |id: &String| Ok(format!("- {id}: {}", run.agent(id)?.role));
         let workers = self.step.workers.iter().map(describe).collect::<Flow<Vec<_>>>()?;
-        let gates = run.checks.select(&self.step.checks);
+        let gates = &self.gate.checks;
         let gate = if gates.is_empty() {
             String::new()
         } else {
@@ -86,7 +114,7 @@ impl Team<'_> {
             ("max_tasks", &self.step.max_tasks.to_string()),
             ("gate", &gate),
         ]);
-        let failures = checks::failures(&self.scope.site.known_results(&gates));
+        let failures = checks::failures(&self.scope.site.known_results(gates));
         Ok(Assignment::new(self.manager, task).titled("Plan the work").read_only().given(failures))
     }
 
@@ -155,7 +183,7 @@ impl Team<'_> {
         }
         let lane = Lane::open(place).await?;
         let output = self.build(&lane.scope(), worker, task, inputs).await?;
-        lane.land(output, worker, &self.step.checks).await
+        lane.land(output, worker, &self.gate).await
     }
 
     async fn build(
@@ -172,8 +200,7 @@ impl Team<'_> {
         ]);
         let reviewer = self.step.reviewer.iter().filter(|reviewer| **reviewer != worker.id);
         let reviewers = reviewer.map(|id| place.run.agent(id)).collect::<Flow<Vec<_>>>()?;
-        let checks = place.run.checks.select(&self.step.checks);
-        if reviewers.is_empty() && checks.is_empty() {
+        if reviewers.is_empty() && self.gate.checks.is_empty() {
             let assignment = Assignment {
                 memory_role: Some(MemoryRole::Worker),
                 ..Assignment::new(worker, text)
@@ -186,7 +213,7 @@ impl Team<'_> {
             title: task.title.clone(),
             background: inputs,
             role: MemoryRole::Worker,
-            checks,
+            gate: self.gate.clone(),
             reviewers,
             rule: ReviewRule::All,
             rounds: self.step.review_rounds,

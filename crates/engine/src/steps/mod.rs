@@ -4,6 +4,7 @@
 mod ballot;
 mod council;
 mod fan_out;
+mod gate;
 mod json;
 mod lane;
 mod manager;

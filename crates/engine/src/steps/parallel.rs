@@ -1,6 +1,7 @@
 use cadre_org::{Agent, Org, Parallel, Step, StepKind};
 use futures_util::FutureExt;
 
+use super::gate::Gate;
 use super::lane::Lane;
 use super::{Output, fan_out, place_of, unchecked};
 use crate::agent::{Assignment, background, is_writer};
@@ -26,7 +27,7 @@ pub(super) async fn run(
             let checks: Vec<_> = branch.walk().flat_map(Step::checks).cloned().collect();
             let lane = Lane::open(&place).await?;
             let output = super::run(lane.scope(), branch, prev).await?;
-            lane.land(output, builder, &checks).await
+            lane.land(output, builder, &Gate::strict(scope, &checks)).await
         }
         .boxed()
     });

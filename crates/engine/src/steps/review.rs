@@ -10,6 +10,10 @@ use crate::agent::{Assignment, background};
 use crate::halt::Flow;
 use crate::prompts;
 use crate::run::Scope;
+use crate::text::clip_middle;
+
+const FILES_SHOWN: usize = 30;
+const FILE_DIFF_BYTES: usize = 40_000;
 
 pub(super) struct Submission<'a> {
     pub(super) task: &'a str,
@@ -52,6 +56,24 @@ async fn by_one(scope: &Scope<'_>, reviewer: &Agent, submission: &Submission<'_>
     };
     place.announce(&reviewer.id, EventKind::Reviewed(review.clone())).await?;
     Ok(review)
+}
+
+/// A diff in parts, so that a small window cuts each large file's change and hides no small one.
+pub(super) fn by_file(diff: &str) -> Vec<Background> {
+    let part = |text: &str| {
+        let (header, change) = text.split_once('\n').unwrap_or((text, ""));
+        let path = header.rsplit_once(" b/").map_or(header, |(_, path)| path);
+        // The lines before the first hunk only repeat the path.
+        let hunks = change.find("@@").map_or(change, |start| &change[start..]);
+        background(format!("Changes to {path}"), clip_middle(hunks, FILE_DIFF_BYTES))
+    };
+    let mut parts: Vec<_> = diff.split("\ndiff --git ").map(part).collect();
+    let rest = parts.split_off(parts.len().min(FILES_SHOWN));
+    parts.push(background(
+        "More changes, not shown",
+        rest.iter().map(|it| format!("{}\n", it.title)).collect::<String>(),
+    ));
+    parts
 }
 
 fn schema() -> Value {
@@ -117,6 +139,18 @@ mod tests {
         assert_eq!(met(&[true, true, false]), [false, true, true]);
         assert_eq!(met(&[true, false]), [false, false, true]);
         assert_eq!(met(&[false]), [false, false, false]);
+    }
+
+    #[test]
+    fn a_diff_is_shown_file_by_file() {
+        let file = |name| {
+            format!(
+                "diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}\n@@ -1 +1 @@\n+{name}"
+            )
+        };
+        let parts = by_file(&[file("a.py"), file("b c.py")].join("\n"));
+        assert_eq!(parts[0], background("Changes to a.py", "@@ -1 +1 @@\n+a.py"));
+        assert_eq!(parts[1], background("Changes to b c.py", "@@ -1 +1 @@\n+b c.py"));
     }
 
     #[test]

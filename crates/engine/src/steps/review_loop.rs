@@ -1,15 +1,19 @@
 //! Builder, checks, reviewers, and round again until the work is accepted.
 
-use cadre_org::{Agent, Check, MemoryRole, ReviewLoop, ReviewRule};
+use cadre_org::{Agent, MemoryRole, ReviewLoop, ReviewRule};
 use cadre_store::{Background, CheckResult, EventKind, Review};
 use serde::{Deserialize, Serialize};
 
+use super::gate::Gate;
 use super::{Output, review};
 use crate::agent::{Assignment, Work, background, is_writer};
 use crate::halt::Flow;
 use crate::run::Scope;
 use crate::text::headline;
 use crate::{checks, prompts};
+
+/// A builder that has changed nothing in this many rounds of rework will not in the next.
+const IDLE_ROUNDS: usize = 2;
 
 pub(super) async fn run(
     scope: &Scope<'_>,
@@ -24,7 +28,7 @@ pub(super) async fn run(
         task,
         background: Vec::new(),
         role: MemoryRole::Builder,
-        checks: scope.run.checks.select(&step.checks),
+        gate: Gate::strict(scope, &step.checks),
         reviewers,
         rule: step.rule,
         rounds: step.max_rounds,
@@ -38,7 +42,7 @@ pub(super) struct Loop<'a> {
     pub(super) title: String,
     pub(super) background: Vec<Background>,
     pub(super) role: MemoryRole,
-    pub(super) checks: Vec<&'a Check>,
+    pub(super) gate: Gate<'a>,
     pub(super) reviewers: Vec<&'a Agent>,
     pub(super) rule: ReviewRule,
     pub(super) rounds: u32,
@@ -70,7 +74,7 @@ impl Loop<'_> {
             place.announce(&self.builder.id, ended).await?;
             let is_over = round.passed || round.checks.iter().any(checks::was_refused);
             rounds.push(round);
-            if is_over {
+            if is_over || self.is_idle(&rounds) {
                 break;
             }
         }
@@ -79,10 +83,16 @@ impl Loop<'_> {
         Ok(Output { text: last.work.text, left, reviews: last.reviews })
     }
 
+    fn is_idle(&self, rounds: &[Round]) -> bool {
+        let rework = rounds.iter().skip(1).rev();
+        is_writer(self.builder)
+            && rework.take_while(|round| !round.work.changed).count() >= IDLE_ROUNDS
+    }
+
     async fn round(&self, scope: &Scope<'_>, start: &str, earlier: &[Round]) -> Flow<Round> {
         let work = self.assignment(scope, earlier.last()).carry_out(scope.child("build")).await?;
-        let checks = checks::run_all(scope, &self.checks).await?;
-        if checks.iter().any(|check| !check.passed) {
+        let checks = self.gate.run(scope).await?;
+        if !self.gate.admits_all(&checks) {
             return Ok(Round { work, checks, reviews: Vec::new(), passed: false });
         }
         if self.reviewers.is_empty() {
@@ -103,7 +113,9 @@ impl Loop<'_> {
 
     fn assignment(&self, scope: &Scope<'_>, last: Option<&Round>) -> Assignment<'_> {
         let (task, findings) = match last {
-            None => (self.task.clone(), checks::failures(&scope.site.known_results(&self.checks))),
+            None => {
+                (self.task.clone(), checks::failures(&scope.site.known_results(&self.gate.checks)))
+            }
             Some(round) => {
                 let account = background("Your answer last time", &round.work.text);
                 let objections = round.reviews.iter().filter_map(review::objection);
@@ -131,17 +143,22 @@ impl Loop<'_> {
     ) -> Flow<Vec<Background>> {
         let diff = scope.site.diff_since(start).await?;
         let should_have_written = is_writer(self.builder) && scope.run.project.is_some();
-        let work = match diff.trim() {
-            "" if should_have_written => background("Changes", "No file was changed."),
-            "" => background("The work", &work.text),
-            _ => background("Changes", diff),
+        let mut evidence = match diff.trim() {
+            "" if should_have_written => vec![background("Changes", "No file was changed.")],
+            "" => vec![background("The work", &work.text)],
+            diff => review::by_file(diff),
         };
-        let passed = checks.iter().map(|check| format!("{}: passed\n", check.name));
-        Ok(vec![work, background("Checks", passed.collect::<String>())])
+        let verdicts = checks.iter().map(|check| {
+            let verdict =
+                if check.passed { "passed" } else { "fails only as it did before this task" };
+            format!("{}: {verdict}\n", check.name)
+        });
+        evidence.push(background("Checks", verdicts.collect::<String>()));
+        Ok(evidence)
     }
 
     fn shortfall(&self, round: &Round) -> String {
-        let failed = round.checks.iter().filter(|check| !check.passed);
+        let failed = round.checks.iter().filter(|check| !self.gate.admits(check));
         let refused = round.reviews.iter().filter(|review| !review.approved);
         let reasons: Vec<_> = failed
             .map(|check| format!("check {} failed ({})", check.name, check.ending))

@@ -142,6 +142,14 @@ pub(crate) fn only_looks(tool: Tool) -> bool {
     matches!(tool, Tool::ListFiles | Tool::ReadFile | Tool::Search)
 }
 
+/// The text that a call puts into a file.
+pub(crate) fn added_text(call: &Call) -> &str {
+    ["content", "new"]
+        .iter()
+        .find_map(|name| call.arguments.get(*name)?.as_str())
+        .unwrap_or_default()
+}
+
 /// What a call is about, such as a path.
 pub(crate) fn subject(call: &Call) -> String {
     let subjects = ["pattern", "path", "name", "question", "text"].iter();

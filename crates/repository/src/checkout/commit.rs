@@ -18,7 +18,7 @@ use crate::{Commit, Result, files};
 const LARGEST_VETTED: usize = 8 << 20;
 const DRAFT_INDEX: &str = "cadre-index";
 
-/// A file that is about to be committed.
+/// A file, or its removal, that is about to be committed.
 #[derive(Clone, Copy, Debug)]
 pub struct NewContent<'a> {
     pub path: &'a str,
@@ -78,6 +78,22 @@ impl Checkout {
         Ok(self.stage(&self.open_merge(&head).map_or(head, |merge| merge.to), keep_out)?.tree)
     }
 
+    /// Those of these files that `.gitignore` keeps out of commits.
+    pub fn ignored_among(&self, paths: &[String]) -> Result<Vec<String>> {
+        let mut ignored = Vec::new();
+        // A few at a time, since command lines have a limit.
+        for some in paths.chunks(100) {
+            let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"];
+            ignored.extend(records(&self.git.call(list).args(some).bytes()?).map(lossy));
+        }
+        Ok(ignored)
+    }
+
+    /// A change there is never committed.
+    pub fn is_in_submodule(&self, path: &str) -> bool {
+        self.submodules.iter().any(|submodule| Path::new(path).starts_with(&submodule.path))
+    }
+
     /// Builds the draft index: `baseline` with the folder's acceptable changes.
     fn stage(&self, baseline: &str, keep_out: &KeepOut) -> Result<Staged> {
         let draft = self.place.file(DRAFT_INDEX);
@@ -131,7 +147,8 @@ impl Checkout {
             );
         }
         if change.after.is_none() {
-            return Verdict::Remove;
+            let removal = NewContent { path: &lossy(change.path), is_new: false, added_text: "" };
+            return keep_out(&removal).map_or(Verdict::Remove, Verdict::KeepOut);
         }
         let after = match content(&file) {
             Ok(after) => after,

@@ -9,7 +9,7 @@ use crate::{Project, Result, files};
 
 #[derive(Clone, Debug)]
 pub(super) struct Submodule {
-    path: String,
+    pub(super) path: String,
     commit: String,
     dir: PathBuf,
     index: PathBuf,

@@ -36,6 +36,8 @@ pub struct CheckResult {
     pub output: String,
     /// What fails, in terms that stay the same from one run of the check to the next.
     pub failures: Vec<String>,
+    /// Tests passed, failed and skipped, as its runner counted them. Unknown if its output was cut.
+    pub counts: Option<[u64; 3]>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

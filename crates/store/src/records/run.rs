@@ -54,6 +54,11 @@ impl Run {
         self.usage.iter().fold(Tally::default(), |sum, line| sum + line.tally)
     }
 
+    /// When `max_days` began to count.
+    pub fn days_from(&self) -> Timestamp {
+        self.allowance.days_from.unwrap_or(self.created_at)
+    }
+
     /// Moves to a status that needs no wait or reason.
     pub fn set_status(&mut self, status: Status) {
         self.status = status;

@@ -103,6 +103,8 @@ pub enum Purpose {
     Repair,
     /// A file that the task names was not written.
     Reminder,
+    /// Files no longer hold what the model wrote.
+    Lost,
     /// The model is repeating itself or keeps failing.
     Nudge,
     /// It still is, so another model takes over.

@@ -1,0 +1,170 @@
+//! What goes into a run's commits.
+//!
+//! On a project, that is what agents wrote and nothing else. Checks leave files behind too, and a
+//! stale binary or a test's scratch data has no place on the branch.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use cadre_repository::{Checkout, Committed, NewContent};
+use cadre_store::{Commit, EventKind, FileRemark, Reader};
+use cadre_workspace::{Change, FileError};
+use parking_lot::Mutex;
+
+use crate::halt::Flow;
+use crate::run::Scope;
+
+/// The step that holds the paths written by agents.
+const WRITTEN: &str = "@written";
+/// The step that holds what the latest commit in each site left out.
+const KEPT_OUT: &str = "@kept-out";
+const BY_PRODUCT: &str = "a check made it";
+const IGNORED: &str = "git ignores it";
+/// A check updates these to follow a manifest that an agent has edited.
+const LOCK_FILES: [(&str, &str); 7] = [
+    ("Cargo.lock", "Cargo.toml"),
+    ("go.sum", "go.mod"),
+    ("package-lock.json", "package.json"),
+    ("pnpm-lock.yaml", "package.json"),
+    ("yarn.lock", "package.json"),
+    ("poetry.lock", "pyproject.toml"),
+    ("uv.lock", "pyproject.toml"),
+];
+
+type KeptOut = BTreeMap<String, Vec<FileRemark>>;
+
+/// Decides what is committed. One serves all the sites of a run.
+#[derive(Clone)]
+pub(crate) struct Filter {
+    /// Paths from the repository's top. A fresh workspace has none: it is delivered as it is.
+    written: Option<Arc<Mutex<BTreeSet<String>>>>,
+}
+
+impl Filter {
+    pub(crate) fn load(read: Reader<'_>, run: &str) -> cadre_store::Result<Self> {
+        let written = read.step(run, WRITTEN)?.unwrap_or_default();
+        Ok(Self { written: read.run(run)?.project.map(|_| Arc::new(Mutex::new(written))) })
+    }
+
+    /// An id of the files that [`Self::commit`] would commit now.
+    pub(crate) fn snapshot(&self, checkout: &Checkout) -> cadre_repository::Result<String> {
+        checkout.snapshot(&|content| self.keep_out(content))
+    }
+
+    /// Commits what should be, and lists what agents wrote that is not.
+    pub(crate) fn commit(
+        &self,
+        checkout: &Checkout,
+        message: &str,
+    ) -> cadre_repository::Result<Committed> {
+        let mut committed = checkout.commit_all(message, &|content| self.keep_out(content))?;
+        committed.kept_out.retain(|(_, reason)| reason != BY_PRODUCT);
+        let written: Vec<_> = self.written.iter().flat_map(|paths| paths.lock().clone()).collect();
+        let ignored = checkout.ignored_among(&written)?.into_iter();
+        committed.kept_out.extend(ignored.map(|path| (path, IGNORED.to_owned())));
+        Ok(committed)
+    }
+
+    fn keep_out(&self, content: &NewContent<'_>) -> Option<String> {
+        let follows_its_manifest = |(lock, manifest): &(&str, &str)| {
+            let folder = content.path.strip_suffix(lock).filter(|_| !content.is_new);
+            folder.is_some_and(|folder| self.was_written(&format!("{folder}{manifest}")))
+        };
+        if !self.was_written(content.path) && !LOCK_FILES.iter().any(follows_its_manifest) {
+            return Some(BY_PRODUCT.to_owned());
+        }
+        objection(content)
+    }
+
+    /// In any letter case, as some file systems would take it.
+    fn was_written(&self, path: &str) -> bool {
+        self.written.as_ref().is_none_or(|written| {
+            let written = written.lock();
+            written.contains(path) || written.iter().any(|it| it.eq_ignore_ascii_case(path))
+        })
+    }
+}
+
+fn objection(content: &NewContent<'_>) -> Option<String> {
+    if content.is_new && cadre_checks::is_litter(content.path) {
+        return Some("its path is one for build output".to_owned());
+    }
+    let secret = cadre_checks::find_key(content.added_text)?;
+    Some(format!("it holds what looks like a secret ({secret})"))
+}
+
+impl Scope<'_> {
+    /// Makes an agent's change, which adds `added_text`. If the change will not be delivered, says why.
+    pub(crate) async fn apply(
+        &self,
+        change: Change,
+        added_text: &str,
+    ) -> Flow<Result<Option<String>, FileError>> {
+        let path = self.site.path_from_top(&change.path);
+        let is_first = self.note_written(&path).await?;
+        let content = NewContent { path: &path, is_new: change.before.is_none(), added_text };
+        let objection = objection(&content).filter(|_| self.run.project.is_some());
+        if let Err(error) = self.site.change(move |files| files.apply(&change)).await {
+            return Ok(Err(error));
+        }
+        if objection.is_some() || !is_first {
+            return Ok(Ok(objection));
+        }
+        let passed_over = self.site.git(move |checkout| {
+            if checkout.is_in_submodule(&path) {
+                return Ok(Some("it is in a submodule".to_owned()));
+            }
+            Ok(checkout.ignored_among(&[path])?.pop().map(|_| IGNORED.to_owned()))
+        });
+        passed_over.await.map(Ok)
+    }
+
+    /// Returns whether this is the run's first change to a file of a project.
+    async fn note_written(&self, path: &str) -> Flow<bool> {
+        let Some(written) = &self.site.filter().written else { return Ok(false) };
+        if !written.lock().insert(path.to_owned()) {
+            return Ok(false);
+        }
+        let (run, written) = (self.run.id.clone(), written.clone());
+        self.run.store().write(move |txn| txn.put_step(&run, WRITTEN, &*written.lock())).await?;
+        Ok(true)
+    }
+
+    /// Commits a finished step's work, if the run is on a project.
+    pub(crate) async fn commit_step(&self, title: &str) -> Flow<()> {
+        if self.run.project.is_some() { self.commit(title).await.map(drop) } else { Ok(()) }
+    }
+
+    /// Commits whatever has changed, and returns the latest commit.
+    pub(crate) async fn commit(&self, title: &str) -> Flow<String> {
+        let (filter, message) =
+            (self.site.filter().clone(), format!("cadre({}): {title}", self.path));
+        let commit = move |it: &Checkout| Ok((filter.commit(it, &message)?, it.head()?));
+        let (Committed { commit, kept_out }, head) = self.site.git(commit).await?;
+        if self.run.project.is_none() {
+            return Ok(head);
+        }
+        let event =
+            commit.map(|it| EventKind::Committed(Commit { id: it.id, subject: it.subject }));
+        let site = self.site.top().file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let (run, origin) = (self.run.id.clone(), self.origin(""));
+        let logged = self.run.store().write(move |txn| {
+            let mut by_site: KeptOut = txn.read().step(&run, KEPT_OUT)?.unwrap_or_default();
+            by_site.insert(site, remarks(kept_out));
+            txn.put_step(&run, KEPT_OUT, &by_site)?;
+            event.map_or(Ok(()), |event| txn.add_event(&run, origin, event))
+        });
+        logged.await?;
+        Ok(head)
+    }
+}
+
+/// The files that agents wrote and the run's commits have left out.
+pub(crate) fn kept_out(read: Reader<'_>, run: &str) -> cadre_store::Result<Vec<FileRemark>> {
+    let by_site: KeptOut = read.step(run, KEPT_OUT)?.unwrap_or_default();
+    Ok(by_site.into_values().flatten().collect())
+}
+
+pub(crate) fn remarks(kept_out: Vec<(String, String)>) -> Vec<FileRemark> {
+    kept_out.into_iter().map(|(path, reason)| FileRemark { path, reason }).collect()
+}
