@@ -8,7 +8,7 @@ use std::time::Duration;
 use cadre_tests::*;
 
 /// The path in a variable that `tests/run --full` sets.
-fn part(variable: &str) -> Option<PathBuf> {
+pub(crate) fn part(variable: &str) -> Option<PathBuf> {
     let path = env::var_os(variable).map(PathBuf::from);
     if path.is_none() {
         skip(&format!("{variable} is not set"));
