@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cadre_providers::Provider;
 use cadre_quota::{BlockView, Standing};
 use cadre_sandbox::Containment;
+use cadre_store::Schedule;
 
 use crate::daemon::Daemon;
 use crate::error::Result;
@@ -48,13 +49,18 @@ impl Finding {
 
 pub(crate) async fn examine(daemon: &Arc<Daemon>) -> Result<Vec<Finding>> {
     let mut findings = vec![config(daemon)];
+    let keys = daemon.gateway.keys().clone();
+    let keychain_status = blocking(move || Ok(keys.keychain_status())).await?;
     for provider in &daemon.gateway.catalog().providers {
-        findings.push(key(daemon, provider).await);
+        findings.push(key(daemon, provider, keychain_status.is_ok()).await);
     }
     findings.extend(daemon.gateway.quota().iter().filter_map(lasting_block));
-    findings.push(sandbox(daemon).await);
+    let schedules = daemon.store.read(|reader| reader.schedules()).await?;
+    findings.extend(schedules.iter().filter_map(missed_firing));
+    findings.extend([sandbox(daemon).await, keychain(keychain_status)]);
     let daemon = daemon.clone();
-    findings.extend(blocking(move || Ok([keychain(&daemon), git(), disk(&daemon)])).await?);
+    let local = blocking(move || Ok([Some(git()), Some(disk(&daemon)), notify_command(&daemon)]));
+    findings.extend(local.await?.into_iter().flatten());
     Ok(findings)
 }
 
@@ -79,9 +85,16 @@ fn config(daemon: &Daemon) -> Finding {
     }
 }
 
-async fn key(daemon: &Daemon, provider: &Provider) -> Finding {
+async fn key(daemon: &Daemon, provider: &Provider, has_keychain: bool) -> Finding {
     let subject = format!("key {}", provider.id);
-    let store_it = format!("Run `cadrectl provider key {}`", provider.id);
+    let keep_it = if has_keychain {
+        format!(
+            "Run `cadrectl provider key {}`, or give it a key_command in config.yaml",
+            provider.id
+        )
+    } else {
+        "Give it a key_command in config.yaml, or a systemd credential".to_owned()
+    };
     match keys::find(daemon, provider).await {
         Ok(None) => Finding::fine(&subject, "it takes no key"),
         Ok(Some(key)) if key.source.survives_reboot() => {
@@ -91,10 +104,33 @@ async fn key(daemon: &Daemon, provider: &Provider) -> Finding {
             Severity::Warning,
             &subject,
             format!("from {}; after a reboot, runs wait for it", key.source),
-            &format!("{store_it} and unset the variable, or give it a key_command in config.yaml."),
+            &format!("{keep_it}; then unset any variable that holds the key."),
         ),
-        Err(error) => Finding::new(Severity::Error, &subject, error, &format!("{store_it}.")),
+        Err(error) => {
+            let fix = format!("{keep_it}, or set {}.", provider.key_variables().join(" or "));
+            Finding::new(Severity::Error, &subject, error, &fix)
+        }
     }
+}
+
+fn missed_firing(schedule: &Schedule) -> Option<Finding> {
+    let id = &schedule.id;
+    let detail = format!("its last firing started no run: {}", schedule.last_error.as_ref()?);
+    let fix = format!("Mend that before the next one, or run `cadrectl schedule remove {id}`.");
+    Some(Finding::new(Severity::Warning, &format!("schedule {id}"), detail, &fix))
+}
+
+fn notify_command(daemon: &Daemon) -> Option<Finding> {
+    let config = daemon.config();
+    let program = config.settings.notify.command.as_ref()?.first()?;
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    // Joining an absolute path replaces the folder.
+    let mut places = std::env::split_paths(&path).map(|folder| folder.join(program));
+    let exists = places
+        .any(|place| place.is_file() || cfg!(windows) && place.with_extension("exe").is_file());
+    let fix = "Give its full path in `settings.notify.command` in config.yaml.";
+    let detail = format!("the daemon finds no program `{program}`");
+    (!exists).then(|| Finding::new(Severity::Warning, "notify", detail, fix))
 }
 
 fn lasting_block(standing: &Standing) -> Option<Finding> {
@@ -125,9 +161,9 @@ async fn sandbox(daemon: &Daemon) -> Finding {
     }
 }
 
-fn keychain(daemon: &Daemon) -> Finding {
+fn keychain(status: std::result::Result<(), String>) -> Finding {
     let fix = "Unlock or install one. Or keep keys with a key_command in config.yaml, or as systemd credentials.";
-    match daemon.gateway.keys().keychain_status() {
+    match status {
         Ok(()) => Finding::fine("keychain", "it can store keys"),
         Err(cause) => Finding::new(Severity::Warning, "keychain", cause, fix),
     }

@@ -46,7 +46,7 @@ fn table(usage: &[api::DayUsage]) -> Vec<Line> {
                 plain(format!("{}/{}", used.provider, used.model)),
                 plain(count(tally.calls)),
                 plain(count(tally.tokens())),
-                shares.next().unwrap_or_else(|| dim("no cap")),
+                shares.next().unwrap_or_else(|| dim("no daily cap")),
             ]);
             shares
                 .for_each(|share| table.push(["".into(), "".into(), "".into(), "".into(), share]));
@@ -97,7 +97,7 @@ mod tests {
 DAY (UTC)   MODEL       REQUESTS   TOKENS  SHARE OF THE DAILY CAP
 2026-03-06  groq/big          25  100,000  █████░░░░░  50% of 200k tokens
                                            █░░░░░░░░░   2% of the account's 1k requests
-            groq/small        25  100,000  no cap
+            groq/small        25  100,000  no daily cap
 Total                         50  200,000
 "
         );

@@ -38,11 +38,11 @@ pub(crate) fn cost(tally: api::Tally) -> String {
     format!("{}, {} tokens", plural(tally.calls, "call"), count(tally.tokens()))
 }
 
-/// `waiting for the day's quota until tomorrow 08:00 (in 9h): groq is used up`.
+/// `waiting for more quota until tomorrow 08:00 (in 9h): groq is used up`.
 pub(crate) fn wait(wait: &api::Wait, now: &Zoned) -> String {
     let mut text = match wait.reason() {
         WaitReason::MinuteQuota => "waiting for the minute's quota",
-        WaitReason::DailyQuota => "waiting for the day's quota",
+        WaitReason::DailyQuota => "waiting for more quota",
         WaitReason::DailyBudget => "waiting for the org's daily budget",
         WaitReason::Busy => "waiting for a busy provider",
         WaitReason::Network => "waiting for the network",

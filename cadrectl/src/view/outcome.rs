@@ -144,9 +144,8 @@ fn steps(run: &Run, report: &Report) -> Vec<(String, &'static str)> {
         (RunStatus::Unapproved, _) => {
             vec![(on_run("continue", " \"…\""), "tell the team what to do next")]
         }
-        (RunStatus::Stopped, _) => {
-            vec![(on_run("resume", " --add-calls 40 --add-tokens 150000"), "give it more")]
-        }
+        // Its error names the budget that ran out, and the command that goes on.
+        (RunStatus::Stopped, _) => Vec::new(),
         (RunStatus::Failed | RunStatus::Cancelled, _) | (_, Some(WaitReason::Paused)) => {
             vec![(on_run("resume", ""), "carry on from where it stopped")]
         }

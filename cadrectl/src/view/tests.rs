@@ -113,7 +113,7 @@ fn a_parked_run_gives_its_due_time() {
     };
     let text = account(api::Run { wait: Some(wait), ..run(RunStatus::Parked) }, None);
     assert!(
-        text.contains("waiting for the day's quota until tomorrow 03:00 (in 3h 30m): groq"),
+        text.contains("waiting for more quota until tomorrow 03:00 (in 3h 30m): groq"),
         "{text}"
     );
     assert!(text.contains("cadrectl watch 4bd9c1") && !text.contains("discard"), "{text}");

@@ -18,21 +18,25 @@ type Outcome = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 /// One at a time, so that they arrive in order and 200 endings start no 200 processes.
 pub(super) async fn all(daemon: Arc<Daemon>, mut queued: mpsc::Receiver<Notification>) {
     while let Some(notification) = queued.recv().await {
-        let config = daemon.config();
-        let settings = &config.settings.notify;
-        let (desktop, command, webhook) = tokio::join!(
-            attempt(settings.desktop.then(|| desktop(&notification))),
-            attempt(settings.command.as_deref().map(|argv| command(argv, &notification))),
-            attempt(settings.webhook.as_deref().map(|url| webhook(url, &notification))),
-        );
-        // On by default, and many machines have no desktop.
-        if let Err(error) = desktop {
-            tracing::debug!("no desktop notification: {error}");
-        }
-        for (way, outcome) in [("command", command), ("webhook", webhook)] {
-            if let Err(error) = outcome {
-                tracing::warn!(run = notification.run, "the notification {way} failed: {error}");
-            }
+        one(&daemon, &notification).await;
+    }
+}
+
+pub(super) async fn one(daemon: &Daemon, notification: &Notification) {
+    let config = daemon.config();
+    let settings = &config.settings.notify;
+    let (desktop, command, webhook) = tokio::join!(
+        attempt(settings.desktop.then(|| desktop(notification))),
+        attempt(settings.command.as_deref().map(|argv| command(argv, notification))),
+        attempt(settings.webhook.as_deref().map(|url| webhook(url, notification))),
+    );
+    // On by default, and many machines have no desktop.
+    if let Err(error) = desktop {
+        tracing::debug!("no desktop notification: {error}");
+    }
+    for (way, outcome) in [("command", command), ("webhook", webhook)] {
+        if let Err(error) = outcome {
+            tracing::warn!(run = notification.run, "the notification {way} failed: {error}");
         }
     }
 }

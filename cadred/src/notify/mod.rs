@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cadre_store::{Approval, Run, Status, WaitReason};
-use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::{Timestamp, Zoned};
 use serde::Serialize;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
@@ -41,10 +42,32 @@ enum Occasion {
     Asked { approval: String },
 }
 
+/// What the owner has heard of one live run.
+#[derive(Default)]
+struct Told {
+    last: Option<Occasion>,
+    /// A steady refill parks a run many times a day, and only the first is news.
+    parks: Vec<(WaitReason, Date)>,
+}
+
+impl Told {
+    /// Returns whether this is news.
+    fn note(&mut self, occasion: Occasion, today: Date) -> bool {
+        if self.last.as_ref() == Some(&occasion) {
+            return false;
+        }
+        let Occasion::Parked { reason, .. } = *self.last.insert(occasion) else { return true };
+        self.parks.retain(|(_, day)| *day == today);
+        let is_first = !self.parks.contains(&(reason, today));
+        self.parks.extend(is_first.then_some((reason, today)));
+        is_first
+    }
+}
+
 pub(crate) struct Notifier {
     daemon: Arc<Daemon>,
-    /// Every live run, with the last wait that was told of.
-    told: HashMap<String, Option<Occasion>>,
+    /// Has every live run.
+    told: HashMap<String, Told>,
     queue: mpsc::Sender<Notification>,
     courier: JoinHandle<()>,
 }
@@ -57,7 +80,7 @@ impl Notifier {
         let mut notifier = Self { daemon, told: HashMap::new(), queue, courier };
         for run in live {
             let question = notifier.question(run).await;
-            notifier.told.insert(run.id.clone(), occasion(run, question.as_ref()));
+            notifier.note(run, question.as_ref());
         }
         notifier
     }
@@ -67,9 +90,7 @@ impl Notifier {
         let is_news = if run.status.has_ended() {
             self.told.remove(&run.id).is_some()
         } else {
-            let told = self.told.entry(run.id.clone()).or_default();
-            let fresh = occasion(run, question.as_ref()).filter(|now| told.as_ref() != Some(now));
-            fresh.map(|now| told.replace(now)).is_some()
+            self.note(run, question.as_ref())
         };
         if is_news && self.queue.try_send(self.compose(run, question.as_ref())).is_err() {
             tracing::warn!(run = run.id, "too many notifications are queued; dropped one");
@@ -79,6 +100,12 @@ impl Notifier {
     pub(crate) async fn finish(self) {
         drop(self.queue);
         tokio::time::timeout(LAST_CALL, self.courier).await.ok();
+    }
+
+    /// Returns whether a live run has a wait that is news.
+    fn note(&mut self, run: &Run, question: Option<&Approval>) -> bool {
+        let told = self.told.entry(run.id.clone()).or_default();
+        occasion(run, question).is_some_and(|now| told.note(now, Zoned::now().date()))
     }
 
     /// The latest thing that a waiting run has asked.
@@ -117,6 +144,21 @@ impl Notifier {
     }
 }
 
+/// Tells the owner that a schedule was due and started no run. `why` is already redacted.
+pub(crate) async fn missed_firing(daemon: &Daemon, schedule: &str, org: &str, why: &str) {
+    let title = format!("schedule {schedule} started no run");
+    let notification = Notification {
+        run: String::new(),
+        org: one_line(org),
+        status: "not_started",
+        text: format!("{title}: {} (cadrectl schedule list)", one_line(why)),
+        title: format!("Cadre: {title}"),
+        branch: None,
+        resume_at: None,
+    };
+    deliver::one(daemon, &notification).await;
+}
+
 fn occasion(run: &Run, question: Option<&Approval>) -> Option<Occasion> {
     match (run.status, run.wait.as_ref()?.reason) {
         (Status::Waiting, _) => Some(Occasion::Asked { approval: question?.id.clone() }),
@@ -129,4 +171,20 @@ fn occasion(run: &Run, question: Option<&Approval>) -> Option<Occasion> {
 fn one_line(text: &str) -> String {
     let printable = |c: char| if c.is_control() { ' ' } else { c };
     text.trim().chars().take(LONGEST_TEXT).map(printable).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_reason_to_park_is_news_once_a_day() {
+        use WaitReason::{DailyQuota, Network};
+        let mut told = Told::default();
+        let parks = [(DailyQuota, 1, 1), (Network, 2, 1), (DailyQuota, 3, 1), (DailyQuota, 4, 2)];
+        let news = parks.map(|(reason, calls, day)| {
+            told.note(Occasion::Parked { reason, calls }, jiff::civil::date(2026, 5, day))
+        });
+        assert_eq!(news, [true, true, false, true]);
+    }
 }

@@ -42,7 +42,7 @@ pub(crate) async fn set(
             provider.id
         )));
     };
-    admit(daemon, &pasted)?;
+    let secret = admit(daemon, &pasted)?;
     let keys = daemon.gateway.keys().clone();
     let notes = blocking(move || {
         let note = match keys.store(&spec, &pasted).and_then(|()| keys.lookup(&spec)) {
@@ -53,9 +53,7 @@ pub(crate) async fn set(
             ),
             Err(error) => format!("The key is in use until the daemon stops. {error}"),
         };
-        if let Some(first_tried) = spec.variables().first() {
-            keys.hand_over(first_tried, &pasted);
-        }
+        keys.hold(&spec, secret);
         Ok(vec![note])
     });
     let notes = notes.await?;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cadre_org::{ModelConfig, ProviderConfig};
 use cadre_providers::{ListedModel, Provider, Refresh, SecretString, guess_family, guess_tier};
+use cadre_quota::ModelKey;
 
 use super::{find, keys};
 use crate::daemon::Daemon;
@@ -37,6 +38,7 @@ pub(crate) async fn refresh(
     apply: bool,
 ) -> Result<Refresh> {
     let listed = list(daemon, config).await?;
+    daemon.gateway.reinstate(listed.iter().map(|model| ModelKey::new(&config.id, &model.id)));
     let preview = cadre_providers::refresh(config, &listed);
     if !apply || preview.config == *config {
         return Ok(preview);

@@ -26,7 +26,9 @@ pub(super) fn volatile_keys(daemon: &Daemon) -> Vec<v1::VolatileKey> {
     let (catalog, keys) = (daemon.gateway.catalog(), daemon.gateway.keys());
     let volatile = catalog.providers.iter().filter_map(|provider| {
         match keys.cached(provider.key.as_ref()?)?.source {
-            KeySource::Environment(variable) | KeySource::HandedOver(variable) => {
+            KeySource::Environment(variable)
+            | KeySource::HandedOver(variable)
+            | KeySource::Typed(variable) => {
                 Some(v1::VolatileKey { provider: provider.id.clone(), variable })
             }
             _ => None,

@@ -12,6 +12,7 @@ use self::cron::Cron;
 use crate::daemon::Daemon;
 use crate::error::{Error, Result};
 use crate::files::blocking;
+use crate::notify;
 use crate::orgs::{self, OrgSource};
 
 /// A clock set back by less than this repeats no firing. One set back further was simply wrong.
@@ -92,7 +93,7 @@ fn next_firing(schedule: &Schedule, now: Timestamp) -> Timestamp {
 }
 
 async fn fire(daemon: &Daemon, schedule: Schedule) -> Result<()> {
-    let id = schedule.id.clone();
+    let Schedule { id, org, last_error, .. } = schedule.clone();
     let started = start_run(daemon, schedule)
         .await
         .map_err(|error| daemon.gateway.redact(&error.to_string()));
@@ -100,11 +101,16 @@ async fn fire(daemon: &Daemon, schedule: Schedule) -> Result<()> {
         Ok(run) => tracing::info!(schedule = id, run, "fired"),
         Err(error) => tracing::warn!(schedule = id, "started no run: {error}"),
     }
+    let news = started.clone().err().filter(|error| last_error.as_ref() != Some(error));
     let record = move |stored: &mut Schedule| match started {
         Ok(run) => (stored.last_run, stored.last_error) = (Some(run), None),
         Err(error) => stored.last_error = Some(error),
     };
-    update(daemon, &id, record).await.map(drop)
+    update(daemon, &id, record).await?;
+    if let Some(why) = news {
+        notify::missed_firing(daemon, &id, &org, &why).await;
+    }
+    Ok(())
 }
 
 async fn start_run(daemon: &Daemon, schedule: Schedule) -> Result<String> {

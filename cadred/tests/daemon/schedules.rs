@@ -54,12 +54,24 @@ async fn missed_firings_run_once_with_the_org_as_it_is_now_and_never_overlap() {
     assert_eq!(fired.next_at, added.next_at);
     assert_eq!(reaches(&client, &fired.last_run_id, v1::RunStatus::Waiting).await.org, "edited");
 
+    let notify = r#"{desktop: false, command: [sh, -c, 'cat >> "$CADRE_HOME/told"']}"#;
+    rig.write("config.yaml", &format!("settings: {{notify: {notify}}}"));
+    rig.write("told", "");
     let client = sleep_through_firings(&mut rig).await;
     let skipped = until("a skip", async || {
         schedules(&client).await.pop().filter(|it| !it.last_error.is_empty())
     })
     .await;
     assert!(skipped.last_error.contains("was still waiting"), "{skipped:?}");
+    until("a notification", async || rig.read("told").contains("started no run").then_some(()))
+        .await;
+    rig.write("config.yaml", "settings: {notify: {desktop: false, command: [/no/such/program]}}");
+    let diagnosis = client.daemon().diagnose(v1::DiagnoseRequest::default()).await.unwrap();
+    let diagnosis = format!("{diagnosis:?}");
+    assert!(
+        diagnosis.contains("was still waiting") && diagnosis.contains("/no/such/program"),
+        "{diagnosis}"
+    );
     assert_eq!(
         client
             .runs()

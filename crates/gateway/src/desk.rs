@@ -133,7 +133,7 @@ impl State {
         batch.add_usage(day, model.provider.clone(), model.model.clone(), used);
     }
 
-    /// Forgets what was learned of a provider whose key or configuration has changed.
+    /// Forgets what was learned of a provider whose key or address has changed.
     pub(crate) fn identify(&mut self, provider: &str, key: Option<&SecretString>) {
         if self.book.identify(provider, &self.setup.identity(provider, key)) {
             let learned = self.quirks.keys().filter(|model| model.provider == provider);

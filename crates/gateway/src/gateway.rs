@@ -147,6 +147,17 @@ impl Gateway {
         });
     }
 
+    /// Gives models that were said to be gone another chance, as their provider still lists them.
+    pub fn reinstate(&self, listed: impl IntoIterator<Item = cadre_quota::ModelKey>) {
+        let mut lifted = false;
+        self.change(|state| {
+            listed.into_iter().for_each(|model| lifted |= state.book.reinstate(&model))
+        });
+        if lifted {
+            self.announce_change();
+        }
+    }
+
     /// Makes a change after which every waiting call must look at models and keys afresh.
     pub(crate) fn change(&self, edit: impl FnOnce(&mut State)) {
         self.credentials.forget_failures();

@@ -69,10 +69,10 @@ impl Gateway {
                         "{id} answered, but its key is unproven until it has a model."
                     ));
                 }
-                Err(fault @ Fault { class: FaultClass::BadKey | FaultClass::Unreachable, .. }) => {
+                Err(fault @ Fault { class: FaultClass::BadKey, .. }) => {
                     return Err(advice(provider, &fault));
                 }
-                // Some servers have no listing.
+                // Some servers have no listing, or redirect it.
                 Err(fault) => failure = advice(provider, &fault),
             }
         }
@@ -159,7 +159,7 @@ fn advice(provider: &Provider, fault: &Fault) -> String {
         (FaultClass::BadKey, Some(page)) => format!("Copy the key again from {page}"),
         (FaultClass::BadKey, None) => "Check the key.".to_owned(),
         (FaultClass::Unreachable, _) => {
-            format!("Check the network, and that {} is up.", provider.base_url)
+            format!("Check the network and the base_url, and that {} is up.", provider.base_url)
         }
         (FaultClass::NoCredit, _) => "Check the account's plan and balance.".to_owned(),
         (FaultClass::ModelGone, _) => {

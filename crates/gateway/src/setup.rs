@@ -18,7 +18,7 @@ pub(crate) struct Setup {
     pub profiles: Vec<Profile>,
     pub max_wait: Duration,
     pub max_total_wait: Duration,
-    /// Each provider's configuration, hashed so far.
+    /// What tells each provider's account from another, hashed so far.
     digests: HashMap<String, Sha256>,
 }
 
@@ -26,7 +26,9 @@ impl Setup {
     pub(crate) fn new(catalog: Catalog, config: &Config) -> Self {
         let Settings { max_wait, max_total_wait, max_concurrency, .. } = config.settings;
         let digests = config.providers.iter().map(|provider| {
-            let text = serde_json::to_vec(provider).unwrap_or_default();
+            let text =
+                serde_json::to_vec(&(&provider.preset, &provider.base_url, &provider.params))
+                    .unwrap_or_default();
             (provider.id.clone(), Sha256::new_with_prefix(text))
         });
         Self {
@@ -38,7 +40,7 @@ impl Setup {
         }
     }
 
-    /// Changes when the provider's key or configuration does, and reveals neither.
+    /// Changes when the provider's key, preset, address or parameters do, and reveals none.
     pub(crate) fn identity(&self, provider: &str, key: Option<&SecretString>) -> String {
         let digest = self.digests.get(provider).cloned().unwrap_or_default();
         let digest = digest.chain_update(key.map_or("", ExposeSecret::expose_secret)).finalize();

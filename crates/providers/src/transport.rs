@@ -105,7 +105,8 @@ impl Transport {
                 "{address} redirects, and a key is never sent on. If you trust the new address, make it the \
                  base_url in config.yaml: {target}"
             );
-            return Err(of_account(FaultClass::Rejected, message));
+            // Most often a captive portal, which will let us through later.
+            return Err(of_account(FaultClass::Unreachable, message));
         }
         Ok(Response { inner, idle, deadline })
     }

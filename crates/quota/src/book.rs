@@ -104,7 +104,7 @@ impl Book {
 
     /// Replaces the models. What was spent and learned stays, as do calls in flight.
     pub fn configure(&mut self, profiles: &[Profile]) {
-        self.models.clear();
+        let before = std::mem::take(&mut self.models);
         for profile in profiles {
             let ModelKey { provider, model } = &profile.key;
             // OpenRouter's paid models, for one, are not held to the allowance of its free ones.
@@ -114,6 +114,9 @@ impl Book {
                 model: self.page(provider, Some(model), false),
                 account: self.page(provider, None, outside_pools),
             };
+            if let Some((old, _)) = before.get(&profile.key) {
+                self.heed_raises(old, profile, pages);
+            }
             self.models.insert(profile.key.clone(), (profile.clone(), pages));
         }
         (0..self.ledgers.len()).for_each(|page| self.set_limits(page));

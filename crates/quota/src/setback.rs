@@ -5,8 +5,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::book::Pages;
 use crate::clock::{HOUR, MARGIN, MINUTE, Millis, SECOND, millis, timestamp};
-use crate::{Book, ModelKey, Refill, Scope, Window};
+use crate::{Book, Limit, ModelKey, Profile, Refill, Scope, Window};
 
 /// A refusal that holds for other requests too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,9 +65,7 @@ impl Book {
             Setback::Overloaded => back_off(2 * SECOND, 15 * MINUTE),
             Setback::Unreachable => back_off(SECOND, 5 * MINUTE),
             Setback::DayLimit => Some(self.end_of_day_limit(model, advised)),
-            Setback::NoCredit => {
-                advised.map(|span| now + span).or_else(|| self.end_of_month(model))
-            }
+            Setback::NoCredit => advised.map(|span| now + span).max(self.end_of_month(model)),
             Setback::BadKey | Setback::ModelGone => None,
         };
 
@@ -96,7 +95,35 @@ impl Book {
         }
     }
 
-    /// Notes a digest of the provider's key and configuration. When it differs from the last,
+    /// Lifts the block on a model that was said to be gone. Returns whether there was one.
+    pub fn reinstate(&mut self, model: &ModelKey) -> bool {
+        self.pages(model).is_some_and(|pages| {
+            let block = &mut self.edit(pages.model).entry.block;
+            block.take_if(|block| block.cause == Setback::ModelGone).is_some()
+        })
+    }
+
+    /// An owner who raises a number knows something new, so what was learned of it is dropped.
+    pub(crate) fn heed_raises(&mut self, old: &Profile, new: &Profile, pages: Pages) {
+        if new.context_window > old.context_window {
+            self.edit(pages.model).entry.context_window = None;
+        }
+        for limit in &new.limits {
+            let kind = |limit: &Limit| (limit.scope, limit.unit, limit.window);
+            let before = old.limits.iter().filter(|old| kind(old) == kind(limit));
+            if before.map(|old| old.amount).max().is_some_and(|amount| amount < limit.amount) {
+                let entry = &mut self.edit(pages.of(limit.scope)).entry;
+                entry.learned.retain(|known| (known.0, known.1) != (limit.unit, limit.window));
+                entry.block.take_if(|block| match block.cause {
+                    Setback::DayLimit => limit.window == Window::Day,
+                    Setback::NoCredit => limit.window == Window::Month,
+                    _ => false,
+                });
+            }
+        }
+    }
+
+    /// Notes a digest of the provider's key and address. When it differs from the last,
     /// what was learned no longer holds; what was spent still does. Returns whether it differed.
     pub fn identify(&mut self, provider: &str, identity: &str) -> bool {
         let account = self.page(provider, None, false);
@@ -133,7 +160,7 @@ impl Book {
         }
     }
 
-    /// Credit comes back by itself only where there is a monthly allowance.
+    /// When the monthly allowance renews, if the model is known to have one.
     fn end_of_month(&self, model: &ModelKey) -> Option<Millis> {
         let mut buckets = self.metered(model).map(|(bucket, _)| bucket);
         Some(buckets.find(|bucket| bucket.limit.window == Window::Month)?.expiry(self.millis()))

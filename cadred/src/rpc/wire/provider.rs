@@ -86,7 +86,7 @@ impl Wire for Result<Option<Key>> {
             Ok(Some(Key { source, .. })) => {
                 let kind = match source {
                     KeySource::Environment(_) => v1::KeySource::Environment,
-                    KeySource::HandedOver(_) => v1::KeySource::Client,
+                    KeySource::HandedOver(_) | KeySource::Typed(_) => v1::KeySource::Client,
                     KeySource::SystemdCredential => v1::KeySource::SystemdCredential,
                     KeySource::Command => v1::KeySource::Command,
                     KeySource::Keychain => v1::KeySource::Keychain,

@@ -123,3 +123,55 @@ fn the_gateways_futures_can_move_between_threads() {
     sendable(rig.call());
     sendable(rig.gateway.test_provider(&config, None));
 }
+
+#[tokio::test]
+async fn a_web_page_parks_a_run_and_fails_a_test() {
+    let server = Server::start(|_, _| Response::text(404, "<html>Sign in</html>")).await;
+    let config = provider("p", &server, [strong("m")]);
+    let mut rig = Rig::new([config.clone()]);
+    rig.change(|config| config.settings.max_wait = Duration::from_millis(100));
+    assert_eq!(parked(rig.call().await).0, WaitCause::Network);
+    let refusal = rig.gateway.test_provider(&config, None).await.unwrap_err();
+    assert!(refusal.contains("web page") && refusal.contains("base_url"), "{refusal}");
+}
+
+#[tokio::test]
+async fn a_spent_month_parks_a_run_with_an_end() {
+    for (status, words) in [
+        (429, "You have reached your monthly usage limit"),
+        (402, "You have depleted your monthly included credits"),
+    ] {
+        let server = Server::start(move |_, _| Response::error(status, "", words)).await;
+        let (_, wait) = parked(Rig::new([provider("p", &server, [strong("m")])]).call().await);
+        assert!(wait > Some(Duration::from_secs(23 * 3600)), "{words}: {wait:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_model_that_is_still_listed_is_tried_again() {
+    let server = Server::start(|number, _| match number {
+        0 => Response::error(404, "model_not_found", "No such model"),
+        _ => Response::ok(),
+    })
+    .await;
+    let rig = Rig::new([provider("p", &server, [strong("m")])]);
+    assert_fails(rig.call().await, "provider refresh p");
+    rig.gateway.reinstate([cadre_quota::ModelKey::new("p", "m")]);
+    rig.call().await.unwrap();
+}
+
+#[tokio::test]
+async fn a_days_block_outlasts_an_edit_unless_that_raises_the_limit() {
+    let server = Server::start(|number, _| match number {
+        0 => Response::error(429, "", "Your daily limit is used up"),
+        _ => Response::ok(),
+    })
+    .await;
+    let mut rig =
+        Rig::new([provider("p", &server, [ModelConfig { rpd: Some(50), ..strong("m") }])]);
+    parked(rig.call().await);
+    rig.change(|config| config.providers[0].models[0].family = Some("other".to_owned()));
+    parked(rig.call().await);
+    rig.change(|config| config.providers[0].models[0].rpd = Some(500));
+    rig.call().await.unwrap();
+}

@@ -29,7 +29,7 @@ impl Seen {
 pub(crate) struct Response {
     status: u16,
     headers: String,
-    body: Value,
+    body: String,
 }
 
 impl Response {
@@ -51,7 +51,11 @@ impl Response {
     }
 
     pub(crate) fn json(status: u16, body: Value) -> Self {
-        Self { status, headers: String::new(), body }
+        Self::text(status, &body.to_string())
+    }
+
+    pub(crate) fn text(status: u16, body: &str) -> Self {
+        Self { status, headers: String::new(), body: body.to_owned() }
     }
 
     pub(crate) fn header(mut self, name: &str, value: &str) -> Self {

@@ -34,7 +34,8 @@ pub(super) fn of(model: &ModelConfig, config: &ProviderConfig, provider: &Provid
     };
     let shared = |unit, window, amount| {
         let presets_own = pool(unit, window).filter(|pool| pool.amount == amount);
-        let applies = pool(unit, window).is_none() || preset.is_free_model(&model.name);
+        // Paid models are outside the preset's free pool, but never outside the owner's number.
+        let applies = presets_own.is_none() || preset.is_free_model(&model.name);
         let origin = presets_own.map_or(Origin::Owner, |pool| pool.origin);
         applies.then(|| limit(Scope::Account, unit, window, amount, origin))
     };

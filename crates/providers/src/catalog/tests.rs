@@ -113,3 +113,15 @@ fn the_demo_has_two_families_and_needs_nothing() {
     assert_ne!(models[0].family, models[1].family);
     assert!(models.iter().all(|model| model.limits.is_empty() && model.provider.key.is_none()));
 }
+
+#[test]
+fn a_paid_model_is_held_to_the_owners_number_and_not_to_the_presets() {
+    let mut config =
+        ProviderConfig { models: vec![ModelConfig::new("paid")], ..added("openrouter") };
+    assert_eq!(limits(&config, 0), []);
+    config.account.get_or_insert_default().rpd = Some(3);
+    assert_eq!(
+        limits(&config, 0),
+        [(Scope::Account, Unit::Requests, Window::Day, 3, Origin::Owner)]
+    );
+}

@@ -25,6 +25,8 @@ const LONGEST_MESSAGE: usize = 400;
 const LONGEST_MINUTE_WAIT: Duration = Duration::from_secs(15 * 60);
 /// When to probe a usage window whose end the provider keeps to itself.
 const UNKNOWN_WINDOW_WAIT: Duration = Duration::from_secs(3600);
+/// When to probe a month's allowance, which may renew on any day of the calendar.
+const MONTHLY_PROBE_WAIT: Duration = Duration::from_secs(24 * 3600);
 
 /// The classes that a provider's own error codes can name in a preset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -43,6 +45,12 @@ pub(crate) enum Cause {
 
 impl Refusal<'_> {
     pub(crate) fn fault(&self, quirks: &Quirks, now: Timestamp) -> Fault {
+        if self.is_from_a_stranger() {
+            return Fault {
+                scope: Scope::Account,
+                ..Fault::new(FaultClass::Unreachable, self.summary())
+            };
+        }
         let mut cause = self.cause();
         let mut retry_after = self.advised_wait(now);
         // An aggregator's trouble with its supplier says nothing about our key or our credit.
@@ -59,6 +67,9 @@ impl Refusal<'_> {
                 retry_after.filter(|wait| !self.says(&["perday"]) || *wait > LONGEST_MINUTE_WAIT);
             retry_after =
                 retry_after.or(self.says(phrases::USAGE_WINDOW).then_some(UNKNOWN_WINDOW_WAIT));
+        }
+        if cause == Cause::NoCredit && self.renews_monthly() {
+            retry_after = retry_after.max(Some(MONTHLY_PROBE_WAIT));
         }
         let could_be_a_rule = match cause {
             Cause::Rejected => true,
@@ -145,6 +156,22 @@ impl Refusal<'_> {
             .iter()
             .any(|(name, value)| name.starts_with("x-ratelimit-limit") && value == "0");
         self.status == 429 && (zero_header || self.number_after(&["limit: "]) == Some(0))
+    }
+
+    fn renews_monthly(&self) -> bool {
+        let is_allowance = self.says(phrases::LIMIT) || self.says(&["included credits"]);
+        self.says(phrases::MONTH) && is_allowance && !self.has_no_allowance()
+    }
+
+    /// A captive portal or a proxy answered in the API's place. The pages with which a provider's
+    /// own front door reports size, rate or an outage keep their meaning.
+    fn is_from_a_stranger(&self) -> bool {
+        let is_page = self.error.is_string() && self.text.trim_start().starts_with('<');
+        match self.status {
+            407 | 511 => true,
+            408 | 413 | 429 | 500.. => false,
+            _ => is_page,
+        }
     }
 
     fn is_upstream(&self) -> bool {

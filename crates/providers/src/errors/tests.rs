@@ -223,6 +223,11 @@ fn the_body_decides_before_the_status() {
             Model,
         ),
         ("custom", 404, plain("The model tool-use-8b is not supported."), ModelGone, Model),
+        ("custom", 403, json!("<html>Unauthorized: sign in</html>"), Unreachable, Account),
+        ("custom", 404, json!("\n<!DOCTYPE html><p>Not found"), Unreachable, Account),
+        ("custom", 200, json!("<html>Welcome, guest</html>"), Unreachable, Account),
+        ("custom", 407, json!(null), Unreachable, Account),
+        ("custom", 413, json!("<html>413</html>"), TooLarge, Model),
         ("custom", 502, json!("<html>Bad gateway</html>"), Overloaded, Model),
         ("custom", 400, plain("Each tool call needs its result."), Rejected, Model),
     ];

@@ -24,7 +24,7 @@ const SHORTEST_SECRET: usize = 8;
 /// The keys of one process. They live in memory, and reach a disk only through the OS keychain.
 pub struct Keys {
     environment: HashMap<String, SecretString>,
-    handed_over: RwLock<HashMap<String, SecretString>>,
+    handed_over: RwLock<HashMap<String, Key>>,
     /// Keys from the sources that are slow to ask. Failures are never cached.
     fetched: RwLock<HashMap<KeySpec, Key>>,
     /// Held while asking those sources, so that many runs cause one passphrase prompt.
@@ -77,13 +77,24 @@ impl Keys {
     pub fn hand_over(&self, name: &str, value: &str) -> bool {
         let Ok(secret) = self.admit(value) else { return false };
         let mut handed_over = self.handed_over.write();
-        let current = handed_over.get(name).or_else(|| self.environment.get(name));
+        let current =
+            handed_over.get(name).map(|key| &key.secret).or_else(|| self.environment.get(name));
         let changed =
             current.is_none_or(|old| trimmed(old.expose_secret()) != secret.expose_secret());
         if changed {
-            handed_over.insert(name.to_owned(), secret);
+            handed_over.insert(
+                name.to_owned(),
+                Key { secret, source: KeySource::HandedOver(name.to_owned()) },
+            );
         }
         changed
+    }
+
+    /// Keeps a typed key in memory, ahead of every other source.
+    pub fn hold(&self, spec: &KeySpec, secret: SecretString) {
+        let name = spec.own_variable();
+        let source = KeySource::Typed(name.clone());
+        self.handed_over.write().insert(name, Key { secret, source });
     }
 
     /// The key, if it is already in memory. Never blocks.
@@ -184,8 +195,8 @@ impl Keys {
 
     fn in_variables(&self, spec: &KeySpec) -> Result<Option<Key>, KeyError> {
         for name in spec.variables() {
-            if let Some(secret) = self.handed_over.read().get(&name).cloned() {
-                return Ok(Some(Key { secret, source: KeySource::HandedOver(name) }));
+            if let Some(key) = self.handed_over.read().get(&name).cloned() {
+                return Ok(Some(key));
             }
             let value =
                 self.environment.get(&name).map_or("", |value| trimmed(value.expose_secret()));

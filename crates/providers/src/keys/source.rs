@@ -43,6 +43,8 @@ pub enum KeySource {
     Environment(String),
     /// This variable in a client's environment.
     HandedOver(String),
+    /// Typed in and not stored. It stands in for this variable.
+    Typed(String),
     SystemdCredential,
     Command,
     Keychain,
@@ -51,7 +53,7 @@ pub enum KeySource {
 impl KeySource {
     /// Whether the daemon is sure to find the key again after a restart.
     pub fn survives_reboot(&self) -> bool {
-        !matches!(self, Self::Environment(_) | Self::HandedOver(_))
+        !matches!(self, Self::Environment(_) | Self::HandedOver(_) | Self::Typed(_))
     }
 }
 
@@ -60,6 +62,7 @@ impl fmt::Display for KeySource {
         match self {
             Self::Environment(name) => write!(f, "${name} in the daemon's environment"),
             Self::HandedOver(name) => write!(f, "${name}, held in memory"),
+            Self::Typed(_) => f.write_str("what you typed, held in memory"),
             Self::SystemdCredential => f.write_str("a systemd credential"),
             Self::Command => f.write_str("key_command"),
             Self::Keychain => f.write_str("the OS keychain"),

@@ -95,3 +95,12 @@ fn a_malformed_key_is_refused_without_being_quoted() {
         matches!(error, KeyError::Malformed(why) if why.contains("$GROQ_API_KEY") && !why.contains("halves"))
     );
 }
+
+#[test]
+fn a_typed_key_is_not_said_to_come_from_a_variable() {
+    let spec = KeySpec { provider: "p".into(), key_ref: "p".into(), variable: None, command: None };
+    let keys = Keys::new([]);
+    keys.hold(&spec, "typed-at-the-prompt".into());
+    let source = keys.lookup(&spec).unwrap().source;
+    assert!(!source.survives_reboot() && !source.to_string().contains("CADRE_KEY"), "{source}");
+}

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::embedded_json;
 use super::notation::ARGUMENT_KEYS;
 use super::synonyms::{ARGUMENTS, folded, targets};
 use crate::ToolSpec;
+use crate::loose_json::Arguments;
 
 pub(super) fn conform(written: Vec<(String, Value)>, tool: &ToolSpec) -> Map<String, Value> {
     let Some(properties) = tool.parameters["properties"].as_object() else {
@@ -40,6 +41,21 @@ pub(super) fn conform(written: Vec<(String, Value)>, tool: &ToolSpec) -> Map<Str
         restate_line_range(&mut arguments);
     }
     arguments
+}
+
+/// One set of arguments for each of `edits: [..]`, where the tool makes one edit a call.
+pub(super) fn split_edits(written: &Arguments, tool: &ToolSpec) -> Option<Vec<Arguments>> {
+    let properties = tool.parameters["properties"].as_object()?;
+    if !properties.contains_key("old") || properties.contains_key("edits") {
+        return None;
+    }
+    let (lists, shared): (Arguments, Arguments) =
+        unwrapped(written.clone(), properties).into_iter().partition(|(name, _)| name == "edits");
+    let edits = coerce(lists.into_iter().next()?.1, &json!({"type": "array"}));
+    let with_shared = |edit: &Value| {
+        Some(shared.iter().cloned().chain(edit.as_object()?.clone()).collect::<Arguments>())
+    };
+    edits.as_array().filter(|edits| !edits.is_empty())?.iter().map(with_shared).collect()
 }
 
 /// Whether every required argument is there, and every declared one has its type.
@@ -131,7 +147,18 @@ fn has_type(value: &Value, schema: &Value) -> bool {
     types.is_empty() || types.contains(&kind)
 }
 
+/// The value inside `{"type": "string", "value": ..}`, which small models copy from the schema.
+fn described_value(value: &Value) -> Option<&Value> {
+    const TYPES: [&str; 6] = ["string", "integer", "number", "boolean", "array", "object"];
+    let is_known = |key: &String| ["type", "value", "description"].contains(&key.as_str());
+    let is_wrapper =
+        value.as_object()?.keys().all(is_known) && TYPES.contains(&value["type"].as_str()?);
+    value.get("value").filter(|_| is_wrapper)
+}
+
 fn coerce(value: Value, schema: &Value) -> Value {
+    let value =
+        described_value(&value).filter(|_| !has_type(&value, schema)).cloned().unwrap_or(value);
     let converted = || {
         types(schema)
             .into_iter()

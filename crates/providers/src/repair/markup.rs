@@ -1,4 +1,4 @@
-//! Arguments written as tags. None of these notations escapes anything, so none is XML.
+//! Arguments written as tags. Only attributes escape anything, so none of this is XML.
 
 use crate::loose_json::{Arguments, Broken};
 
@@ -8,6 +8,15 @@ const PARAMETER_TAGS: [(&str, &str, &str); 4] = [
     ("<parameter name=", ">", "</parameter>"),
     ("<param name=", ">", "</param>"),
     ("<arg_key>", "<arg_value>", "</arg_value>"),
+];
+/// `&amp;` is last, so that nothing is decoded twice.
+const ENTITIES: [(&str, &str); 6] = [
+    ("&quot;", "\""),
+    ("&apos;", "'"),
+    ("&lt;", "<"),
+    ("&gt;", ">"),
+    ("&#10;", "\n"),
+    ("&amp;", "&"),
 ];
 const CALL_ENDS: [&str; 3] = ["</function>", "</invoke>", "</tool_call>"];
 
@@ -51,11 +60,49 @@ pub(super) fn elements<'a>(text: &'a str, end: &str) -> Result<(Arguments, &'a s
     }
 }
 
+/// The name in a `<name key=`, and the text from the key on.
+pub(super) fn tag_with_attributes(text: &str) -> Option<(&str, &str)> {
+    let (name, after) = word(text.strip_prefix('<')?)?;
+    let after = after.trim_start();
+    word(after)?.1.starts_with('=').then_some((name, after))
+}
+
+/// Reads `path="a.py"/>`, or `path="a.py">` and a body up to the end of the element `name`.
+pub(super) fn attributes<'a>(name: &str, text: &'a str) -> Result<(Arguments, &'a str), Broken> {
+    let mut arguments = Vec::new();
+    let mut rest = text;
+    while let Some((key, after)) = word(rest) {
+        let quoted = |quote: char| after.strip_prefix('=')?.strip_prefix(quote)?.split_once(quote);
+        let (value, after) = quoted('"').or_else(|| quoted('\'')).ok_or(Broken::Unclosed)?;
+        let value =
+            ENTITIES.iter().fold(value.to_owned(), |text, (from, to)| text.replace(from, to));
+        arguments.push((key.to_owned(), value.into()));
+        rest = after.trim_start();
+    }
+    if let Some(after) = rest.strip_prefix("/>") {
+        return Ok((arguments, after));
+    }
+    let (inside, end) = (rest.strip_prefix('>').ok_or(Broken::Unclosed)?, format!("</{name}>"));
+    let (body, after) = inside.split_once(&end).ok_or(Broken::Unclosed)?;
+    let is_argument = |(key, _): &(String, _)| ["content", "old", "new"].contains(&key.as_str());
+    match elements(inside, &end) {
+        Ok((children, _)) if children.iter().all(is_argument) => arguments.extend(children),
+        // A body that is a file of markup is one value.
+        _ => arguments.push((String::new(), unpadded(body).into())),
+    }
+    Ok((arguments, after))
+}
+
+/// The identifier at the start of `text`, and what follows it.
+pub(super) fn word(text: &str) -> Option<(&str, &str)> {
+    let end = text.find(|c: char| !c.is_alphanumeric() && c != '_')?;
+    (end > 0).then(|| text.split_at(end))
+}
+
 /// The name in a plain `<name>`, and what follows the tag.
 pub(super) fn opening_tag(text: &str) -> Option<(&str, &str)> {
-    let inside = text.strip_prefix('<')?;
-    let (name, after) = inside.split_at(inside.find(|c: char| !c.is_alphanumeric() && c != '_')?);
-    Some((name, after.strip_prefix('>').filter(|_| !name.is_empty())?))
+    let (name, after) = word(text.strip_prefix('<')?)?;
+    Some((name, after.strip_prefix('>')?))
 }
 
 /// A closing tag counts only where the notation goes on after it, since the value may be a file

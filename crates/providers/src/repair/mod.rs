@@ -48,6 +48,7 @@ pub(crate) fn understand(draft: Draft, request: &ChatRequest, json_protocol: boo
         }
     }
 
+    attempts = attempts.into_iter().flat_map(|attempt| one_edit_each(attempt, request)).collect();
     if attempts.len() > MAX_CALLS {
         attempts = vec![Err(Flaw::Garbled(
             "Your reply made too many calls, and none was run. Make a few.".to_owned(),
@@ -112,6 +113,27 @@ fn native(call: DraftCall, cut_off: bool) -> Vec<Result<Written, Flaw>> {
         })
     };
     parsed.map_or_else(|flaw| vec![Err(flaw)], |sets| sets.into_iter().map(written).collect())
+}
+
+fn one_edit_each(
+    attempt: Result<Written, Flaw>,
+    request: &ChatRequest,
+) -> Vec<Result<Written, Flaw>> {
+    let Ok(call) = &attempt else { return vec![attempt] };
+    let tool = names::resolve_call(&call.name, &call.arguments, &request.tools);
+    let Some(edits) = tool.and_then(|tool| arguments::split_edits(&call.arguments, tool)) else {
+        return vec![attempt];
+    };
+    let mut signature = call.signature.clone();
+    let written = |arguments| {
+        Ok(Written {
+            id: call.id.clone(),
+            name: call.name.clone(),
+            arguments,
+            signature: signature.take(),
+        })
+    };
+    edits.into_iter().map(written).collect()
 }
 
 fn unreadable(what: &str, broken: &Broken) -> Flaw {

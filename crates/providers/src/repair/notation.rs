@@ -45,6 +45,13 @@ pub(super) fn call(text: &str) -> Read<'_> {
     if let Some(named) = FUNCTION_TAGS.iter().find_map(|tag| text.strip_prefix(tag)) {
         return named_call(named.trim_start_matches(['"', '\'']));
     }
+    if let Some((tag, inside)) = markup::tag_with_attributes(text) {
+        let (arguments, rest) = markup::attributes(tag, inside)?;
+        return Ok((vec![written(tag, arguments)], rest));
+    }
+    if tool_in_yaml(text).is_some() {
+        return yaml_call(text);
+    }
     if let Some((tag, inside)) = markup::opening_tag(text) {
         if NAME_KEYS.contains(&tag) {
             let (members, rest) = markup::elements(text, "</")?;
@@ -61,6 +68,29 @@ pub(super) fn call(text: &str) -> Read<'_> {
             Ok((calls_in(value)?, rest))
         }
     }
+}
+
+/// The tool that a YAML call names on its first line. Much YAML starts with `name:`, so that key
+/// counts only with arguments on the next line.
+pub(super) fn tool_in_yaml(text: &str) -> Option<&str> {
+    let mut lines = text.trim_start_matches("- ").lines().map(|line| line.trim().split_once(':'));
+    let (key, name) = lines.next()??;
+    let has_arguments = lines.next().flatten().is_some_and(|(key, _)| ARGUMENT_KEYS.contains(&key));
+    let name = name.trim_matches([' ', '"', '\'']);
+    let is_call = key.starts_with("tool") || has_arguments;
+    let is_name = !name.is_empty() && !name.contains([' ', '(', '{']);
+    (NAME_KEYS.contains(&key) && is_call && is_name).then_some(name)
+}
+
+/// Reads up to the closing fence or tag, or else to the end.
+fn yaml_call(text: &str) -> Read<'_> {
+    let end = ["\n```", "\n</"].iter().filter_map(|closer| text.find(closer)).min();
+    let (yaml, rest) = text.split_at(end.map_or(text.len(), |newline| newline + 1));
+    let value: Value = serde_yaml::from_str(yaml).map_err(|error| {
+        let at = error.location().and_then(|place| yaml.get(place.index()..)).unwrap_or(yaml);
+        Broken::Syntax { expected: "valid YAML", found: at.chars().take(30).collect() }
+    })?;
+    Ok((calls_in(value)?, rest))
 }
 
 /// Reads the `arguments` string of a call. Several objects in a row are several calls.

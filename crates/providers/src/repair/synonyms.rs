@@ -14,7 +14,7 @@ pub(super) const TOOLS: &[(&str, &str)] = &[
     ("write_file", "write create createfile savefile writetofile filewrite createnewfile"),
     (
         "edit_file",
-        "edit replace strreplace searchreplace searchandreplace replaceinfile replacestringinfile modifyfile fileedit",
+        "edit replace strreplace searchreplace searchandreplace replaceinfile replacestringinfile modifyfile fileedit multiedit",
     ),
     ("post_note", "note addnote writenote leavenote postmessage"),
     ("run_check", "check runchecks runtest runtests executecheck"),

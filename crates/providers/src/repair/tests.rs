@@ -76,6 +76,11 @@ fn a_call_is_read_in_every_notation() {
         "<tool_call>read_file\n<arg_key>path</arg_key>\n<arg_value>a.py</arg_value>\n<arg_key>start_line</arg_key><arg_value>3</arg_value>\n</tool_call>",
         "<tool_call><name>read_file</name><arguments>ARGS</arguments></tool_call>",
         "<read_file>\n<path>a.py</path>\n<start_line>3</start_line>\n</read_file>",
+        r#"<read_file path="a.py" start_line='3'/>"#,
+        "First the file.\n<read_file path=\"a.py\" start_line=\"3\"></read_file>",
+        "First the file.\n```yaml\ntool: read_file\narguments:\n  path: a.py\n  start_line: 3\n```",
+        "name: read_file\nargs: {path: a.py, start_line: 3}",
+        r#"{"tool": "read_file", "path": {"type": "string", "value": "a.py"}, "start_line": {"type": "integer", "value": "3"}}"#,
         "Thought: look first.\nAction: read_file\nAction Input: ARGS",
         "<|channel|>analysis<|message|>Look.<|end|><|start|>assistant<|channel|>commentary to=functions.read_file <|constrain|>json<|message|>ARGS<|call|>",
         "<|tool_calls_section_begin|><|tool_call_begin|>functions.read_file:0<|tool_call_argument_begin|>ARGS<|tool_call_end|><|tool_calls_section_end|>",
@@ -394,4 +399,35 @@ fn deep_nesting_and_endless_repetition_are_survived() {
             assert!(said(&format!("{lead}{text}")).calls.len() <= 1);
         }
     }
+}
+
+#[test]
+fn a_files_content_may_be_an_attribute_or_the_body() {
+    let expected = json!([["write_file", {"path": "a", "content": "<p>b</p>"}]]);
+    for text in [
+        r#"<write_file path="a" content="&lt;p>b&lt;/p>"/>"#,
+        "<write_file path=\"a\">\n<p>b</p>\n</write_file>",
+    ] {
+        assert_gives(&said(text), &expected, text);
+    }
+}
+
+#[test]
+fn a_plain_attempt_at_a_call_is_never_an_answer() {
+    for text in [
+        r#"<write_file path="a" content="say "hi""/>"#,
+        "I'll write it.\n<write_file path=a>",
+        "```yaml\ntool: write_file\narguments:\n  path: [a\n```",
+    ] {
+        assert!(matches!(said(text).flaw, Some(Flaw::Garbled(_))), "{text}");
+    }
+    let workflow = "```yaml\nname: search\non: push\n```";
+    assert_gives(&said(workflow), &json!([]), workflow);
+}
+
+#[test]
+fn a_list_of_edits_becomes_a_call_for_each() {
+    let edits = r#"{"path": "a", "edits": [{"oldText": "1", "newText": "2"}, {"oldText": "3", "newText": ""}]}"#;
+    let edit = |old, new| json!(["edit_file", {"path": "a", "old": old, "new": new}]);
+    assert_gives(&called("edit_file", edits), &json!([edit("1", "2"), edit("3", "")]), edits);
 }

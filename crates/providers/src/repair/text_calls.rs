@@ -135,7 +135,8 @@ impl Reading<'_> {
             {
                 continue;
             }
-            let alone = without_opening_fence(&text[..start]).trim().is_empty();
+            let lead = without_opening_fence(&text[..start]).trim();
+            let alone = lead.is_empty();
             match notation::call(candidate) {
                 Ok((calls, rest))
                     if self.are_meant(
@@ -149,7 +150,9 @@ impl Reading<'_> {
                 }
                 Err(broken)
                     if self.opens_like_a_call(candidate)
-                        && (alone || broken == Broken::InsideString || self.json_protocol) =>
+                        && (broken == Broken::InsideString
+                            || self.json_protocol
+                            || reads_as_doing(lead, "", true)) =>
                 {
                     attempts.push(Err(unreadable("Your tool call", &broken)));
                     end = text.len();
@@ -162,8 +165,8 @@ impl Reading<'_> {
                 }
             }
             first = first.or(Some(start));
-            is_code |=
-                candidate.split('(').next().is_some_and(|head| !head.contains(['{', '<', '[']));
+            is_code |= notation::tool_in_yaml(candidate).is_none()
+                && candidate.split('(').next().is_some_and(|head| !head.contains(['{', '<', '[']));
         }
         let before = without_opening_fence(&text[..first.unwrap_or_default()]).trim();
         let after = without_closers(&text[end..]);
@@ -180,9 +183,11 @@ impl Reading<'_> {
             .split(|c: char| !c.is_alphanumeric() && !"_.".contains(c))
             .next();
         text.trim_start_matches(['[', ' ', '\n']).starts_with('{')
-            || word.is_some_and(|word| {
-                word.len() < 64 && names::declared(word, &self.request.tools).is_some()
-            })
+            || notation::tool_in_yaml(text).or(word).is_some_and(|name| self.is_offered(name))
+    }
+
+    fn is_offered(&self, name: &str) -> bool {
+        name.len() < 64 && names::declared(name, &self.request.tools).is_some()
     }
 
     /// A tool that is not on offer counts only in a reply that can be nothing but a call.
@@ -207,14 +212,25 @@ impl Reading<'_> {
         !calls.is_empty() && calls.iter().all(is_meant)
     }
 
-    /// Whether broken JSON starts as `{"name": "a tool on offer"`.
+    /// Whether broken text starts as a call of a tool on offer: `{"name": "tool"`, `tool: tool`,
+    /// `<tool key=`, `<tool><key>` or `tool(key=`.
     fn opens_like_a_call(&self, text: &str) -> bool {
+        let with_elements = markup::opening_tag(text)
+            .filter(|(_, inside)| markup::opening_tag(inside.trim_start()).is_some());
+        let with_keywords = markup::word(text).filter(|(_, after)| {
+            let key = after.strip_prefix('(').and_then(|inside| markup::word(inside.trim_start()));
+            key.is_some_and(|(_, after)| after.starts_with('='))
+        });
+        let named = markup::tag_with_attributes(text).or(with_elements).or(with_keywords);
+        if let Some(name) = named.map(|(name, _)| name).or_else(|| notation::tool_in_yaml(text)) {
+            return self.is_offered(name);
+        }
         let mut words = text
             .split(|c: char| !c.is_alphanumeric() && !"_.".contains(c))
             .filter(|word| !word.is_empty());
         text.starts_with(['{', '['])
             && words.next().is_some_and(|key| NAME_KEYS.contains(&key))
-            && words.next().is_some_and(|name| names::declared(name, &self.request.tools).is_some())
+            && words.next().is_some_and(|name| self.is_offered(name))
     }
 }
 

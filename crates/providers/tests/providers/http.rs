@@ -139,7 +139,7 @@ async fn a_redirect_is_not_followed() {
     let server =
         Server::answering(307, &format!("location: {}\r\n", elsewhere.url), &Value::Null).await;
     let fault = chat(&server.model("custom")).await.outcome.unwrap_err();
-    assert!(fault.class == FaultClass::Rejected && fault.message.contains(&elsewhere.url));
+    assert!(fault.class == FaultClass::Unreachable && fault.message.contains(&elsewhere.url));
     assert!(elsewhere.requests.lock().is_empty());
 }
 
