@@ -70,7 +70,7 @@ impl Agents {
                 self.tasks.retain(|(_, doing)| matches!(doing, Doing::Asking { .. }));
             }
             EventKind::AgentStarted { .. } | EventKind::Replied { .. } => {
-                self.set(origin, Doing::Working)
+                self.set(origin, Doing::Working);
             }
             EventKind::Waiting(wait) => self.set(origin, Doing::Held(wait)),
             EventKind::Calling { provider, model } => {

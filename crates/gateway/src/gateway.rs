@@ -151,7 +151,7 @@ impl Gateway {
     pub fn reinstate(&self, listed: impl IntoIterator<Item = cadre_quota::ModelKey>) {
         let mut lifted = false;
         self.change(|state| {
-            listed.into_iter().for_each(|model| lifted |= state.book.reinstate(&model))
+            listed.into_iter().for_each(|model| lifted |= state.book.reinstate(&model));
         });
         if lifted {
             self.announce_change();
