@@ -219,5 +219,6 @@ pub(crate) async fn with_environment(
     spec: api::RunSpec,
     client: &Client,
 ) -> Result<Option<api::RunSpec>> {
-    Ok(Some(api::RunSpec { environment: Some(client.environment().await?), ..spec }))
+    let environment = client.environment_for(Some(spec.clone())).await?;
+    Ok(Some(api::RunSpec { environment: Some(environment), ..spec }))
 }

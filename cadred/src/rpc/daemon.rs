@@ -3,7 +3,7 @@ use std::sync::Arc;
 use cadre_client::{PROTOCOL, VERSION, v1};
 use cadre_store::{Run, Status};
 
-use super::spec::receive;
+use super::spec::{receive, run_request};
 use super::wire::{Wire, same_variants};
 use crate::daemon::Daemon;
 use crate::doctor;
@@ -70,8 +70,11 @@ async fn select_variables(
     daemon: &Daemon,
     request: v1::SelectVariablesRequest,
 ) -> Result<v1::SelectVariablesResponse> {
-    let sieve = Sieve::new(&daemon.config());
-    Ok(v1::SelectVariablesResponse {
-        names: request.names.into_iter().filter(|name| sieve.wants(name)).collect(),
-    })
+    let for_containers = match request.spec {
+        Some(spec) => daemon.engine.container_variables(&run_request(daemon, spec).await?).await,
+        None => Vec::new(),
+    };
+    let (sieve, mut names) = (Sieve::new(&daemon.config()), request.names);
+    names.retain(|name| sieve.wants(name) || for_containers.contains(name));
+    Ok(v1::SelectVariablesResponse { names })
 }

@@ -93,7 +93,8 @@ pub(super) async fn run_request(daemon: &Daemon, spec: v1::RunSpec) -> Result<Ru
         Some(path) => Some(caller::project(daemon, path).await?),
         None => None,
     };
-    Ok(RunRequest {
+    let mut given = spec.environment.clone().unwrap_or_default().variables;
+    let mut request = RunRequest {
         org_origin: org.origin().to_owned(),
         org_source: org.text()?,
         goal: spec.goal,
@@ -108,11 +109,16 @@ pub(super) async fn run_request(daemon: &Daemon, spec: v1::RunSpec) -> Result<Ru
         demo: spec.demo,
         private: spec.private,
         env: receive(daemon, spec.environment),
+        container_env: Variables::new(),
         team: caller::team(daemon, non_empty(spec.team))?,
         allowed_models: Vec::new(),
         confined_by: caller.guest().map(str::to_owned).or(author),
         user: caller.user,
-    })
+    };
+    let named = daemon.engine.container_variables(&request).await;
+    given.retain(|name, value| named.contains(name) && daemon.gateway.redact(value) == *value);
+    request.container_env = given;
+    Ok(request)
 }
 
 pub(super) fn non_empty(text: String) -> Option<String> {

@@ -153,10 +153,18 @@ impl Client {
 
     /// Those of this process's variables that the daemon wants: toolchains and provider keys.
     pub async fn environment(&self) -> Result<v1::Environment, Error> {
+        self.environment_for(None).await
+    }
+
+    /// [`Self::environment`], and also the variables that the container checks of `spec` name.
+    pub async fn environment_for(
+        &self,
+        spec: Option<v1::RunSpec>,
+    ) -> Result<v1::Environment, Error> {
         let mut all: BTreeMap<String, String> = std::env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
             .collect();
-        let request = v1::SelectVariablesRequest { names: all.keys().cloned().collect() };
+        let request = v1::SelectVariablesRequest { names: all.keys().cloned().collect(), spec };
         let wanted = self.daemon().select_variables(request).await?.into_inner().names;
         let variables = wanted.iter().filter_map(|name| all.remove_entry(name)).collect();
         Ok(v1::Environment { variables })

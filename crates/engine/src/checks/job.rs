@@ -31,7 +31,10 @@ pub(super) async fn job(
     let lend = lender.iter().flat_map(|(top, folders)| {
         folders.iter().map(move |it| Lent { from: top.join(it), to: site.top().join(it) })
     });
-    let env = run.request.env.clone();
+    let mut env = run.request.env.clone();
+    if check.runner != Runner::Subprocess {
+        env.extend(run.request.container_env.clone());
+    }
     let in_home = |path: &PathBuf| match (path.strip_prefix("~"), env.get("HOME")) {
         (Ok(rest), Some(home)) => Path::new(home).join(rest),
         _ => path.clone(),

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use cadre_checks::Tree;
-use cadre_org::{Check, ChecksFile};
+use cadre_org::{Check, ChecksFile, Runner};
 use cadre_repository::Project;
 use cadre_sandbox::Environment;
+use cadre_store::RunRequest;
 
-use super::FILE;
-use crate::{Engine, Error, blocking};
+use super::{FILE, wants_all};
+use crate::{Engine, Error, admit, blocking};
 
 pub struct ProjectChecks {
     /// The folder that they run in, where `.cadre/checks.yaml` belongs.
@@ -21,6 +22,31 @@ pub struct ProjectChecks {
 }
 
 impl Engine {
+    /// The caller's variables that a run's container checks name. What is wrong with the request is
+    /// for [`Engine::admit`] to say.
+    pub async fn container_variables(&self, request: &RunRequest) -> Vec<String> {
+        let (Ok(org), None) = (admit::parse_org(request), &request.confined_by) else {
+            return Vec::new();
+        };
+        let (folder, base) =
+            (request.project.clone().filter(|_| wants_all(&org)), request.base.clone());
+        let declared = move || {
+            let project = Project::open(folder?).ok()?;
+            let path = [&project.subfolder, FILE].join("/");
+            let bytes = project
+                .read_at(&project.resolve(base.as_deref()).ok()?, path.trim_start_matches('/'))
+                .ok()??;
+            cadre_org::parse_checks(FILE, &bytes).ok()
+        };
+        let checks =
+            blocking(declared).await.unwrap_or_default().checks.into_iter().chain(org.checks);
+        let named = checks.flat_map(|check| match check.runner {
+            Runner::Container(container) => container.env,
+            Runner::Subprocess => Vec::new(),
+        });
+        named.collect()
+    }
+
     /// The checks that a run on `folder` would get.
     pub async fn project_checks(
         &self,

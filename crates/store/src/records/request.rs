@@ -31,6 +31,8 @@ pub struct RunRequest {
     pub private: bool,
     /// The caller's variables that checks may see; a service has none of its own.
     pub env: BTreeMap<String, String>,
+    /// Further variables that container checks name. Only those checks see them.
+    pub container_env: BTreeMap<String, String>,
     /// The holder of the token that asked. The command line has none.
     pub user: Option<String>,
     pub team: Option<String>,
