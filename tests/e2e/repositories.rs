@@ -191,7 +191,7 @@ fn by_default_a_check_can_neither_read_nor_write_the_owners_home() {
 fn a_container_check_gets_the_variables_that_it_names_and_no_other_check_does() {
     let (_provider, mut cadre) = fixing();
     let (engine, seen) = (cadre.file("bin/podman"), cadre.file("seen"));
-    write(&engine, format!("#!/bin/sh\n(echo \"$@\"; env) >>'{}'\n", seen.display()));
+    write(&engine, format!("#!/bin/sh\necho \"$@\" >>'{}'\n", seen.display()));
     std::fs::set_permissions(&engine, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
     cadre.put_first_on_path(engine.parent().unwrap());
     cadre.set_variable("SHOP_REGION", "north-by-east");
@@ -205,6 +205,6 @@ fn a_container_check_gets_the_variables_that_it_names_and_no_other_check_does() 
 
     cadre.job("solo", &repo, &[]).succeeds();
 
-    assert_has!(read(&seen), "north-by-east");
+    assert_has!(read(&seen), "--env=SHOP_REGION=north-by-east");
     assert_lacks!(read(&seen), "not-asked-for");
 }
