@@ -2,12 +2,14 @@
 //! holds one page and slows no run.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use cadre_client::v1;
 use cadre_store::Event;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use tokio::sync::broadcast;
+use tokio::time::{Instant, sleep};
 
 use super::status;
 use super::wire::Wire;
@@ -16,6 +18,8 @@ use crate::error::{Error, Result};
 use crate::ids;
 
 const PAGE: usize = 64;
+/// A busy run's events go out in bunches, or many watchers would take the cores from it.
+const LEAST_GAP: Duration = Duration::from_millis(200);
 
 struct Watcher {
     daemon: Arc<Daemon>,
@@ -23,6 +27,7 @@ struct Watcher {
     after: u64,
     page: std::vec::IntoIter<Event>,
     changes: broadcast::Receiver<Arc<str>>,
+    last_woken: Option<Instant>,
 }
 
 pub(super) async fn events(
@@ -35,6 +40,7 @@ pub(super) async fn events(
         after: request.after_seq,
         page: Vec::new().into_iter(),
         changes: daemon.store.changes(),
+        last_woken: None,
     };
     let events = stream::try_unfold(watcher, |mut watcher| async {
         let Some(event) = watcher.next().await? else { return Ok(None) };
@@ -68,6 +74,13 @@ impl Watcher {
     async fn changed(&mut self) -> Result<()> {
         // Having lagged counts as a change, since ours may be among those missed.
         let ours = async { while self.changes.recv().await.is_ok_and(|run| *run != *self.run) {} };
-        self.daemon.stopping.run_until_cancelled(ours).await.ok_or(Error::Stopping)
+        self.daemon.stopping.run_until_cancelled(ours).await.ok_or(Error::Stopping)?;
+        if let Some(woken) = self.last_woken {
+            sleep(LEAST_GAP.saturating_sub(woken.elapsed())).await;
+        }
+        self.last_woken = Some(Instant::now());
+        // The read that follows covers every change announced so far.
+        self.changes = self.changes.resubscribe();
+        Ok(())
     }
 }
