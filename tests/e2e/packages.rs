@@ -135,6 +135,11 @@ fn cargo_installs_from_a_git_url() {
     // Both write target/release/cadred, so the packages must have been made first.
     std::sync::LazyLock::force(&DIST);
 
+    // Cargo takes a git checkout never to change, and would install what an earlier build left.
+    let mut clean = builder(env!("CARGO"));
+    clean.args(["clean", "--release", "--workspace", "--target-dir"]).arg(&target);
+    run(clean.current_dir(source("")));
+
     let url = format!("file://{}", source("").canonicalize().unwrap().display());
     let mut install = builder(env!("CARGO"));
     install.args(["install", "--locked", "--git", &url]);
