@@ -1,5 +1,12 @@
 //! Shortening text.
 
+use sha2::{Digest, Sha256};
+
+/// A folder name for `source` that every release derives alike: the first `bytes` of its digest, in hex.
+pub(crate) fn digest_name(source: &[u8], bytes: usize) -> String {
+    Sha256::digest(source).iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// The start of `text`, at most `most` bytes of it, marked if there was more.
 pub(crate) fn clip(text: &str, most: usize) -> String {
     if text.len() <= most {

@@ -10,7 +10,6 @@ use std::path::PathBuf;
 use cadre_org::{Agent, Org};
 use cadre_store::{EventKind, Origin, ProjectRef, Run, RunRequest, Store};
 use parking_lot::Mutex;
-use sha2::{Digest, Sha256};
 
 pub(crate) use budget::{Meter, deadline, next_utc_midnight, spent_budget, utc_day};
 pub(crate) use people::{any_answered, find_or_ask, forget_refusals, new_approval_id};
@@ -21,6 +20,7 @@ use crate::checks::{self, Checks};
 use crate::delivery::Filter;
 use crate::halt::{Flow, Halt};
 use crate::site::{self, Site};
+use crate::text::digest_name;
 
 pub(crate) struct ActiveRun {
     pub(crate) engine: Engine,
@@ -94,8 +94,7 @@ impl ActiveRun {
     /// For builds and the repo map. Runs on one repository share it.
     pub(crate) fn cache_dir(&self) -> PathBuf {
         let Some(project) = &self.project else { return self.folder().join("cache") };
-        let digest = Sha256::digest(project.root.as_os_str().as_encoded_bytes());
-        let name: String = digest.iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+        let name = digest_name(project.root.as_os_str().as_encoded_bytes(), 8);
         self.engine.home.join("cache").join(name)
     }
 

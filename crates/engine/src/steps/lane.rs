@@ -2,7 +2,6 @@
 
 use cadre_org::{Agent, MemoryRole, ReviewRule};
 use cadre_repository::Merged;
-use sha2::{Digest, Sha256};
 
 use super::Output;
 use super::gate::Gate;
@@ -12,6 +11,7 @@ use crate::halt::Flow;
 use crate::prompts;
 use crate::run::Scope;
 use crate::site::{LANES, Site};
+use crate::text::digest_name;
 
 /// A builder gets this many goes at a conflict, and as many at checks that a merge broke.
 const TRIES: u32 = 2;
@@ -32,11 +32,7 @@ impl<'a> Lane<'a> {
         let start = parent.child("@lane").once(start).await?;
         let mut lane = Self { parent: parent.clone(), site: None, start };
         if lane.landed().stored::<Vec<String>>().await?.is_none() {
-            let name: String = Sha256::digest(&parent.path)
-                .iter()
-                .take(6)
-                .map(|byte| format!("{byte:02x}"))
-                .collect();
+            let name = digest_name(parent.path.as_bytes(), 6);
             let top = parent.run.folder().join(LANES).join(name);
             lane.site = Some(parent.site.lane(top, lane.start.clone()).await?);
         }
