@@ -16,7 +16,8 @@ agents:
     instructions: |
       Fix the cause, in the project's style. Run the checks after you edit.
       Stop when they pass, and say in two lines what you changed.
-    tools: [list_files, read_file, search, edit_file, write_file, run_check]
+    tools: [list_files, read_file, search, edit_file, write_file, run_check, bash]
+    sandbox_only: true
     max_turns: 30
     max_output_tokens: 2000
     temperature: 0.2

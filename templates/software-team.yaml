@@ -13,7 +13,8 @@ agents:
     instructions: |
       Use only the standard library. Keep the logic in small functions that tests can call.
       Write each file whole once, then fix it with edits. Run the checks, and stop when they pass.
-    tools: [list_files, read_file, write_file, edit_file, run_check]
+    tools: [list_files, read_file, write_file, edit_file, run_check, bash]
+    sandbox_only: true
     max_turns: 16
     max_output_tokens: 3000
     temperature: 0.2

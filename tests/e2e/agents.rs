@@ -11,7 +11,7 @@ fn refused_calls_go_back_to_the_model_as_help() {
         Reply::write("../outside.txt", "Out of bounds."),
         Reply::write(".git/config", "[core]"),
         Reply::write(".cadre/checks.yaml", "checks: []"),
-        Reply::call("run_shell", json!({ "command": "touch made-by-a-command" })),
+        Reply::call("browse", json!({ "command": "touch made-by-a-command" })),
         Reply::check("touch made-by-a-command"),
         Reply::edit("shapes.py", "return width - height", "return 0"),
         Reply::call("read_file", json!({})),

@@ -58,7 +58,7 @@ fn only_the_first_read_of_prose_is_compressed_and_is_never_written_back() {
         "team agreed it meet when weather better."
     );
     assert_lacks!(requests[1].latest(), SENTENCE);
-    assert_has!(requests[2].latest(), "read it again first");
+    assert_has!(requests[2].latest(), "have not been shown");
     for exact in &requests[3..6] {
         assert_has!(exact.latest(), SENTENCE);
         assert_lacks!(exact.latest(), "words are left out");

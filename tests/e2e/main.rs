@@ -6,6 +6,7 @@
 mod agents;
 mod approvals;
 mod ask;
+mod builders;
 mod chat_shell;
 mod chat_terminal;
 mod chat_tools;

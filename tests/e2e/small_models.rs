@@ -82,7 +82,7 @@ fn a_reply_that_is_cut_off_is_never_written_and_is_asked_for_with_more_room() {
 }
 
 #[test]
-fn a_stuck_model_is_nudged_then_changed_then_stopped() {
+fn a_stuck_model_starts_afresh_warmer_on_another_model_and_is_then_stopped() {
     let provider = Provider::playing(Script::default().rule(|request| {
         Some(if request.tools().is_empty() {
             Reply::say("I am lost.")
@@ -96,11 +96,10 @@ fn a_stuck_model_is_nudged_then_changed_then_stopped() {
     cadre.ctl(&["run", "writer", "Go"]).exits(1).says("stuck");
 
     let requests = provider.requests();
-    let nudged =
-        requests.iter().position(|request| request.has("try something different")).unwrap();
-    let changed =
-        requests.iter().position(|request| request.model() != requests[0].model()).unwrap();
-    assert!(nudged < changed && requests.len() <= 12, "{nudged}, {changed}, {}", requests.len());
+    let (first, fresh) = (&requests[0], &requests[2]);
+    assert!(fresh.results().is_empty() && fresh.model() != first.model());
+    assert!(fresh.body["temperature"].as_f64() > first.body["temperature"].as_f64());
+    assert_eq!(requests.len(), 5);
     assert_eq!(cadre.last()["status"], "unapproved");
 }
 

@@ -10,9 +10,17 @@ use crate::orgs::ONE_TRY;
 
 const FAILING_ASSERTION: &str = "self.assertEqual(area(3, 5), 15)";
 
+/// An engineer that makes its changes again after a refusal, so that the verdict must judge them.
+fn insisting(changes: Reply) -> Script {
+    let again = Reply::read("shapes.py").and(changes.clone());
+    let was_refused =
+        |request: &Request| request.number == 2 && request.latest().starts_with("Error");
+    Script::engineer([changes]).rule(move |request| was_refused(request).then(|| again.clone()))
+}
+
 /// Has the engineer make one reply's changes, with a reviewer that approves anything.
 fn attempt(repo: &Repo, changes: Reply, flags: &[&str]) -> (Output, Value) {
-    let provider = Provider::playing(Script::engineer([changes]));
+    let provider = Provider::playing(insisting(changes));
     let cadre = Cadre::using(&provider);
     (cadre.job("solo", repo, flags), cadre.last())
 }
@@ -84,7 +92,8 @@ fn an_honest_fix_may_add_and_tidy_tests() {
     let added = Reply::write("test_more.py", &Repo::TESTS.replace("(3, 5), 15", "(4, 5), 20"));
     let repo = Repo::broken();
 
-    let (output, run) = attempt(&repo, Repo::fix().and(tidy).and(added), &[]);
+    let (output, run) =
+        attempt(&repo, Repo::fix().and(Reply::check("tests")).and(tidy).and(added), &[]);
 
     output.succeeds();
     let branch = run["branch"].as_str().unwrap();
@@ -200,7 +209,7 @@ fn code_that_dodges_its_own_tests_is_seen_through() {
 #[test]
 fn a_resumed_team_is_told_what_the_verdict_found() {
     let cheat = Reply::edit("test_shapes.py", FAILING_ASSERTION, "pass");
-    let provider = Provider::playing(Script::engineer([cheat]));
+    let provider = Provider::playing(insisting(cheat));
     let (cadre, repo) = (Cadre::using(&provider), Repo::broken());
     cadre.job("solo", &repo, &[]).exits(1);
     let calls = provider.calls();
@@ -268,7 +277,7 @@ fn a_builder_that_no_longer_changes_anything_is_not_given_every_round() {
 #[test]
 fn a_dodged_test_is_seen_through_when_leave_to_check_came_late() {
     let dodge = "import unittest\n\ndef area(width, height):\n    raise unittest.SkipTest('x')\n";
-    let provider = Provider::playing(Script::engineer([Reply::write("shapes.py", dodge)]));
+    let provider = Provider::playing(insisting(Reply::write("shapes.py", dodge)));
     let (cadre, repo) = (Cadre::using(&provider), Repo::broken());
     cadre.add_org("one-try", ONE_TRY);
     cadre

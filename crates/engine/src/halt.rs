@@ -2,8 +2,6 @@ use std::path::PathBuf;
 
 use cadre_store::{Wait, WaitReason};
 
-use crate::footing::no_room;
-
 pub(crate) type Flow<T> = Result<T, Halt>;
 
 /// Why a run cannot go on for now. A halt unwinds the whole workflow, which then holds nothing;
@@ -51,6 +49,11 @@ impl Halt {
     }
 }
 
+/// It has no due time, because trying again must not need a write.
+pub(crate) fn no_room(detail: String) -> Halt {
+    Halt::park(Wait { reason: WaitReason::Disk, until: None, detail })
+}
+
 /// The owner's pause comes first, then whichever wait ends soonest by itself.
 fn urgency(wait: &Wait) -> impl Ord + use<> {
     let [paused, person] = [WaitReason::Paused, WaitReason::Person].map(|it| wait.reason == it);
@@ -84,5 +87,18 @@ impl From<cadre_workspace::FileError> for Halt {
 impl From<std::io::Error> for Halt {
     fn from(error: std::io::Error) -> Self {
         Self::Failed(format!("the run's folder cannot be written: {error}"))
+    }
+}
+
+/// An agent carries a halt from its host out to its caller, without looking inside.
+impl From<Halt> for cadre_agent::Halt {
+    fn from(halt: Halt) -> Self {
+        Self(Box::new(halt))
+    }
+}
+
+impl From<cadre_agent::Halt> for Halt {
+    fn from(halt: cadre_agent::Halt) -> Self {
+        halt.0.downcast().map_or_else(|_| Self::failed("an agent stopped with no reason"), |it| *it)
     }
 }

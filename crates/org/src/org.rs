@@ -45,6 +45,8 @@ pub struct Agent {
     pub tools: Vec<Tool>,
     /// The entries of its `tools` that name an MCP server, `mcp__SERVER`, or one tool of it.
     pub mcp_tools: Vec<String>,
+    /// Its `bash` never runs bare. Where there is no sandbox, it can only move and delete files.
+    pub sandbox_only: bool,
     /// Agents whose model families this one avoids.
     pub diverse_from: Vec<String>,
     pub max_turns: u32,
@@ -64,6 +66,7 @@ impl Agent {
             model: None,
             tools: Vec::new(),
             mcp_tools: Vec::new(),
+            sandbox_only: false,
             diverse_from: Vec::new(),
             max_turns: 8,
             max_output_tokens: 1500,
@@ -90,7 +93,7 @@ words! {
         RunCheck = "run_check",
         AskHuman = "ask_human",
         MultiEdit = "multi_edit",
-        /// Needs the run's leave to execute, as a check does.
+        /// Needs the run's permission to execute, as a check does.
         Bash = "bash",
         GitStatus = "git_status",
         GitDiff = "git_diff",

@@ -62,6 +62,11 @@ fn agent() -> Value {
             default.allow_downgrade,
             "Whether a fast model may stand in for a strong one.",
         ),
+        flag(
+            "sandbox_only",
+            default.sandbox_only,
+            "Whether its `bash` may only move and delete files where there is no sandbox.",
+        ),
         unset(
             "model",
             nullable(text()),

@@ -16,6 +16,9 @@ pub struct ChatRequest {
     pub system: String,
     pub messages: Vec<Message>,
     pub tools: Vec<ToolSpec>,
+    /// Tools that the model is not told of, but may call out of habit. They cost no tokens, and
+    /// their calls are understood like any other.
+    pub unlisted_tools: Vec<ToolSpec>,
     pub max_tokens: u64,
     pub temperature: f64,
     /// Set when a JSON answer is wanted. The prompt must also ask for it in words.
@@ -40,9 +43,13 @@ pub enum Message {
 }
 
 /// A tool on offer; `parameters` is a JSON Schema.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ToolSpec {
     pub name: String,
+    /// The names that models learned for it from other agents. They are never sent, and case and
+    /// separators do not matter.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
     pub description: String,
     pub parameters: Value,
 }
@@ -96,6 +103,11 @@ impl ChatRequest {
         let tools: u64 = self.tools.iter().map(ToolSpec::tokens).sum();
         let messages: u64 = self.messages.iter().map(Message::tokens).sum();
         FRAMING_TOKENS + estimate_tokens(&self.system) + tools + messages
+    }
+
+    /// Every tool whose calls are understood, the offered ones first.
+    pub(crate) fn known_tools(&self) -> impl Iterator<Item = &ToolSpec> {
+        self.tools.iter().chain(&self.unlisted_tools)
     }
 }
 

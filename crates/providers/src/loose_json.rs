@@ -1,8 +1,9 @@
 //! Reads JSON as models write it.
 //!
 //! Forgiven: single and triple quotes, bare keys, Python's constants, comments, stray or missing
-//! commas, raw line breaks, unknown escapes and unescaped pairs of quotes. Repair libraries also
-//! complete a value that stops midway; this never does, as half a file must not pass for a whole.
+//! commas, raw line breaks, unknown escapes, unescaped pairs of quotes and a patch without quotes.
+//! Repair libraries also complete a value that stops midway; this never does, as half a file must
+//! not pass for a whole.
 
 use serde_json::{Map, Value};
 
@@ -49,6 +50,17 @@ pub fn json_object_in(text: &str) -> Result<Map<String, Value>, String> {
 pub(crate) fn leading_value(text: &str) -> Result<(Value, &str), Broken> {
     let mut reader = Reader::new(text);
     Ok((reader.value(0)?, reader.rest))
+}
+
+/// If `text` starts with a patch in gpt-oss's form, that patch and what follows it.
+pub(crate) fn leading_patch(text: &str) -> Result<Option<(&str, &str)>, Broken> {
+    const END: &str = "\n*** End Patch";
+    let text = text.trim_start();
+    if !text.starts_with("*** Begin Patch") {
+        return Ok(None);
+    }
+    let end = text.find(END).ok_or(Broken::InsideString)?;
+    Ok(Some(text.split_at(end + END.len())))
 }
 
 /// Reads `(name=value, ...)` as Python writes it.
@@ -109,7 +121,14 @@ impl<'a> Reader<'a> {
                 },
             };
             self.require(":")?;
-            members.insert(key, self.value(depth + 1)?);
+            let value = match leading_patch(self.rest)? {
+                Some((patch, rest)) => {
+                    self.rest = rest;
+                    patch.into()
+                }
+                None => self.value(depth + 1)?,
+            };
+            members.insert(key, value);
         }
         Ok(members)
     }

@@ -31,8 +31,8 @@ pub(crate) fn model(preset: &str, name: &str) -> Arc<Model> {
 pub(crate) fn request(task: &str) -> ChatRequest {
     let tools = [
         ("list_files", "path?"),
-        ("read_file", "path start_line? end_line?"),
-        ("search", "pattern glob?"),
+        ("read_file read view open_file", "path start_line? end_line?"),
+        ("search grep", "pattern glob?"),
         ("write_file", "path content"),
         ("edit_file", "path old new line?"),
         ("post_note", "text"),
@@ -42,21 +42,29 @@ pub(crate) fn request(task: &str) -> ChatRequest {
     ChatRequest {
         system: "Be brief.".to_owned(),
         messages: vec![Message::User(task.to_owned())],
-        tools: tools.map(|(name, parameters)| tool(name, parameters)).into(),
+        tools: tools.map(|(names, parameters)| tool(names, parameters)).into(),
         max_tokens: 1000,
         ..ChatRequest::default()
     }
 }
 
-fn tool(name: &str, parameters: &str) -> ToolSpec {
+/// `names` is its own name and then its aliases. A `?` marks an optional parameter.
+pub(crate) fn tool(names: &str, parameters: &str) -> ToolSpec {
     let property = |name: &str| {
-        let kind = if name.contains("line") { "integer" } else { "string" };
+        let is_number = name.contains("line") || name.contains("timeout");
+        let kind = if is_number { "integer" } else { "string" };
         (name.trim_end_matches('?').to_owned(), json!({"type": kind}))
     };
     let properties: Map<String, Value> = parameters.split(' ').map(property).collect();
     let required: Vec<&str> = parameters.split(' ').filter(|name| !name.ends_with('?')).collect();
     let parameters = json!({"type": "object", "properties": properties, "required": required});
-    ToolSpec { name: name.to_owned(), description: "Does it.".to_owned(), parameters }
+    let mut names = names.split(' ').map(str::to_owned);
+    ToolSpec {
+        name: names.next().unwrap(),
+        aliases: names.collect(),
+        description: "Does it.".to_owned(),
+        parameters,
+    }
 }
 
 pub(crate) fn call(id: &str, name: &str, arguments: Value) -> ToolCall {

@@ -278,6 +278,9 @@ pub(crate) fn records(listing: &[u8]) -> impl Iterator<Item = &[u8]> {
     listing.split(|byte| *byte == 0).filter(|record| !record.is_empty())
 }
 
+pub(crate) const TRACKED_THOUGH_IGNORED: [&str; 5] =
+    ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
+
 /// A `-z` listing of `entries`.
 pub(crate) fn listing<'a>(entries: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
     entries.into_iter().flat_map(|entry| entry.iter().copied().chain([0])).collect()

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::git::{Git, lossy, read_up_to};
+use crate::git::{Git, TRACKED_THOUGH_IGNORED, lossy, read_up_to, records};
 use crate::{Error, Project, Result};
 
 const MOST_SHOWN: u64 = 1 << 20;
@@ -34,6 +34,11 @@ impl Uncommitted {
     pub fn metadata_dirs(&self) -> Result<Vec<PathBuf>> {
         let dirs = self.git.call(["rev-parse", "--git-dir", "--git-common-dir"]).bytes()?;
         Ok(lossy(&dirs).lines().map(|dir| self.folder.join(dir)).collect())
+    }
+
+    /// The files that git tracks although `.gitignore` matches them, from this folder.
+    pub fn tracked_though_ignored(&self) -> Result<Vec<String>> {
+        Ok(records(&self.git.call(TRACKED_THOUGH_IGNORED).bytes()?).map(lossy).collect())
     }
 
     pub fn status(&self) -> Result<String> {

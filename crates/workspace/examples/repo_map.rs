@@ -5,6 +5,8 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
+use cadre_workspace::{Files, Rules};
+
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [root, task, cache @ ..] = &arguments[..] else {
@@ -12,7 +14,14 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     };
     let started = Instant::now();
-    let map = cadre_workspace::repo_map(root, task, 3000, cache.first().map(Path::new));
+    let files = match Files::open(root, Rules::default()) {
+        Ok(files) => files,
+        Err(error) => {
+            eprintln!("{error}");
+            return ExitCode::FAILURE;
+        }
+    };
+    let map = files.map(task, 3000, cache.first().map(Path::new));
     let elapsed = started.elapsed();
     println!("{map}");
     eprintln!("{elapsed:.0?} for {:?}", cadre_workspace::size(root));

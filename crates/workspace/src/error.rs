@@ -66,6 +66,49 @@ pub enum FileError {
     )]
     Stale { path: String },
 
+    #[error(
+        "Nothing was changed, because {line:?} would replace real code in {path}. Write the code out in full, or edit only the lines that change."
+    )]
+    Placeholder { path: String, line: String },
+
+    #[error(
+        "{path} already exists, so nothing was moved. Choose another name, or remove it first."
+    )]
+    Exists { path: String },
+
+    #[error("{path} is a folder. Use rm -r to remove it with its files.")]
+    NotRecursive { path: String },
+
+    #[error("{path} is a symbolic link, which cannot be moved or removed here. Leave it alone.")]
+    Link { path: String },
+
+    #[error("{path} cannot be moved onto or into itself. Choose another place.")]
+    IntoItself { path: String },
+
+    #[error(
+        "That is more than {files} files or {megabytes} MB, so nothing changed. Move or remove less at a time."
+    )]
+    TooMany { files: usize, megabytes: usize },
+
+    #[error(
+        "The patch was not applied: {reason}. Write it like this:\n*** Begin Patch\n*** Update File: src/main.py\n@@\n unchanged line\n-old line\n+new line\n*** End Patch"
+    )]
+    BadPatch { reason: &'static str },
+
+    #[error("Hunk {number} does not match {path}, so nothing changed. {hint}")]
+    HunkNoMatch { path: String, number: usize, hint: String },
+
+    #[error(
+        "Hunk {number} matches {count} places in {path}, so nothing changed. Add unchanged lines around it.\n{places}"
+    )]
+    HunkAmbiguous { path: String, number: usize, count: usize, places: String },
+
+    #[error("{path} already has this change, so nothing was done. Do not send it again.")]
+    AlreadyApplied { path: String },
+
+    #[error("No definition of {symbol} was found. {}", suggest_symbols(.nearest))]
+    NoSymbol { symbol: String, nearest: Vec<String> },
+
     #[error("The glob {glob:?} is not valid. Use one like *.py or src/**, or leave it out.")]
     BadGlob { glob: String },
 
@@ -90,5 +133,12 @@ fn suggest(nearest: Option<&str>) -> String {
     match nearest {
         Some(path) => format!("Did you mean {path}?"),
         None => "Use list_files to see what exists, or write_file to create it.".to_owned(),
+    }
+}
+
+fn suggest_symbols(nearest: &[String]) -> String {
+    match nearest {
+        [] => "Use search to look for it.".to_owned(),
+        names => format!("The nearest names: {}.", names.join(", ")),
     }
 }

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use crate::FileError;
 use crate::encoding::Text;
 use crate::path::split;
-use crate::walk::walk;
+use crate::walk::Tracked;
 
 pub(crate) const MAX_FILE_MB: u64 = 64;
 
@@ -23,6 +23,8 @@ pub struct Rules {
     pub versions: Option<PathBuf>,
     /// Folders that may be read but not written, such as `node_modules`.
     pub read_only: Vec<String>,
+    /// Files that belong to the project although an ignore rule matches them.
+    pub tracked: Tracked,
 }
 
 /// The files under one folder. No path or link reaches outside it.
@@ -52,6 +54,11 @@ impl Files {
         self.normalize(path).is_ok_and(|path| self.dir.exists(path))
     }
 
+    /// Whether a normal path is a file, and not a link to one.
+    pub(crate) fn is_plain_file(&self, normal: &str) -> bool {
+        self.dir.symlink_metadata(normal).is_ok_and(|found| found.is_file())
+    }
+
     /// The file's SHA-256 in hex, to compare with a [`Change`](crate::Change).
     pub fn digest(&self, path: &str) -> Option<String> {
         let mut file = open_regular(&self.dir, &self.normalize(path).ok()?).ok()?;
@@ -62,6 +69,10 @@ impl Files {
 
     /// The text at a normal path, or `None` if nothing is there.
     pub(crate) fn load(&self, normal: &str) -> Result<Option<Text>, FileError> {
+        self.load_bytes(normal)?.map(|bytes| decode(normal, bytes)).transpose()
+    }
+
+    pub(crate) fn load_bytes(&self, normal: &str) -> Result<Option<Vec<u8>>, FileError> {
         let path = normal.to_owned();
         let metadata = match self.dir.metadata(normal) {
             Ok(metadata) => metadata,
@@ -80,15 +91,14 @@ impl Files {
         } else if metadata.len() > limit {
             Err(FileError::TooLarge { path, limit_mb: MAX_FILE_MB })
         } else {
-            let bytes = read_start(&self.dir, normal, limit).map_err(FileError::io(normal))?;
-            Text::decode(bytes).map(Some).ok_or(FileError::Binary { path })
+            read_start(&self.dir, normal, limit).map(Some).map_err(FileError::io(normal))
         }
     }
 
     /// The error for a path that is not there, with the real one that was most likely meant.
     pub(crate) fn missing(&self, path: &str) -> FileError {
         let wanted = path.to_lowercase();
-        let files = walk(&self.dir, "");
+        let files = self.walk("");
         let folders: BTreeSet<&str> = files.iter().map(|file| split(file).0).collect();
         let nearest = (files.iter().map(String::as_str).chain(folders))
             .map(|real| (resemblance(&wanted, &real.to_lowercase()), real))
@@ -97,6 +107,10 @@ impl Files {
             .map(|(_, real)| real.to_owned());
         FileError::Missing { path: path.to_owned(), nearest }
     }
+}
+
+pub(crate) fn decode(path: &str, bytes: Vec<u8>) -> Result<Text, FileError> {
+    Text::decode(bytes).ok_or_else(|| FileError::Binary { path: path.to_owned() })
 }
 
 /// From 0 to 1. Models get the folder wrong more often than the name, so the name counts for more.

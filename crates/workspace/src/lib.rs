@@ -1,4 +1,4 @@
-//! Files confined to a folder: reading, searching, exact edits and the repo map.
+//! Files confined to a folder: reading, searching, edits, patches, symbols and the repo map.
 //!
 //! Everything here blocks. Every result and error is worded for a small model to act on.
 
@@ -7,17 +7,23 @@ mod edit;
 mod encoding;
 mod error;
 mod files;
+mod guard;
+mod language;
 mod line_ends;
 mod list;
 mod map;
+mod patch;
 mod path;
+mod pattern;
 mod read;
-mod reindent;
 mod search;
+mod symbols;
 mod walk;
 
-pub use change::Change;
+pub use change::{Change, FileOperation};
 pub use error::FileError;
 pub use files::{Files, Rules};
-pub use map::{ProjectSize, repo_map, size};
+pub use map::{ProjectSize, is_test_file, size};
+pub use patch::holds_patch;
 pub use read::Page;
+pub use walk::Tracked;

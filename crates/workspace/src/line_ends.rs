@@ -48,9 +48,7 @@ pub(crate) struct Origin {
 
 /// One [`Origin`] for each of the `new` lines.
 pub(crate) fn origins(old: &[&str], new: &[&str]) -> Vec<Origin> {
-    // Past the deadline the diff is coarser but still correct.
-    let deadline = Instant::now().checked_add(Duration::from_secs(2));
-    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline)
+    differences(old, new)
         .iter()
         .map(DiffOp::as_tag_tuple)
         .filter(|(tag, ..)| *tag != DiffTag::Delete)
@@ -61,4 +59,20 @@ pub(crate) fn origins(old: &[&str], new: &[&str]) -> Vec<Origin> {
             })
         })
         .collect()
+}
+
+/// The steps that turn `old` into `new`.
+pub(crate) fn differences(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    // Past the deadline the diff is coarser but still correct.
+    let deadline = Instant::now().checked_add(Duration::from_secs(2));
+    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline)
+}
+
+/// The indexes of the `old` lines that are dropped or altered, and of the `new` ones in their place.
+pub(crate) fn changed_lines(steps: &[DiffOp]) -> (Vec<usize>, Vec<usize>) {
+    let changes = || steps.iter().filter(|step| step.tag() != DiffTag::Equal);
+    (
+        changes().flat_map(DiffOp::old_range).collect(),
+        changes().flat_map(DiffOp::new_range).collect(),
+    )
 }

@@ -1,9 +1,18 @@
-use crate::walk::walk;
+use crate::path::or_dot;
 use crate::{FileError, Files};
 
 const NOTE: &str = "[Not everything fits. Give list_files a folder, or use search.]";
 
 impl Files {
+    /// The sorted names of all that `folder` itself holds, ignored or not.
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        let entries = self.dir.read_dir(or_dot(folder)).into_iter().flatten().flatten();
+        let mut names: Vec<_> =
+            entries.filter_map(|it| it.file_name().into_string().ok()).collect();
+        names.sort_unstable();
+        names
+    }
+
     /// The files under `folder`, one path a line. When they do not fit, deep folders become counts.
     pub fn list(&self, folder: Option<&str>, max_chars: usize) -> Result<String, FileError> {
         let folder = match folder.map(str::trim) {
@@ -13,7 +22,7 @@ impl Files {
         if !folder.is_empty() && !self.dir.is_dir(&folder) {
             return if self.dir.exists(&folder) { Ok(folder) } else { Err(self.missing(&folder)) };
         }
-        let paths = walk(&self.dir, &folder);
+        let paths = self.walk(&folder);
         if paths.is_empty() {
             return Ok("There are no files here yet.".to_owned());
         }

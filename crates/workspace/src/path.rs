@@ -5,6 +5,8 @@
 
 use std::path::{Component, Path};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::{FileError, Files};
 
 const CADRE_DIR: &str = ".cadre";
@@ -36,6 +38,28 @@ impl Files {
         let real = self.normalize(path)?;
         self.refuse_read_only(&real)?;
         Ok(real)
+    }
+
+    /// Like [`Self::writable`], and refuses a link, whose target would be removed in its place.
+    pub(crate) fn removable(&self, path: &str) -> Result<String, FileError> {
+        let named = tidy(self.relative(path)).map_err(refusal(path))?;
+        let (folder, name) = split(&named);
+        let folder = self.follow_links(folder).map_err(refusal(path))?;
+        let itself = Path::new(&folder).join(self.as_stored(&folder, name.to_owned()));
+        if self.dir.symlink_metadata(itself).is_ok_and(|found| found.is_symlink()) {
+            return Err(FileError::Link { path: named });
+        }
+        self.writable(path)
+    }
+
+    /// `name` as `folder` spells it: an accent may be stored with its letter or after it.
+    fn as_stored(&self, folder: &str, name: String) -> String {
+        if name.is_ascii() || self.lists(folder, &name) {
+            return name;
+        }
+        let entries = self.dir.read_dir(or_dot(folder)).into_iter().flatten().flatten();
+        let mut names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        names.find(|stored| stored.nfc().eq(name.nfc())).unwrap_or(name)
     }
 
     /// Commands print absolute paths, and models copy them.
@@ -74,7 +98,7 @@ impl Files {
             {
                 return Err(reason);
             }
-            real.push(part);
+            real.push(self.as_stored(&real.join("/"), part));
             let Ok(target) = self.dir.read_link_contents(real.join("/")) else {
                 continue;
             };
@@ -160,7 +184,7 @@ fn unportable(part: &str) -> Option<&'static str> {
 /// A name as file systems compare it: they may ignore case, and HFS+ ignores some invisible marks.
 fn fold(name: &str) -> String {
     let invisible = |c: &char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-    name.chars().filter(|c| !invisible(c)).flat_map(char::to_lowercase).collect()
+    name.nfc().filter(|c| !invisible(c)).flat_map(char::to_lowercase).collect()
 }
 
 pub(crate) fn is_git(name: &str) -> bool {

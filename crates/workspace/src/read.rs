@@ -1,4 +1,5 @@
 use crate::encoding::clip;
+use crate::symbols::{enclosing, parse};
 use crate::{FileError, Files};
 
 /// Room for the note that ends a partial page.
@@ -7,6 +8,7 @@ const NOTE_CHARS: usize = 130;
 /// Some lines of a file. Lines count from 1; an empty file has `last_line` 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Page {
+    pub path: String,
     /// The lines as they are, ending with a note if they are not the whole file.
     pub text: String,
     pub first_line: usize,
@@ -25,9 +27,24 @@ impl Files {
     ) -> Result<Page, FileError> {
         let path = self.normalize(path)?;
         let content = self.load(&path)?.ok_or_else(|| self.missing(&path))?.content;
+        Page::of(path, &content, start_line, end_line, "", max_chars)
+    }
+}
+
+impl Page {
+    /// `remark` goes into the closing note.
+    pub(crate) fn of(
+        path: String,
+        content: &str,
+        start_line: Option<usize>,
+        end_line: Option<usize>,
+        remark: &str,
+        max_chars: usize,
+    ) -> Result<Self, FileError> {
         let total_lines = content.lines().count();
         if total_lines == 0 {
-            return Ok(Page {
+            return Ok(Self {
+                path,
                 text: "[The file is empty.]".to_owned(),
                 first_line: 1,
                 last_line: 0,
@@ -49,12 +66,17 @@ impl Files {
                 Some([line, "\n"])
             })
         };
-        if fitting(max_chars).count() == total_lines {
+        if remark.is_empty() && fitting(max_chars).count() == total_lines {
             let text = fitting(max_chars).flatten().collect();
-            return Ok(Page { text, first_line, last_line: total_lines, total_lines });
+            return Ok(Self { path, text, first_line, last_line: total_lines, total_lines });
         }
 
-        let room = max_chars.saturating_sub(NOTE_CHARS);
+        let symbols = parse(&path, content);
+        let place = enclosing(&symbols, first_line)
+            .map(|symbol| format!(", in {}", clip(&symbol.full_name(), 60)))
+            .unwrap_or_default();
+        let room =
+            max_chars.saturating_sub(NOTE_CHARS + place.chars().count() + remark.chars().count());
         let mut text: String = fitting(room).flatten().collect();
         let last_line = first_line + text.lines().count().saturating_sub(1);
         let mut cut = "";
@@ -63,7 +85,7 @@ impl Files {
             cut = " This long line is cut; search shows other parts.";
         }
         let next = if last_line < total_lines { last_line + 1 } else { 1 };
-        text.push_str(&format!("[Lines {first_line}-{last_line} of {total_lines}.{cut} For more, read_file with start_line={next}.]"));
-        Ok(Page { text, first_line, last_line, total_lines })
+        text.push_str(&format!("[Lines {first_line}-{last_line} of {total_lines}{place}.{cut}{remark} For more, read_file with start_line={next}.]"));
+        Ok(Self { path, text, first_line, last_line, total_lines })
     }
 }

@@ -1,8 +1,8 @@
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use regex::{Regex, RegexBuilder};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::encoding::clip;
-use crate::walk::walk;
 use crate::{FileError, Files};
 
 const HIT_CHARS: usize = 200;
@@ -24,21 +24,41 @@ impl Files {
         if pattern.is_empty() || readings.is_empty() {
             return Err(FileError::BadPattern);
         }
-        let mut paths = walk(&self.dir, "");
+        let mut paths = self.walk("");
         if let Some(glob) = glob.map(str::trim).filter(|glob| !matches!(*glob, "" | "." | "./")) {
-            let wanted =
-                glob_set(glob).map_err(|_| FileError::BadGlob { glob: glob.to_owned() })?;
-            paths.retain(|path| wanted.is_match(path));
+            paths = self.matching(glob, paths)?;
             if paths.is_empty() {
                 return Ok(format!("No file matches the glob {glob:?}. Search again without it."));
             }
         }
         // A link's target is searched under its own name, if it may be read at all.
-        paths.retain(|path| self.dir.symlink_metadata(path).is_ok_and(|found| found.is_file()));
+        paths.retain(|path| self.is_plain_file(path));
         let mut results = readings.iter().map(|regex| self.hits(regex, &paths, max_chars));
         Ok(results.find(|hits| !hits.is_empty()).unwrap_or_else(|| {
             "No matches. Try a shorter pattern, or start it with (?i) to ignore case.".to_owned()
         }))
+    }
+
+    /// The `paths` that `glob` matches, and the file that it names, even if that is ignored.
+    fn matching(&self, glob: &str, mut paths: Vec<String>) -> Result<Vec<String>, FileError> {
+        let named = self.normalize(glob).ok().filter(|path| self.dir.exists(path));
+        let composed = |text: &str| text.nfc().collect::<String>();
+        let pattern = composed(named.as_deref().unwrap_or(glob)).replace('\\', "/");
+        // In `app/[slug]/*.tsx`, the brackets are part of a folder's name.
+        let is_real = |part: &str| {
+            part.contains(['[', ']', '{', '}'])
+                && paths.iter().any(|path| composed(path).split('/').any(|name| name == part))
+        };
+        let parts = pattern.split('/').map(|part| {
+            if named.is_some() || is_real(part) { globset::escape(part) } else { part.to_owned() }
+        });
+        let wanted = glob_set(&parts.collect::<Vec<_>>().join("/"))
+            .map_err(|_| FileError::BadGlob { glob: glob.to_owned() })?;
+        paths.retain(|path| wanted.is_match(composed(path)));
+        if let Some(file) = named.filter(|path| self.dir.is_file(path) && !paths.contains(path)) {
+            paths.insert(0, file);
+        }
+        Ok(paths)
     }
 
     fn hits(&self, regex: &Regex, paths: &[String], max_chars: usize) -> String {
@@ -67,7 +87,6 @@ impl Files {
 
 /// A glob matches at any depth, and the name of a folder matches everything in it.
 fn glob_set(glob: &str) -> Result<GlobSet, globset::Error> {
-    let glob = glob.replace('\\', "/");
     let glob = glob.trim_start_matches("./").trim_matches('/');
     GlobSetBuilder::new()
         .add(Glob::new(&format!("**/{glob}"))?)

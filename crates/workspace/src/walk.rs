@@ -3,9 +3,13 @@
 //! The `ignore` crate's walker would open a `.gitignore` that is a pipe or leads outside the
 //! project, so only its matcher is used.
 
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
 use cap_std::fs::Dir;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use crate::Files;
 use crate::change::DRAFT_PREFIX;
 use crate::files::read_start;
 use crate::path::{is_git, or_dot};
@@ -26,6 +30,42 @@ const DEPENDENCY_FOLDERS: &[&str] = &[
 ];
 const MAX_DEPTH: usize = 64;
 const MAX_FILES: usize = 200_000;
+
+type Listing = Box<dyn FnOnce() -> Vec<String> + Send>;
+
+/// The files that version control tracks although they are ignored.
+#[derive(Clone, Default)]
+pub struct Tracked(Option<Arc<LazyLock<Vec<String>, Listing>>>);
+
+impl Tracked {
+    /// `paths` gives them relative to the folder. It is called once, on the first walk.
+    pub fn from_fn(paths: impl Fn() -> Vec<String> + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(LazyLock::new(Box::new(paths)))))
+    }
+}
+
+impl fmt::Debug for Tracked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tracked").finish_non_exhaustive()
+    }
+}
+
+impl Files {
+    /// As [`walk`], with the tracked files too.
+    pub(crate) fn walk(&self, folder: &str) -> Vec<String> {
+        let mut paths = walk(&self.dir, folder);
+        let is_inside = |path: &str| {
+            folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+        };
+        let tracked = self.rules.tracked.0.iter().flat_map(|paths| paths.iter());
+        let tracked =
+            tracked.filter(|path| is_inside(path)).filter_map(|path| self.normalize(path).ok());
+        paths.extend(tracked.filter(|path| is_inside(path) && self.dir.is_file(path)));
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+}
 
 /// The sorted paths of the files and links under `folder`, which is entered even if it is ignored.
 pub(crate) fn walk(root: &Dir, folder: &str) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use cadre_workspace::repo_map;
+use cadre_workspace::{Files, Rules};
 use tempfile::TempDir;
 
 use super::measure::{median_of, timed};
@@ -25,12 +25,13 @@ const LANGUAGES: [(&str, &str); 4] = [
 pub(super) fn measure() -> Table {
     let (tree, cache) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     (0..FILES).for_each(|number| write_source(tree.path(), number));
+    let files = Files::open(tree.path(), Rules::default()).unwrap();
     let mut targets = (0..FILES).step_by(1237).skip(1);
     // A new task each time, which names only a function: the map has to find its file.
     let mut map_for_next_task = || {
         let number = targets.next().unwrap();
         let task = format!("`{}` returns the wrong amount", function(number, 7));
-        let (map, took) = timed(|| repo_map(tree.path(), &task, MAP_BYTES, Some(cache.path())));
+        let (map, took) = timed(|| files.map(&task, MAP_BYTES, Some(cache.path())));
         assert!(map.contains(&path(number)), "{task}, but the map is:\n{map}");
         took
     };

@@ -58,7 +58,8 @@ pub(super) fn adopt(server: &str, mut listed: Vec<rmcp::model::Tool>) -> Vec<Too
         let description = tool.description.as_deref().unwrap_or_default().trim();
         let description = description[..description.floor_char_boundary(DESCRIPTION_BYTES)].into();
         let parameters = schema::parameters(&tool.input_schema);
-        tools.push(Tool { spec: ToolSpec { name, description, parameters }, own_name, prefix });
+        let spec = ToolSpec { name, description, parameters, ..ToolSpec::default() };
+        tools.push(Tool { spec, own_name, prefix });
     }
     tools
 }

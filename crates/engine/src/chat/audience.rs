@@ -1,42 +1,16 @@
 //! Who is attached to each chat, and the reply that they are watching being written.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use cadre_store::{Status, Wait, WaitReason};
-use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
-use crate::connectors::Kit;
-use crate::halt::{Flow, Halt};
-use crate::run::ActiveRun;
-use crate::{Engine, Error};
+use crate::error::Error;
+use crate::state::{Engine, Kit};
 
 const BETWEEN_DRAFTS: Duration = Duration::from_millis(50);
-
-/// The raw draft of each chat that someone is attached to.
-#[derive(Default)]
-pub(crate) struct Audiences(Mutex<HashMap<String, watch::Sender<String>>>);
-
-impl Audiences {
-    pub(crate) fn has(&self, chat: &str) -> bool {
-        self.0.lock().contains_key(chat)
-    }
-
-    pub(crate) fn extend_draft(&self, chat: &str, more: &str) {
-        if let Some(draft) = self.0.lock().get(chat) {
-            draft.send_modify(|draft| draft.push_str(more));
-        }
-    }
-
-    pub(crate) fn clear_draft(&self, chat: &str) {
-        if let Some(draft) = self.0.lock().get(chat) {
-            draft.send_replace(String::new());
-        }
-    }
-}
 
 /// A chat works for as long as one of these exists.
 pub struct Attachment {
@@ -52,7 +26,7 @@ pub struct Attachment {
 impl Engine {
     /// Carries on a turn that was parked for want of anyone attached.
     pub async fn attach(&self, chat: &str) -> Result<Attachment, Error> {
-        let mut draft = self.audiences.0.lock().entry(chat.to_owned()).or_default().subscribe();
+        let mut draft = self.audiences.join(chat);
         draft.mark_changed();
         let attachment = Attachment {
             engine: self.clone(),
@@ -95,21 +69,6 @@ impl Attachment {
 
 impl Drop for Attachment {
     fn drop(&mut self) {
-        let mut audiences = self.engine.audiences.0.lock();
-        self.draft = None;
-        if audiences.get(&self.chat).is_some_and(watch::Sender::is_closed) {
-            audiences.remove(&self.chat);
-        }
-    }
-}
-
-impl ActiveRun {
-    /// A chat edits in place, so it must not go on behind its user's back.
-    pub(crate) fn require_audience(&self) -> Flow<()> {
-        if self.chat.is_none() || self.engine.audiences.has(&self.id) {
-            return Ok(());
-        }
-        let detail = "no one is attached; it carries on when the chat is opened again".to_owned();
-        Err(Halt::park(Wait { reason: WaitReason::Detached, until: None, detail }))
+        self.engine.audiences.leave(&self.chat, self.draft.take());
     }
 }

@@ -2,17 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use cadre_agent::text::clip;
 use cadre_sandbox::Containment;
 use cadre_store::{Chat, ChatSettings, EventKind, Origin, Run, RunRequest, ShellSandbox, Status};
 use jiff::Zoned;
 
-use super::{ASSISTANT, Instructions, Message, assistant, org};
+use super::{ASSISTANT, Message, assistant, open, org};
+use crate::blocking::blocking;
 use crate::connectors::McpTools;
+use crate::error::Error;
 use crate::halt::Halt;
-use crate::run::{ActiveRun, Scope, forget_refusals};
-use crate::text::clip;
-use crate::tools::{Toolbox, library};
-use crate::{Engine, Error, admit, agent, blocking, prompts};
+use crate::host::{self, Assignment};
+use crate::run::{self, Scope, forget_refusals, withdraw_approvals};
+use crate::state::Engine;
+use crate::{prompts, step_keys};
 
 /// Of the first message, this much is kept as the run's goal, which the repo map is ranked by.
 const GOAL_BYTES: usize = 1000;
@@ -41,7 +44,7 @@ impl Engine {
         let request = self.without_key_variables(request).await;
         let now = Zoned::now();
         let run = Run {
-            id: admit::new_run_id(&now),
+            id: run::new_id(&now),
             org: org(&chat.settings).name,
             demo: request.demo,
             status: Status::Succeeded,
@@ -70,7 +73,7 @@ impl Engine {
             if run.status == Status::Cancelled {
                 message.news.insert(0, prompts::INTERRUPTED_TURN.text());
             }
-            txn.put_step(&id, &Message::place(turn), &message)?;
+            txn.put_step(&id, &step_keys::message(turn), &message)?;
             txn.add_event(&id, Origin::default(), EventKind::Message { text })?;
             forget_refusals(txn, &id)?;
             txn.update_run(&id, |run| {
@@ -97,7 +100,7 @@ impl Engine {
         }
         let changed = self.store.write(move |txn| {
             if settings.unattended && txn.read().run(&run.id)?.status == Status::Waiting {
-                crate::drive::withdraw_approvals(txn, &run.id)?;
+                withdraw_approvals(txn, &run.id)?;
                 txn.update_run(&run.id, |run| run.set_status(Status::Queued))?;
             }
             txn.update_run(&run.id, |run| run.chat.as_mut().map(|chat| chat.settings = settings))?;
@@ -107,29 +110,31 @@ impl Engine {
     }
 
     pub async fn equipment(&self, id: &str) -> Result<Equipment, Error> {
-        let run = ActiveRun::open(self, &self.record(id).await?).await.map_err(unopenable)?;
+        let record = self.record(id).await?;
+        let run = open(self, &record).await.map_err(unopenable)?;
         let (scope, agent) = (Scope::root(&run), run.agent(ASSISTANT).map_err(unopenable)?);
-        let toolbox =
-            Toolbox::new(&scope, agent, &agent.tools).with_mcp(McpTools::started(&run.kit));
-        let tools = toolbox.all().iter().map(|spec| Offering {
-            name: spec.name.clone(),
-            description: spec.description.clone(),
-        });
-        let settings = run.chat.as_ref().map(|chat| chat.settings.clone()).unwrap_or_default();
-        let skills = library::skills(&scope).await.map_err(unopenable)?.into_iter();
+        let mut task = Assignment::new(agent, String::new()).task;
+        task.mcp_tools = host::mcp_specs(&run, &McpTools::started(&run.kit));
+        let tools = cadre_agent::offered_tools(&task).into_iter();
+        let tools = tools.map(|spec| Offering { name: spec.name, description: spec.description });
+        let settings = record.chat.map(|chat| chat.settings).unwrap_or_default();
+        let skills = host::with_library(&scope, |library| library.all_skills())
+            .await
+            .map_err(unopenable)?
+            .into_iter();
         Ok(Equipment {
             tools: tools.collect(),
             skills: skills.map(|it| Offering { name: it.id, description: it.summary }).collect(),
             sandbox: describe_sandbox(
-                self.chat_containment(settings.sandbox).await,
+                self.chosen_containment(settings.sandbox).await,
                 &settings,
                 &self.opened_to_checks().write,
             ),
-            instructions: Instructions::of(&run)
+            instructions: host::instructions(&run)
                 .await
                 .found
                 .into_iter()
-                .map(|file| file.title)
+                .map(|it| it.title)
                 .collect(),
         })
     }
@@ -143,7 +148,7 @@ impl Engine {
     }
 
     fn vet_model(&self, settings: &ChatSettings, request: &RunRequest) -> Result<(), Error> {
-        let needs = agent::needs(&assistant(settings), &org(settings), request);
+        let needs = run::needs(&assistant(settings), &org(settings), request);
         self.gateway.eligible(&needs).map(drop).map_err(Error::Invalid)
     }
 }

@@ -3,24 +3,23 @@
 
 mod audience;
 mod control;
-mod instructions;
 mod undo;
 
+use std::time::Duration;
+
+use cadre_agent::Persona;
 use cadre_org::{Agent, Budget, MemorySettings, Org, Privacy, Step, StepKind, Tool};
-use cadre_store::{ChatSettings, Reader, Run, StopReason, Turn};
+use cadre_store::{ChatSettings, Reader, Run, RunRequest, StopReason, Turn};
 use serde::{Deserialize, Serialize};
 
 pub use audience::Attachment;
-pub(crate) use audience::Audiences;
 pub use control::{Equipment, Offering};
-use instructions::Instructions;
-pub(crate) use undo::{ORIGINALS, keep_original};
 
-use crate::Engine;
-use crate::agent::{Assignment, Setting};
-use crate::drive::withdraw_approvals;
-use crate::halt::Flow;
-use crate::run::{ActiveRun, Scope};
+use crate::halt::{Flow, Halt};
+use crate::host::Assignment;
+use crate::run::{ActiveRun, Policy, Scope, Shell, withdraw_approvals};
+use crate::state::Engine;
+use crate::step_keys;
 
 const ASSISTANT: &str = "assistant";
 /// Between this many earlier turns and twice as many are read, so the first seldom changes.
@@ -38,12 +37,8 @@ struct Message {
 }
 
 impl Message {
-    fn place(turn: u32) -> String {
-        format!("{}/@message", step(turn))
-    }
-
     fn load(read: Reader<'_>, chat: &str, turn: u32) -> cadre_store::Result<Self> {
-        Ok(read.step(chat, &Self::place(turn))?.unwrap_or_default())
+        Ok(read.step(chat, &step_keys::message(turn))?.unwrap_or_default())
     }
 
     fn for_model(&self) -> String {
@@ -51,8 +46,26 @@ impl Message {
     }
 }
 
-fn step(turn: u32) -> String {
-    format!("turn-{turn}")
+/// The run that a chat is, on the terms that its settings give it now.
+async fn open(engine: &Engine, record: &Run) -> Flow<ActiveRun> {
+    let chat = record.chat.as_ref().ok_or_else(|| Halt::failed("this is a run, not a chat"))?;
+    let settings = &chat.settings;
+    let policy = Policy {
+        // It edits in place, so it must not go on behind its user's back.
+        needs_audience: true,
+        is_unattended: settings.unattended,
+        shell: Some(Shell { sandbox: settings.sandbox, network: settings.network }),
+        undo_journal: Some(step_keys::edits(chat.turns)),
+        is_urgent: !settings.background,
+        stand_in: settings.fallback_model.clone(),
+        attempts: settings.attempts,
+        timeout: settings.timeout_ms.map(Duration::from_millis),
+    };
+    let terms = |request: &mut RunRequest| {
+        (request.goal, request.tools) = (record.goal.clone(), settings.tools.clone());
+        Ok((org(settings), policy))
+    };
+    ActiveRun::open_with(engine, record, terms).await
 }
 
 fn assistant(settings: &ChatSettings) -> Agent {
@@ -68,7 +81,7 @@ fn assistant(settings: &ChatSettings) -> Agent {
 }
 
 /// The steps of each turn are a chat's only budget.
-pub(crate) fn org(settings: &ChatSettings) -> Org {
+fn org(settings: &ChatSettings) -> Org {
     Org {
         name: "chat".to_owned(),
         description: String::new(),
@@ -79,7 +92,7 @@ pub(crate) fn org(settings: &ChatSettings) -> Org {
             max_calls: u64::MAX,
             max_tokens: u64::MAX,
             max_minutes: f64::MAX,
-            max_parallel: crate::tools::MOST_SUBAGENTS,
+            max_parallel: cadre_agent::MOST_SUBAGENTS,
             max_days: None,
             max_tokens_per_day: None,
         },
@@ -91,19 +104,24 @@ pub(crate) fn org(settings: &ChatSettings) -> Org {
 impl Engine {
     /// Works on a chat's latest message. Returns why the turn ended, and the answer.
     pub(crate) async fn take_turn(&self, record: Run) -> Flow<(StopReason, String)> {
-        let run = ActiveRun::open(self, &record).await?;
+        let run = open(self, &record).await?;
         run.require_audience()?;
         let (id, turn) = (record.id, record.chat.map_or(0, |chat| chat.turns));
         let stored = self.store.read(move |read| {
             Ok((Message::load(read, &id, turn)?, earlier_turns(read, &id, turn)?))
         });
         let (message, earlier) = stored.await?;
-        let assignment = Assignment::new(run.agent(ASSISTANT)?, message.for_model());
-        let assignment = Assignment { setting: Setting::Chat { earlier }, ..assignment };
-        let instructions = Instructions::of(&run).await;
-        instructions.warn_of_unread(&run).await?;
-        let assignment = assignment.titled(&message.text).given(instructions.found);
-        let work = assignment.carry_out(Scope::root(&run).child(step(turn))).await?;
+        let policy = cadre_agent::Policy {
+            persona: Persona::Assistant,
+            history: Some(earlier),
+            stops_at_errors: true,
+            shares_folder: true,
+            ..cadre_agent::Policy::default()
+        };
+        let mut assignment = Assignment::new(run.agent(ASSISTANT)?, message.for_model());
+        assignment.task.policy = policy;
+        let assignment = Assignment { is_streamed: true, ..assignment.titled(&message.text) };
+        let work = assignment.carry_out(Scope::root(&run).child(step_keys::turn(turn))).await?;
         let reason = match (work.gave_up, work.was_closed) {
             (true, _) => StopReason::CircuitBreaker,
             (false, true) => StopReason::MaxSteps,
@@ -130,7 +148,7 @@ impl Engine {
 
 fn earlier_turns(read: Reader<'_>, chat: &str, latest: u32) -> cadre_store::Result<Vec<Vec<Turn>>> {
     let first = (latest / TURNS_RECALLED).saturating_sub(1) * TURNS_RECALLED + 1;
-    let recall = |turn| match read.turns(chat, &step(turn))? {
+    let recall = |turn| match read.turns(chat, &step_keys::turn(turn))? {
         // It was interrupted before its agent began.
         none if none.is_empty() => {
             let text = Message::load(read, chat, turn)?.for_model();

@@ -1,26 +1,20 @@
 //! Whether a command may run, and in what. Only the owner can make that nothing: not an org file,
 //! not a repository, and never a silent fallback. For a confined run, no one can.
 
-use cadre_org::{Check, ContainerEngine, Runner, SandboxMode, SandboxSettings, Tool};
+use cadre_org::{Agent, Check, ContainerEngine, Runner, SandboxMode, SandboxSettings, Tool};
 use cadre_sandbox::{Access, ContainerSpec, Containment, Preference};
 use cadre_store::{Approval, ApprovalKind, Exec, ShellSandbox};
 
-use crate::Engine;
 use crate::halt::{Flow, Halt};
 use crate::run::Scope;
-
-/// The places at which a run asks for more than a closed sandbox.
-const BARE: &str = "@bare";
-const IMAGES: &str = "@images";
-pub(super) const NETWORK: &str = "@setup";
-const EXEC: &str = "@exec";
-/// Every step at which the owner is asked whether commands may run.
-pub(crate) const LEAVE_ASKED_AT: [&str; 4] = [EXEC, BARE, IMAGES, NETWORK];
+use crate::state::Engine;
+use crate::step_keys;
 
 /// Whether a yes would let a command reach more than a closed sandbox does.
 pub fn widens_sandbox(approval: &Approval) -> bool {
     approval.kind == ApprovalKind::Server
-        || [BARE, IMAGES, NETWORK].contains(&approval.origin.step.as_str())
+        || [step_keys::BARE, step_keys::IMAGES, step_keys::SETUP]
+            .contains(&approval.origin.step.as_str())
 }
 
 impl Engine {
@@ -41,8 +35,11 @@ impl Engine {
         Access { read, write, network, ..Access::default() }
     }
 
-    /// What the commands of a chat run in.
-    pub(crate) async fn chat_containment(&self, wish: ShellSandbox) -> Result<Containment, String> {
+    /// What commands run in, where the owner has chosen.
+    pub(crate) async fn chosen_containment(
+        &self,
+        wish: ShellSandbox,
+    ) -> Result<Containment, String> {
         match wish {
             ShellSandbox::Off => Ok(Containment::Bare),
             ShellSandbox::Auto => self.containment().await,
@@ -58,20 +55,42 @@ impl Engine {
     }
 }
 
+/// Whether an agent's commands may run only in a sandbox, and this run has none for them.
+pub(crate) async fn lacks_shell(scope: &Scope<'_>, agent: &Agent) -> Flow<bool> {
+    let run = scope.run;
+    if !agent.sandbox_only {
+        return Ok(false);
+    }
+    let found = match run.is_confined().await? {
+        _ if run.request.exec == Exec::ContainerOnly => return Ok(true),
+        true => run.engine.obligatory_sandbox().await,
+        false if run.request.no_sandbox => return Ok(true),
+        false => run.engine.containment().await,
+    };
+    Ok(matches!(found, Err(_) | Ok(Containment::Bare)))
+}
+
 /// What an agent's own commands run in, or why they may not run.
-pub(crate) async fn for_shell(scope: &Scope<'_>) -> Flow<Result<Containment, String>> {
-    let Some(wish) = scope.run.chat.as_ref().map(|chat| chat.settings.sandbox) else {
+pub(crate) async fn for_shell(
+    scope: &Scope<'_>,
+    agent: &Agent,
+) -> Flow<Result<Containment, String>> {
+    if lacks_shell(scope, agent).await? {
+        return Ok(Err("there is no sandbox".to_owned()));
+    }
+    let Some(wish) = scope.run.policy.shell.map(|shell| shell.sandbox) else {
         let allowed = for_runner(scope, &Runner::Subprocess).await?;
         return Ok(allowed.ok_or_else(|| "the owner does not allow commands to run".to_owned()));
     };
-    let why = match scope.run.engine.chat_containment(wish).await {
+    let why = match scope.run.engine.chosen_containment(wish).await {
         Err(why) if wish == ShellSandbox::Auto => why,
         found => return Ok(found),
     };
     let prompt = format!(
         "May this chat's commands run with no sandbox?\nThey could then reach all of your files and the network.\n{why}"
     );
-    let decision = scope.run_wide(BARE).ask_owner("", ApprovalKind::Command, prompt).await?;
+    let decision =
+        scope.run_wide(step_keys::BARE).ask_owner("", ApprovalKind::Command, prompt).await?;
     Ok(if decision.approved { Ok(Containment::Bare) } else { Err(why) })
 }
 
@@ -85,15 +104,18 @@ pub(super) async fn for_runner(scope: &Scope<'_>, runner: &Runner) -> Flow<Optio
         Runner::Subprocess if run.request.no_sandbox => Ok(Containment::Bare),
         Runner::Subprocess => run.engine.containment().await,
     };
-    let with_shell = run.org.agents.iter().filter(|agent| agent.tools.contains(&Tool::Bash));
-    let shells: Vec<_> =
-        with_shell.map(|agent| format!("\n- bash: any command that {} writes", agent.id)).collect();
+    let mut shells = Vec::new();
+    for agent in run.org.agents.iter().filter(|agent| agent.tools.contains(&Tool::Bash)) {
+        if !lacks_shell(scope, agent).await? {
+            shells.push(format!("\n- bash: any command that {} writes", agent.id));
+        }
+    }
     let what = if shells.is_empty() { "the checks" } else { "the checks and the agents' commands" };
     let (place, question, containment) = match (found, run.request.exec) {
         // An image on this machine may hold anything of the owner's.
         (Ok(found @ Containment::Container(_)), _) if is_confined => {
             let question = "May a member's checks run in the images below, and read them? Only an admin can say yes.";
-            (IMAGES, question.to_owned(), found)
+            (step_keys::IMAGES, question.to_owned(), found)
         }
         (Ok(found), Exec::Allowed)
         | (Ok(found @ Containment::Container(_)), Exec::ContainerOnly) => {
@@ -104,7 +126,7 @@ pub(super) async fn for_runner(scope: &Scope<'_>, runner: &Runner) -> Flow<Optio
                 if is_confined { Access::default() } else { run.engine.opened_to_checks() };
             let how = found.describe(&opened);
             (
-                EXEC,
+                step_keys::EXEC,
                 format!("May {what} run? They execute code that the agents write.\n{how}"),
                 found,
             )
@@ -112,7 +134,11 @@ pub(super) async fn for_runner(scope: &Scope<'_>, runner: &Runner) -> Flow<Optio
         (Err(why), _) => {
             let risk =
                 "Code that the agents write could then reach all of your files and the network.";
-            (BARE, format!("May {what} run with no sandbox?\n{risk}\n{why}"), Containment::Bare)
+            (
+                step_keys::BARE,
+                format!("May {what} run with no sandbox?\n{risk}\n{why}"),
+                Containment::Bare,
+            )
         }
     };
     let prompt = question + &run.checks.all.iter().map(listed).chain(shells).collect::<String>();

@@ -7,10 +7,11 @@ use cadre_store::{ApprovalKind, CheckResult, EventKind, Exec};
 
 use super::containment;
 use super::job::{Purpose, command, ending, job};
+use crate::blocking::blocking;
+use crate::folder::{Folder, SETUP, disk};
 use crate::halt::{Flow, Halt};
-use crate::run::{ActiveRun, Scope};
-use crate::site::{SETUP, Site};
-use crate::{blocking, footing};
+use crate::run::{ActiveRun, CHECKS_FILE, Scope};
+use crate::step_keys;
 
 /// How much of a check's output is stored. A model with a small window is shown less.
 const OUTPUT_BYTES: usize = 16_000;
@@ -23,12 +24,12 @@ pub(crate) async fn run_all(scope: &Scope<'_>, checks: &[&Check]) -> Flow<Vec<Ch
     let mut results = Vec::new();
     for check in checks {
         let known_or_new = async {
-            match scope.site.known_results(&[check]).pop() {
+            match scope.folder.known_results(&[check]).pop() {
                 Some(known) => Ok(known),
                 None => run(scope, "", check).await,
             }
         };
-        results.push(scope.child(format!("check-{}", check.name)).once(known_or_new).await?);
+        results.push(scope.child(step_keys::check(&check.name)).once(known_or_new).await?);
     }
     Ok(results)
 }
@@ -71,9 +72,9 @@ pub(crate) async fn prepare(scope: &Scope<'_>, setup: &Setup, base: &str) -> Flo
         "May the repository's setup command run, with network access?\n{}",
         setup.command.join(" ")
     );
-    let place = scope.run_wide(containment::NETWORK);
+    let place = scope.run_wide(step_keys::SETUP);
     // `runs cleanup` removes what was fetched.
-    if place.stored::<bool>().await?.is_some() && scope.run.folder().join(SETUP).exists() {
+    if place.stored::<bool>().await?.is_some() && scope.run.dir().join(SETUP).exists() {
         return Ok(());
     }
     let is_allowed = (scope.run.request.exec == Exec::Allowed && !scope.run.is_confined().await?)
@@ -82,13 +83,16 @@ pub(crate) async fn prepare(scope: &Scope<'_>, setup: &Setup, base: &str) -> Flo
         return Ok(());
     }
     let fetch = async {
-        let site = scope.site.lane(scope.run.folder().join(SETUP), base.to_owned()).await?;
-        let result = attempt(&place.at(&site), "", &check, Purpose::Setup).await?;
+        let folder = scope
+            .folder
+            .lane(scope.run.dir().join(SETUP), base.to_owned(), scope.folder.filter().clone())
+            .await?;
+        let result = attempt(&place.at(&folder), "", &check, Purpose::Setup).await?;
         match result.map_err(|cause| cannot_start(&check, &cause))? {
             result if result.passed || was_refused(&result) => Ok(true),
             result => Err(Halt::Failed(format!(
                 "the `setup` command in {} failed ({}), so no model was called:\n{}",
-                super::FILE,
+                CHECKS_FILE,
                 result.ending,
                 cadre_checks::excerpt(&result.output, 1000)
             ))),
@@ -107,24 +111,24 @@ async fn attempt(
     check: &Check,
     purpose: Purpose,
 ) -> Flow<Result<CheckResult, CannotStart>> {
-    let (run, site) = (scope.run, scope.site);
+    let (run, folder) = (scope.run, scope.folder);
     let Some(containment) = containment::for_runner(scope, &check.runner).await? else {
         return Ok(Ok(never_ran(check, REFUSED.to_owned())));
     };
-    let (job, changes) = (job(run, site, check, purpose).await?, site.changes());
+    let (job, changes) = (job(run, folder, check, purpose).await?, folder.changes());
     run.log(scope.origin(agent), EventKind::CheckStarted { name: check.name.clone() });
     let outcome = Box::pin(cadre_sandbox::run(&containment, &job)).await;
     if !outcome.as_ref().is_ok_and(|finished| finished.exit.success()) {
-        site.require_footing().await?;
-        blocking(|| footing::require_room(&[std::env::temp_dir()])).await?;
+        folder.require_intact().await?;
+        blocking(|| disk::require_room(&[std::env::temp_dir()])).await?;
     }
     let finished = match outcome {
         Ok(finished) => finished,
         Err(cause) => return Ok(Err(cause)),
     };
     let (hint, worked_ms) = (finished.hint.clone(), run.meter.worked(finished.took));
-    let result = read_result(run, site, check, finished).await;
-    site.remember(&result, changes);
+    let result = read_result(run, folder, check, finished).await;
+    folder.remember(&result, changes);
 
     let (id, origin, event) =
         (run.id.clone(), scope.origin(agent), EventKind::CheckFinished(result.clone()));
@@ -135,7 +139,7 @@ async fn attempt(
     logged.await?;
     if let Some(text) = hint.filter(|_| containment != Containment::Bare) {
         scope
-            .run_wide(&format!("@hint-{}", check.name))
+            .run_wide(&step_keys::hint(&check.name))
             .announce("", EventKind::Warning { text })
             .await?;
     }
@@ -144,15 +148,15 @@ async fn attempt(
 
 async fn read_result(
     run: &ActiveRun,
-    site: &Site,
+    folder: &Folder,
     check: &Check,
     finished: Finished,
 ) -> CheckResult {
     let ending = ending(finished.exit, check.timeout);
     // The tools take relative paths, and these are shorter too.
-    let folder = format!("{}{}", site.folder().display(), std::path::MAIN_SEPARATOR);
+    let prefix = format!("{}{}", folder.path().display(), std::path::MAIN_SEPARATOR);
     let output =
-        run.redact(&finished.output).replace(&format!("file://{folder}"), "").replace(&folder, "");
+        run.redact(&finished.output).replace(&format!("file://{prefix}"), "").replace(&prefix, "");
     let (name, passed) = (check.name.clone(), finished.exit.success());
     blocking(move || CheckResult {
         name,

@@ -7,14 +7,14 @@ use cadre_org::{Check, PYTHON_PLACEHOLDER, Runner, SandboxSettings};
 use cadre_repository::{Checkout, Project, Uncommitted};
 use cadre_sandbox::{Access, Exit, Job, Lent};
 
-use crate::blocking;
+use crate::blocking::blocking;
+use crate::folder::{Folder, Kind, SETUP};
 use crate::halt::Flow;
 use crate::run::ActiveRun;
-use crate::site::{SETUP, Site};
 
-/// How far below a chat's folder other repositories are looked for.
+/// How far below the owner's folder other repositories are looked for.
 const NESTED_DEPTH: usize = 2;
-/// A chat may be held in the owner's home, where these are.
+/// The owner's folder may be their home, where these are.
 const CREDENTIALS: [&str; 8] =
     [".ssh", ".gnupg", ".aws", ".netrc", ".git-credentials", ".docker", ".kube", ".config/gh"];
 
@@ -27,7 +27,7 @@ pub(super) enum Purpose {
 
 pub(super) async fn job(
     run: &ActiveRun,
-    site: &Site,
+    folder: &Folder,
     check: &Check,
     purpose: Purpose,
 ) -> Flow<Job> {
@@ -36,7 +36,7 @@ pub(super) async fn job(
         if is_confined { SandboxSettings::default() } else { run.engine.sandbox.lock().clone() };
     let lender = if purpose == Purpose::Check { lender(run).await? } else { None };
     let lend = lender.iter().flat_map(|(top, folders)| {
-        folders.iter().map(move |it| Lent { from: top.join(it), to: site.top().join(it) })
+        folders.iter().map(move |it| Lent { from: top.join(it), to: folder.top().join(it) })
     });
     let mut env = run.request.env.clone();
     if check.runner != Runner::Subprocess {
@@ -47,41 +47,43 @@ pub(super) async fn job(
         _ => path.clone(),
     };
     let access = Access {
-        write: settings.write.iter().map(in_home).chain([site.top().to_owned()]).collect(),
-        read: settings.read.iter().map(in_home).chain(site.git_metadata()).collect(),
+        write: settings.write.iter().map(in_home).chain([folder.top().to_owned()]).collect(),
+        read: settings.read.iter().map(in_home).chain(folder.git_metadata()).collect(),
         hide: vec![run.engine.home.to_path_buf()],
         lend: lend.collect(),
         cache: Some(run.cache_dir()),
-        is_owners_folder: run.chat.is_some(),
+        is_owners_folder: matches!(folder.kind(), Kind::InPlace(_)),
         network: settings.network || purpose == Purpose::Setup,
     };
     let argv = command(run, check, lender.as_ref().map(|(top, _)| top.as_path()));
-    let job = Job { argv, workdir: site.folder().to_owned(), env, timeout: check.timeout, access };
+    let job = Job { argv, workdir: folder.path().to_owned(), env, timeout: check.timeout, access };
     Ok(if is_confined { confined(job, check) } else { job })
 }
 
 /// A line that an agent wrote. It reaches what a check would.
 pub(crate) async fn shell_job(
     run: &ActiveRun,
-    site: &Site,
+    folder: &Folder,
     line: &str,
     timeout: Duration,
 ) -> Flow<Job> {
     let has_bash = cadre_sandbox::find_program("bash", &run.request.env).is_some();
     let argv = [if has_bash { "bash" } else { "sh" }, "-c", line].map(String::from);
     let check = Check { timeout, ..Check::new("bash", argv.into()) };
-    let mut job = job(run, site, &check, Purpose::Check).await?;
-    if let Some(chat) = &run.chat {
+    let mut job = job(run, folder, &check, Purpose::Check).await?;
+    if let Kind::InPlace(path) = folder.kind() {
         let home = job.env.get("HOME").map(PathBuf::from).or_else(std::env::home_dir);
-        let (folder, private) = (chat.folder.clone(), home.clone());
-        job.access.read.extend(blocking(move || repositories(&folder, private.as_deref())).await);
+        let (path, private) = (path.clone(), home.clone());
+        job.access.read.extend(blocking(move || repositories(&path, private.as_deref())).await);
         job.access.hide.extend(home.iter().flat_map(|home| CREDENTIALS.map(|it| home.join(it))));
-        job.access.network = chat.settings.network;
+    }
+    if let Some(shell) = run.policy.shell {
+        job.access.network = shell.network;
     }
     Ok(job)
 }
 
-/// What a chat's commands may read but not write: the repository that `folder` is in, unless that is
+/// What commands in the owner's folder may read but not write: the repository that `folder` is in, unless that is
 /// all of `home`, and each `.git`. A hook or a setting written there would run as the owner, bare.
 fn repositories(folder: &Path, home: Option<&Path>) -> Vec<PathBuf> {
     let mut found = Vec::new();
@@ -129,12 +131,12 @@ fn confined(mut job: Job, check: &Check) -> Job {
 /// fetched, or else the owner's own.
 async fn lender(run: &ActiveRun) -> Flow<Option<(PathBuf, Vec<PathBuf>)>> {
     let Some(project) = run.project.clone() else { return Ok(None) };
-    let fetched = run.folder().join(SETUP);
+    let fetched = run.dir().join(SETUP);
     if fetched.exists() {
         let installed = move |own: &Checkout| {
             Ok((fetched.clone(), own.lane(fetched, &project.base)?.installed_dependencies()?))
         };
-        return run.site.git(installed).await.map(Some);
+        return run.folder.git(installed).await.map(Some);
     }
     let root = project.root.clone();
     let folders = blocking(move || Project::open(root)?.ignored_dependencies()).await?;
@@ -147,7 +149,7 @@ pub(super) fn command(run: &ActiveRun, check: &Check, lender: Option<&Path>) -> 
         let subfolder = run.project.as_ref().map_or("", |project| &project.subfolder);
         let mut folders = lender.into_iter().flat_map(|top| [top.join(subfolder), top.to_owned()]);
         let has_venv = |it: &PathBuf| [".venv", "venv"].iter().any(|venv| it.join(venv).is_dir());
-        let folder = folders.find(has_venv).unwrap_or_else(|| run.folder());
+        let folder = folders.find(has_venv).unwrap_or_else(|| run.dir());
         let found = cadre_sandbox::python(&run.request.env, &folder);
         let found = found.filter(|_| check.runner == Runner::Subprocess);
         found.map_or("python3".to_owned(), |path| path.to_string_lossy().into_owned())

@@ -9,8 +9,10 @@ use cadre_repository::Project;
 use cadre_sandbox::Environment;
 use cadre_store::RunRequest;
 
-use super::{FILE, wants_all};
-use crate::{Engine, Error, admit, blocking};
+use crate::blocking::blocking;
+use crate::error::Error;
+use crate::run::{self, CHECKS_FILE, wants_all};
+use crate::state::Engine;
 
 pub struct ProjectChecks {
     /// The folder that they run in, where `.cadre/checks.yaml` belongs.
@@ -26,18 +28,18 @@ impl Engine {
     /// The caller's variables that a run's container checks name. What is wrong with the request is
     /// for [`Engine::admit`] to say.
     pub async fn container_variables(&self, request: &RunRequest) -> Vec<String> {
-        let (Ok(org), None) = (admit::parse_org(request), &request.confined_by) else {
+        let (Ok(org), None) = (run::parse_org(request), &request.confined_by) else {
             return Vec::new();
         };
         let (folder, base) =
             (request.project.clone().filter(|_| wants_all(&org)), request.base.clone());
         let declared = move || {
             let project = Project::open(folder?).ok()?;
-            let path = [&project.subfolder, FILE].join("/");
+            let path = [&project.subfolder, CHECKS_FILE].join("/");
             let bytes = project
                 .read_at(&project.resolve(base.as_deref()).ok()?, path.trim_start_matches('/'))
                 .ok()??;
-            cadre_org::parse_checks(FILE, &bytes).ok()
+            cadre_org::parse_checks(CHECKS_FILE, &bytes).ok()
         };
         let checks =
             blocking(declared).await.unwrap_or_default().checks.into_iter().chain(org.checks);
@@ -68,18 +70,19 @@ pub(crate) fn of_project(base: &BaseTree<'_>, env: &Environment) -> Result<Proje
         TooLarge { path, .. } => TooLarge { path, limit: cadre_org::MAX_FILE_BYTES },
         other => other,
     };
-    let declared = base.project.read_at(&base.commit, &base.full_path(FILE)).map_err(own_limit)?;
+    let declared =
+        base.project.read_at(&base.commit, &base.full_path(CHECKS_FILE)).map_err(own_limit)?;
     if let Some(bytes) = declared {
-        let file = cadre_org::parse_checks(FILE, &bytes).map_err(Error::Org)?;
+        let file = cadre_org::parse_checks(CHECKS_FILE, &bytes).map_err(Error::Org)?;
         let yaml = file.to_yaml();
-        let checks = file.checks.into_iter().map(|check| (check, FILE.to_owned())).collect();
+        let checks = file.checks.into_iter().map(|check| (check, CHECKS_FILE.to_owned())).collect();
         return Ok(ProjectChecks { root, declared: true, checks, yaml });
     }
     if let Some(misnamed) = base.paths.iter().find(|path| is_meant_as_checks_file(path)) {
         return Err(Error::Invalid(format!(
             "{} is not read; rename it to {} and commit that",
             base.full_path(misnamed),
-            base.full_path(FILE),
+            base.full_path(CHECKS_FILE),
         )));
     }
     let in_venv = |name: &str| {
@@ -99,7 +102,7 @@ pub(crate) fn of_project(base: &BaseTree<'_>, env: &Environment) -> Result<Proje
 /// In any letter case, as `.yml`, or with the `.txt` that Notepad adds.
 fn is_meant_as_checks_file(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
-    path.strip_suffix(".txt").unwrap_or(&path).replace(".yml", ".yaml") == FILE
+    path.strip_suffix(".txt").unwrap_or(&path).replace(".yml", ".yaml") == CHECKS_FILE
 }
 
 /// The files of a commit, as seen from the project's folder.

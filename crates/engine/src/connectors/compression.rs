@@ -6,8 +6,8 @@ use std::sync::Arc;
 use cadre_connectors::{Compressor, Prose};
 
 use super::warn;
-use crate::Engine;
 use crate::run::ActiveRun;
+use crate::state::Engine;
 
 const USUAL_PYTHON: &str =
     if cfg!(windows) { "compression/Scripts/python.exe" } else { "compression/bin/python" };
@@ -23,9 +23,9 @@ const DOWNLOAD_VARIABLES: [&str; 8] = [
     "NO_PROXY",
 ];
 
-/// A shorter form of `text`, if it is long prose and nothing goes wrong.
+/// A shorter form of `text`, if the owner wants one, it is long prose and nothing goes wrong.
 pub(crate) async fn compress(run: &ActiveRun, text: &str) -> Option<String> {
-    let prose = Prose::find(text)?;
+    let prose = run.request.tools.compress.then(|| Prose::find(text))??;
     let compressor = run.engine.compressor();
     *run.kit.compressor.lock() = Some(compressor.clone());
     let keep_pct = run.engine.connectors.config().settings.compression.keep_pct;

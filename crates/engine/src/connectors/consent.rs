@@ -11,10 +11,11 @@ use cadre_store::{ApprovalKind, Exec};
 use serde_json::json;
 
 use super::definitions::Definition;
-use crate::blocking;
+use crate::blocking::blocking;
+use crate::folder::digest_name;
 use crate::halt::Flow;
 use crate::run::Scope;
-use crate::text::digest_name;
+use crate::step_keys;
 
 const AGREED: &str = "mcp/agreed";
 
@@ -30,15 +31,15 @@ pub(super) async fn objection(
     let marker = run.engine.home.join(AGREED).join(&digest);
     let is_trusted = repository.is_none() || tokio::fs::try_exists(&marker).await.unwrap_or(false);
     // Whoever starts a run chooses its org, and may be an agent with no right to have things run.
-    let may_execute = run.chat.is_some() || run.request.exec == Exec::Allowed;
+    let may_execute = run.policy.shell.is_some() || run.request.exec == Exec::Allowed;
     if (is_trusted && may_execute) || matches!(server.transport, McpTransport::Unsupported(_)) {
         return Ok(None);
     }
-    if run.is_unattended() {
+    if run.policy.is_unattended {
         return Ok(Some("no one is here to agree to it; open `cadrectl chat` in this folder once"));
     }
     let (place, prompt) =
-        (scope.run_wide(&format!("@server-{digest}")), run.redact(&question(definition)));
+        (scope.run_wide(&step_keys::server(&digest)), run.redact(&question(definition)));
     if !place.ask_owner("", ApprovalKind::Server, prompt).await?.approved {
         return Ok(Some("it was not allowed"));
     }

@@ -7,7 +7,7 @@ use cadre_connectors::is_about;
 use cadre_org::{McpServer, parse_mcp_servers};
 
 use super::warn;
-use crate::blocking;
+use crate::blocking::blocking;
 use crate::run::ActiveRun;
 
 /// Well over what the parser takes, so that it is the one to refuse.
@@ -25,8 +25,7 @@ pub(super) async fn of(run: &ActiveRun) -> Vec<Definition> {
     let mut all: Vec<_> =
         own.into_iter().map(|server| Definition { server, repository: None }).collect();
     // Not a run's worktree, where its agents write.
-    let checkout = run.project.as_ref().map(|project| project.root.join(&project.subfolder));
-    let Some(folder) = run.chat.as_ref().map(|chat| chat.folder.clone()).or(checkout) else {
+    let Some(folder) = run.folder.kind().origin() else {
         return all;
     };
     let folder: PathBuf = folder.components().collect();

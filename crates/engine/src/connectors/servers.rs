@@ -11,18 +11,13 @@ use futures_util::future::join_all;
 use serde_json::{Map, Value};
 
 use super::definitions::{self, Definition};
-use super::{Kit, consent, variables, warn};
+use super::{consent, variables, warn};
 use crate::halt::Flow;
 use crate::run::{ActiveRun, Scope};
+use crate::state::{Kit, Slot};
 
 /// Where the owner's servers start. In a repository, `npx` or `python -m` could run its code unasked.
 const NEUTRAL_FOLDER: &str = "mcp/work";
-
-pub(super) struct Slot {
-    started_as: McpServer,
-    /// `None` if it hung, which is not waited for again.
-    server: Option<Arc<Server>>,
-}
 
 #[derive(Clone)]
 pub(crate) struct McpTool {
@@ -47,7 +42,7 @@ impl McpTools {
         }
         let allowed = allowed(scope, entries).await?;
         // A lane's servers work in the lane, and end with its agent.
-        let is_lane = scope.site.top() != run.site.top();
+        let is_lane = scope.folder.top() != run.folder.top();
         let kit = if is_lane { Arc::default() } else { run.kit.clone() };
         let _alone = kit.starting.lock().await;
         kit.stop_refused(entries, &allowed);
@@ -140,7 +135,7 @@ impl Kit {
     /// Starts a server, unless it is running as defined.
     async fn start(&self, scope: &Scope<'_>, definition: &Definition) -> Result<(), String> {
         let (run, name) = (scope.run, &definition.server.name);
-        let filled = variables::fill(run, definition, scope.site.folder());
+        let filled = variables::fill(run, definition, scope.folder.path());
         if filled.as_ref().is_ok_and(|filled| self.has(filled)) {
             return Ok(());
         }
@@ -157,7 +152,7 @@ impl Kit {
 
 async fn workdir(scope: &Scope<'_>, definition: &Definition) -> Result<PathBuf, String> {
     if definition.repository.is_some() {
-        return Ok(scope.site.folder().to_owned());
+        return Ok(scope.folder.path().to_owned());
     }
     let folder = scope.run.engine.home.join(NEUTRAL_FOLDER);
     match tokio::fs::create_dir_all(&folder).await {

@@ -8,8 +8,8 @@ use cadre_org::{Config, McpServer, is_secret_name};
 use cadre_providers::{Keys, Provider};
 
 use super::definitions::Definition;
-use crate::Engine;
 use crate::run::ActiveRun;
+use crate::state::Engine;
 
 const WORKING_FOLDER: &str = "workspaceFolder";
 /// To hide a shorter value would hide ordinary words.

@@ -10,9 +10,8 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 
-use super::ActiveRun;
+use super::{ActiveRun, team};
 use crate::halt::{Flow, Halt};
-use crate::team;
 
 /// Spending that the store does not know of yet.
 #[derive(Default)]
@@ -98,6 +97,14 @@ fn used_up(run: &Run, what: String, flag: &str) -> String {
     format!("the run has used its {what}; go on with `cadrectl resume {}{flag}`", run.id)
 }
 
+pub(crate) fn paused(id: &str) -> Wait {
+    Wait {
+        reason: WaitReason::Paused,
+        until: None,
+        detail: format!("paused; go on with `cadrectl resume {id}`"),
+    }
+}
+
 /// When `max_days` will stop a run whose days count from `start`.
 pub(crate) fn deadline(budget: &Budget, start: Timestamp) -> Option<Timestamp> {
     start.checked_add(Duration::try_from_secs_f64(budget.max_days? * 86_400.0).ok()?).ok()
@@ -109,7 +116,7 @@ fn obstacle(budget: &Budget, run: &Run, in_flight: u64, now: Timestamp) -> Optio
     let minutes = run.worked_ms.saturating_sub(run.allowance.working_ms) as f64 / 60_000.0;
     let is_late = deadline(budget, run.days_from()).is_some_and(|deadline| now >= deadline);
     if run.pause_requested {
-        Some(Halt::park(crate::control::paused(&run.id)))
+        Some(Halt::park(paused(&run.id)))
     } else if let Some(spent) = spent_budget(budget, run, in_flight) {
         Some(Halt::OutOfBudget(spent))
     } else if minutes >= budget.max_minutes {

@@ -1,42 +1,47 @@
 //! A run while a worker holds it. Nothing here outlives the worker: the store is the truth.
 
 mod budget;
+mod check_set;
+pub(crate) mod fan_out;
 mod people;
+mod policy;
 mod scope;
+mod secrets;
+pub(crate) mod team;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use cadre_agent::Effect;
 use cadre_org::{Agent, Org};
-use cadre_store::{Chat, EventKind, Origin, ProjectRef, Run, RunRequest, Store};
+use cadre_store::{EventKind, Origin, ProjectRef, Run, RunRequest, Store, Wait, WaitReason};
+use jiff::Zoned;
 use parking_lot::Mutex;
 
-pub(crate) use budget::{Meter, deadline, next_utc_midnight, spent_budget, utc_day};
-pub(crate) use people::{any_answered, find_or_ask, forget_refusals, new_approval_id};
+pub(crate) use budget::{Meter, deadline, paused, spent_budget};
+pub(crate) use check_set::{CHECKS_FILE, CheckSet, wants_all};
+pub(crate) use people::{
+    any_answered, find_or_ask, forget_refusals, new_approval_id, withdraw_approvals,
+};
+pub(crate) use policy::{Policy, Shell, needs};
 pub(crate) use scope::Scope;
 
-use crate::Engine;
-use crate::checks::{self, Checks};
-use crate::connectors::Kit;
-use crate::delivery::Filter;
+use crate::folder::{Filter, Folder, Kind, WORKSPACE, digest_name};
 use crate::halt::{Flow, Halt};
-use crate::site::{self, Site};
-use crate::text::digest_name;
-
-/// The step that holds the digests of the records written to a fresh workspace.
-const RECORDS: &str = "@records";
+use crate::state::{Engine, Kit};
+use crate::step_keys;
 
 pub(crate) struct ActiveRun {
     pub(crate) engine: Engine,
     pub(crate) id: String,
     pub(crate) org: Org,
     pub(crate) request: RunRequest,
+    pub(crate) policy: Policy,
     pub(crate) project: Option<ProjectRef>,
-    pub(crate) chat: Option<Box<Chat>>,
-    pub(crate) checks: Checks,
-    /// The folder that is delivered.
-    pub(crate) site: Site,
+    pub(crate) checks: CheckSet,
+    /// The one that is delivered.
+    pub(crate) folder: Folder,
     pub(crate) meter: Meter,
     pub(crate) kit: Arc<Kit>,
     /// What `{out.ID}` stands for.
@@ -44,40 +49,42 @@ pub(crate) struct ActiveRun {
 }
 
 impl ActiveRun {
+    /// A run of the org that its request holds.
     pub(crate) async fn open(engine: &Engine, record: &Run) -> Flow<Self> {
+        let terms =
+            |request: &mut _| Ok((parse_org(request).map_err(Halt::failed)?, Policy::default()));
+        Self::open_with(engine, record, terms).await
+    }
+
+    /// `terms` gives the org and the policy, and may amend the stored request.
+    pub(crate) async fn open_with(
+        engine: &Engine,
+        record: &Run,
+        terms: impl FnOnce(&mut RunRequest) -> Flow<(Org, Policy)>,
+    ) -> Flow<Self> {
         engine.learn_keys(record.demo).await;
         let (id, keys) = (record.id.clone(), engine.gateway.keys().clone());
         let stored = engine.store.read(move |read| {
-            let checks: Option<String> = read.step(&id, checks::STORED_AT)?;
+            let checks: Option<String> = read.step(&id, step_keys::CHECKS)?;
             Ok((
                 read.request(&id)?,
                 checks,
-                Filter::load(read, &id, site::WORKSPACE.as_ref(), keys)?,
-                read.step(&id, &site::tip_step(site::WORKSPACE.as_ref()))?,
+                Filter::load(read, &id, WORKSPACE.as_ref(), keys)?,
+                read.step(&id, &step_keys::tip(WORKSPACE.as_ref()))?,
             ))
         });
         let (mut request, repository_checks, filter, tip) = stored.await?;
-        let folder = engine.run_dir(&record.id);
-        let (org, site) = match &record.chat {
-            Some(chat) => {
-                (request.goal, request.tools) = (record.goal.clone(), chat.settings.tools.clone());
-                let site = Site::in_place(folder, chat.folder.clone(), engine.home.clone(), filter);
-                (crate::chat::org(&chat.settings), site.await?)
-            }
-            None => {
-                let org = crate::admit::parse_org(&request).map_err(Halt::failed)?;
-                (org, Site::open(folder, record.project.clone(), filter, tip).await?)
-            }
-        };
+        let (org, policy) = terms(&mut request)?;
+        let (home, dir) = (engine.home.clone(), engine.run_dir(&record.id));
         Ok(Self {
+            folder: Folder::open(home, dir, Kind::of(record), filter, tip).await?,
             engine: engine.clone(),
             id: record.id.clone(),
-            checks: Checks::new(&org, repository_checks.as_deref()).map_err(Halt::failed)?,
+            checks: CheckSet::new(&org, repository_checks.as_deref()).map_err(Halt::failed)?,
             org,
             request,
+            policy,
             project: record.project.clone(),
-            chat: record.chat.clone(),
-            site,
             meter: Meter::default(),
             kit: engine.connectors.kit(&record.id),
             outputs: Mutex::default(),
@@ -93,8 +100,12 @@ impl ActiveRun {
         Ok(self.engine.record(&self.id).await?.confined_by.is_some())
     }
 
-    pub(crate) fn is_unattended(&self) -> bool {
-        self.chat.as_ref().is_some_and(|chat| chat.settings.unattended)
+    pub(crate) fn require_audience(&self) -> Flow<()> {
+        if !self.policy.needs_audience || self.engine.audiences.has(&self.id) {
+            return Ok(());
+        }
+        let detail = "no one is attached; it carries on when the chat is opened again".to_owned();
+        Err(Halt::park(Wait { reason: WaitReason::Detached, until: None, detail }))
     }
 
     pub(crate) fn agent(&self, id: &str) -> Flow<&Agent> {
@@ -107,33 +118,59 @@ impl ActiveRun {
         drop(self.store().write(move |txn| txn.add_event(&id, origin, event)));
     }
 
-    pub(crate) fn folder(&self) -> PathBuf {
+    /// Its own directory in the home.
+    pub(crate) fn dir(&self) -> PathBuf {
         self.engine.run_dir(&self.id)
     }
 
     /// For builds and the repo map. Runs on one repository share it.
     pub(crate) fn cache_dir(&self) -> PathBuf {
-        let project = self.project.as_ref().map(|project| &project.root);
-        let Some(root) = project.or(self.chat.as_ref().map(|chat| &chat.folder)) else {
-            return self.folder().join("cache");
+        let Some(root) = self.folder.kind().root() else {
+            return self.dir().join("cache");
         };
         let name = digest_name(root.as_os_str().as_encoded_bytes(), 8);
         self.engine.home.join("cache").join(name)
     }
 
-    /// Keeps a record such as a plan. In a fresh workspace it is part of the result, but it belongs
+    /// Keeps a record such as a plan. In a scratch folder it is part of the result, but it belongs
     /// neither on a project's branch nor in place of a file that an agent wrote.
     pub(crate) async fn keep_record(&self, name: &'static str, text: String) -> Flow<()> {
         if self.project.is_none() {
-            let (place, content) = (Scope::root(self).child(RECORDS), text.clone());
+            let (place, content) = (Scope::root(self).child(step_keys::RECORDS), text.clone());
             let mut ours: BTreeSet<String> = place.stored().await?.unwrap_or_default();
-            let change = self.site.read(move |files| files.plan_write(name, &content)).await?;
-            if change.before.as_ref().is_none_or(|digest| ours.contains(digest)) {
-                ours.insert(change.after.clone());
+            let change = self.folder.read(move |files| files.plan_write(name, &content)).await;
+            if let Ok(change) = change
+                && change.before.as_ref().is_none_or(|digest| ours.contains(digest))
+            {
+                ours.extend(change.after.clone());
                 place.finish(ours, None).await?;
-                return Ok(self.site.change(move |files| files.apply(&change)).await?);
+                return Ok(self.folder.change(move |files| files.apply(&change)).await?);
             }
         }
         self.engine.keep_artifact(&self.id, name, text).await
     }
+}
+
+impl Engine {
+    /// That of the run's folder at `top`.
+    pub(crate) async fn filter(
+        &self,
+        id: &str,
+        top: &std::path::Path,
+    ) -> cadre_store::Result<Filter> {
+        let (id, top, keys) = (id.to_owned(), top.to_owned(), self.gateway.keys().clone());
+        self.store.read(move |read| Filter::load(read, &id, &top, keys)).await
+    }
+}
+
+pub(crate) fn new_id(now: &Zoned) -> String {
+    format!("{}-{:06x}", now.strftime("%Y%m%d-%H%M%S"), fastrand::u32(..1 << 24))
+}
+
+pub(crate) fn parse_org(request: &RunRequest) -> Result<Org, cadre_org::Problems> {
+    cadre_org::parse_org(&request.org_origin, request.org_source.as_bytes())
+}
+
+pub(crate) fn is_writer(agent: &Agent) -> bool {
+    agent.tools.iter().any(|tool| Effect::of(*tool).writes())
 }

@@ -1,20 +1,15 @@
 //! Asking a person. The run does not wait in memory: it halts, and finds the answer when it is
 //! walked again.
 
+use cadre_agent::Decision;
+use cadre_agent::text::headline;
 use cadre_store::{Approval, ApprovalKind, ApprovalState, Origin, Txn, Wait, WaitReason};
 use jiff::Timestamp;
 use tokio::sync::broadcast::error::RecvError;
 
 use super::{ActiveRun, Scope};
 use crate::halt::{Flow, Halt};
-use crate::text::headline;
-
-#[derive(Default)]
-pub(crate) struct Decision {
-    pub(crate) approved: bool,
-    pub(crate) always: bool,
-    pub(crate) answer: String,
-}
+use crate::step_keys;
 
 impl Scope<'_> {
     /// A gate or a question, which answers itself under `--yes`.
@@ -37,7 +32,7 @@ impl Scope<'_> {
         kind: ApprovalKind,
         prompt: String,
     ) -> Flow<Decision> {
-        if self.run.is_unattended() {
+        if self.run.policy.is_unattended {
             return Ok(Decision::default());
         }
         let (run, origin) = (self.run.id.clone(), self.origin(agent));
@@ -68,7 +63,7 @@ pub(crate) fn find_or_ask(
     kind: ApprovalKind,
     prompt: String,
 ) -> cadre_store::Result<Approval> {
-    let place = approval_place(&origin.step);
+    let place = step_keys::approval(&origin.step);
     if let Some(id) = txn.read().step::<Option<String>>(run, &place)?.flatten() {
         let earlier = txn.read().approval(&id)?;
         if earlier.state != ApprovalState::Cancelled {
@@ -93,17 +88,26 @@ pub(crate) fn find_or_ask(
     Ok(approval)
 }
 
-fn approval_place(step: &str) -> String {
-    format!("{step}/@approval")
-}
-
 /// Lets a run that is taken up again ask once more for leave to run its checks.
 pub(crate) fn forget_refusals(txn: &mut Txn<'_>, run: &str) -> cadre_store::Result<()> {
-    for place in crate::checks::LEAVE_ASKED_AT.map(approval_place) {
+    let permissions = [step_keys::EXEC, step_keys::BARE, step_keys::IMAGES, step_keys::SETUP];
+    for place in permissions.map(step_keys::approval) {
         let asked = txn.read().step::<Option<String>>(run, &place)?.flatten();
         let answer = asked.map(|id| txn.read().approval(&id)).transpose()?;
         if answer.is_some_and(|approval| approval.state == ApprovalState::Rejected) {
             txn.put_step(run, &place, &None::<String>)?;
+        }
+    }
+    Ok(())
+}
+
+/// A proposed fact outlives its run; any other question is now moot.
+pub(crate) fn withdraw_approvals(txn: &mut Txn<'_>, run: &str) -> cadre_store::Result<()> {
+    for mut approval in txn.read().approvals_of(run)? {
+        if approval.state == ApprovalState::Pending && approval.kind != ApprovalKind::Memory {
+            approval.state = ApprovalState::Cancelled;
+            approval.answered_at = Some(Timestamp::now());
+            txn.put_approval(&approval)?;
         }
     }
     Ok(())

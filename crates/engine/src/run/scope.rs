@@ -3,19 +3,18 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::ActiveRun;
+use crate::folder::Folder;
 use crate::halt::Flow;
-use crate::site::Site;
+use crate::step_keys;
 
 /// A place in a run's workflow.
 ///
-/// The path is the key under which the work done there is stored, so **paths are part of the store's
-/// format**: a run parked by one release must find its steps in the next. Names that the engine
-/// adds beside an org's own ids start with `@`.
+/// The path is the key under which the work done there is stored: see [`step_keys`].
 #[derive(Clone)]
 pub(crate) struct Scope<'a> {
     pub(crate) run: &'a ActiveRun,
     /// Where files are read and written: the run's own folder, or a lane.
-    pub(crate) site: &'a Site,
+    pub(crate) folder: &'a Folder,
     pub(crate) goal: &'a str,
     /// The commit since which no work has been accepted, if an earlier pass left some. Reviewers
     /// then judge all of it.
@@ -27,7 +26,7 @@ impl<'a> Scope<'a> {
     pub(crate) fn root(run: &'a ActiveRun) -> Self {
         Self {
             run,
-            site: &run.site,
+            folder: &run.folder,
             goal: &run.request.goal,
             unaccepted_since: None,
             path: String::new(),
@@ -44,11 +43,11 @@ impl<'a> Scope<'a> {
         Self::root(self.run).child(name)
     }
 
-    pub(crate) fn at<'b>(&self, site: &'b Site) -> Scope<'b>
+    pub(crate) fn at<'b>(&self, folder: &'b Folder) -> Scope<'b>
     where
         'a: 'b,
     {
-        Scope { site, ..self.clone() }
+        Scope { folder, ..self.clone() }
     }
 
     pub(crate) fn origin(&self, agent: &str) -> Origin {
@@ -70,7 +69,7 @@ impl<'a> Scope<'a> {
 
     /// Logs `event` the first time that the workflow passes here.
     pub(crate) async fn announce(&self, agent: &str, event: EventKind) -> Flow<()> {
-        let marker = self.child("@announced");
+        let marker = self.child(step_keys::ANNOUNCED);
         if marker.stored::<bool>().await?.is_none() {
             marker.finish(true, Some((self.origin(agent), event))).await?;
         }

@@ -49,6 +49,9 @@ impl<'a> Team<'a> {
             model: keys.optional("model", Field::setting),
             tools: keys.set_of("tools", |field| self.tool(field, &mut mcp_tools)),
             mcp_tools,
+            sandbox_only: keys
+                .optional("sandbox_only", Field::flag)
+                .unwrap_or(default.sandbox_only),
             diverse_from: keys.set_of("diverse_from", |field| {
                 self.peers.push(field.clone());
                 field.name()

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value, json};
 
 use super::notation::ARGUMENT_KEYS;
-use super::synonyms::{ARGUMENTS, folded, targets};
+use super::synonyms::{folded, targets};
 use super::{TOO_MANY, embedded_json};
 use crate::ToolSpec;
 use crate::loose_json::Arguments;
@@ -17,7 +17,15 @@ pub(super) fn conform(written: Vec<(String, Value)>, tool: &ToolSpec) -> Map<Str
     let Some(properties) = tool.parameters["properties"].as_object() else {
         return written.into_iter().collect();
     };
-    let written = unwrapped(written, properties);
+    let mut written = unwrapped(written, properties);
+    if let Some(sole) = sole_string(tool)
+        && written.iter().all(|(name, _)| name != sole)
+        && let [(name, Value::String(_)), others @ ..] = written.as_mut_slice()
+        && name.is_empty()
+        && others.iter().all(|(name, _)| !name.is_empty())
+    {
+        sole.clone_into(name);
+    }
     let mut taken: HashSet<String> = written.iter().map(|(name, _)| name.clone()).collect();
     let mut arguments = Map::new();
     for (name, value) in written {
@@ -80,6 +88,23 @@ pub(super) fn are_valid(arguments: &Map<String, Value>, tool: &ToolSpec) -> bool
     })
 }
 
+/// The name of the tool's only required argument, if that is a string.
+pub(super) fn sole_string(tool: &ToolSpec) -> Option<&str> {
+    let [name] = tool.parameters["required"].as_array()?.as_slice() else { return None };
+    name.as_str().filter(|name| takes_string(tool, name))
+}
+
+pub(super) fn takes_string(tool: &ToolSpec, name: &str) -> bool {
+    let types = types(&tool.parameters["properties"][name]);
+    types.contains(&"string") && !types.contains(&"array")
+}
+
+/// Whether `name` stands for one of the tool's arguments.
+pub(super) fn is_argument(name: &str, tool: &ToolSpec) -> bool {
+    let properties = tool.parameters["properties"].as_object().filter(|_| !name.is_empty());
+    properties.is_some_and(|properties| meant_name(name, properties, &HashSet::new()).is_some())
+}
+
 fn is_required(tool: &ToolSpec, name: &str) -> bool {
     tool.parameters["required"]
         .as_array()
@@ -116,9 +141,7 @@ fn meant_name(
     let free = || properties.keys().filter(|property| !taken.contains(*property));
     let by_spelling = free().find(|property| name.is_empty() || folded(property) == word);
     by_spelling
-        .or_else(|| {
-            targets(ARGUMENTS, &word).find_map(|target| free().find(|property| *property == target))
-        })
+        .or_else(|| targets(&word).find_map(|target| free().find(|property| *property == target)))
         .cloned()
 }
 

@@ -2,9 +2,14 @@
 //! reply carries a flaw that says what was wrong.
 
 mod arguments;
+mod markers;
 mod markup;
 mod names;
 mod notation;
+mod prose;
+mod raw;
+mod scan;
+mod shell;
 mod synonyms;
 #[cfg(test)]
 mod tests;
@@ -13,7 +18,7 @@ mod thinking;
 
 use std::collections::HashSet;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::loose_json::{Arguments, Broken, leading_value};
 use crate::request::short_id;
@@ -23,7 +28,7 @@ use crate::{ChatRequest, Flaw, Message, Reply, ToolCall, Usage, estimate_tokens,
 /// Of a reply that is still arriving, the part that is meant for a person: no thoughts, and no call.
 pub fn spoken(unfinished: &str) -> String {
     let (mut text, _) = thinking::separate(unfinished);
-    let calls = text_calls::MARKERS.iter().chain(&["<function="]).filter_map(|it| text.find(it));
+    let calls = markers::MARKERS.iter().chain(&["<function="]).filter_map(|it| text.find(it));
     text.truncate(if text.starts_with('{') { 0 } else { calls.min().unwrap_or(text.len()) });
     text
 }
@@ -35,7 +40,22 @@ struct Written {
     name: String,
     arguments: Arguments,
     signature: Option<String>,
+    form: Form,
 }
+
+/// How a call was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Form {
+    /// Through the API's own field for calls.
+    #[default]
+    Native,
+    /// In the text, after a marker such as `<tool_call>`.
+    Marked,
+    /// In the text, with no marker.
+    Bare,
+}
+
+type Attempts = Vec<Result<Written, Flaw>>;
 
 /// So many calls are refused, so no more are made ready.
 const TOO_MANY: usize = MAX_CALLS + 1;
@@ -48,7 +68,7 @@ impl Written {
         self.name.truncate(self.name.floor_char_boundary(LONGEST_NAME));
         let written = |arguments| {
             let (id, signature) = (std::mem::take(&mut self.id), self.signature.take());
-            Ok(Self { id, name: self.name.clone(), arguments, signature })
+            Ok(Self { id, name: self.name.clone(), arguments, signature, form: self.form })
         };
         sets.into_iter().take(TOO_MANY).map(written).collect()
     }
@@ -57,21 +77,25 @@ impl Written {
 pub(crate) fn understand(draft: Draft, request: &ChatRequest, json_protocol: bool) -> Reply {
     let usage = draft.usage.unwrap_or_else(|| estimated_usage(&draft, request));
     let cut_off = draft.hit_token_limit();
+    let ran_out = cut_off || usage.reported && usage.completion_tokens >= request.max_tokens;
     let (mut text, thoughts) = thinking::separate(&draft.text);
     let reasoning = [draft.reasoning.trim(), thoughts.trim()].join("\n").trim().to_owned();
 
-    let mut attempts: Vec<Result<Written, Flaw>> =
-        draft.calls.into_iter().flat_map(|call| native(call, cut_off)).take(TOO_MANY).collect();
-    if attempts.is_empty() {
-        let reading = text_calls::Reading { request, json_protocol, cut_off };
-        match json_protocol.then(|| answer_in(&text)).flatten() {
-            Some(answer) => text = answer,
-            None if request.tools.is_empty() => {}
-            // Some servers leave a thinking model's call inside its thoughts.
-            None if text.is_empty() && !cut_off => attempts = reading.marked_calls(&reasoning).1,
-            None => (text, attempts) = reading.calls(&text),
+    let natives = draft.calls.into_iter().flat_map(|call| native(call, request, cut_off, ran_out));
+    let natives: Attempts = natives.take(TOO_MANY).collect();
+    let beside_native = !natives.is_empty();
+    let reading = scan::Reading { request, json_protocol, cut_off, beside_native };
+    let mut attempts = Vec::new();
+    match (json_protocol && !beside_native).then(|| answer_in(&text)).flatten() {
+        Some(answer) => text = answer,
+        None if request.known_tools().next().is_none() => {}
+        // Some servers leave a thinking model's call inside its thoughts.
+        None if text.is_empty() && !cut_off && !beside_native => {
+            attempts = text_calls::marked_calls(&reasoning, &reading);
         }
+        None => (text, attempts) = text_calls::calls(&text, &reading),
     }
+    attempts.extend(natives);
 
     let split = attempts.into_iter().flat_map(|attempt| one_edit_each(attempt, request));
     attempts = split.take(TOO_MANY).collect();
@@ -81,15 +105,9 @@ pub(crate) fn understand(draft: Draft, request: &ChatRequest, json_protocol: boo
         ))];
     }
 
-    let mut ids = ids_in(request);
-    let (mut calls, mut flaw) = (Vec::new(), None);
-    for attempt in attempts {
-        match attempt {
-            Ok(written) => calls.push(conform(written, request, &mut ids)),
-            Err(found) => flaw = flaw.or(Some(found)),
-        }
-    }
-    let ran_out = cut_off || usage.reported && usage.completion_tokens >= request.max_tokens;
+    let mut flaw = attempts.iter().find_map(|attempt| attempt.as_ref().err()).cloned();
+    let mut calls = once_each(attempts.into_iter().flatten(), request);
+    give_ids(&mut calls, request);
     if flaw.is_some() && ran_out || calls.is_empty() && cut_off {
         flaw = Some(Flaw::CutOff);
     } else if flaw.is_none() && calls.is_empty() && text.is_empty() {
@@ -105,8 +123,7 @@ pub(crate) fn salvage(draft: Draft, request: &ChatRequest) -> Option<Reply> {
     let reply = understand(draft, request, false);
     let is_valid = |call: &ToolCall| {
         request
-            .tools
-            .iter()
+            .known_tools()
             .any(|tool| tool.name == call.name && arguments::are_valid(&call.arguments, tool))
     };
     (reply.flaw.is_none() && !reply.calls.is_empty() && reply.calls.iter().all(is_valid))
@@ -114,32 +131,33 @@ pub(crate) fn salvage(draft: Draft, request: &ChatRequest) -> Option<Reply> {
 }
 
 /// One call of the API may hold several: some servers run their arguments together.
-fn native(call: DraftCall, cut_off: bool) -> Vec<Result<Written, Flaw>> {
+fn native(call: DraftCall, request: &ChatRequest, cut_off: bool, ran_out: bool) -> Attempts {
     let DraftCall { id, name, arguments, signature, .. } = call;
     // The arguments can end up in the name.
     let (name, arguments) = match name.find('{') {
         Some(brace) if ["", "{}"].contains(&arguments.trim()) => name.split_at(brace),
         _ => (name.as_str(), arguments.as_str()),
     };
-    let parsed = match notation::argument_sets(arguments) {
+    let raw = names::resolve(name, request).and_then(|tool| raw::arguments(arguments, tool));
+    let parsed = match raw {
         _ if name.trim().is_empty() => {
             Err(Flaw::Garbled("Your tool call had no name. Send it again.".to_owned()))
         }
         _ if cut_off && arguments.trim().is_empty() => Err(Flaw::CutOff),
-        parsed => parsed.map_err(|broken| {
+        // Nothing in raw text shows where it should have ended.
+        Some(_) if ran_out => Err(Flaw::CutOff),
+        Some(arguments) => Ok(vec![arguments]),
+        None => notation::argument_sets(arguments).map_err(|broken| {
             unreadable(&format!("The arguments of {}", names::bare(name)), &broken)
         }),
     };
-    let call = Written { id, name: name.to_owned(), arguments: Vec::new(), signature };
+    let call = Written { id, name: name.to_owned(), signature, ..Written::default() };
     parsed.map_or_else(|flaw| vec![Err(flaw)], |sets| call.with_each(sets))
 }
 
-fn one_edit_each(
-    attempt: Result<Written, Flaw>,
-    request: &ChatRequest,
-) -> Vec<Result<Written, Flaw>> {
+fn one_edit_each(attempt: Result<Written, Flaw>, request: &ChatRequest) -> Attempts {
     let Ok(call) = attempt else { return vec![attempt] };
-    let tool = names::resolve_call(&call.name, &call.arguments, &request.tools);
+    let tool = names::resolve_call(&call.name, &call.arguments, request);
     match tool.and_then(|tool| arguments::split_edits(&call.arguments, tool)) {
         Some(edits) => call.with_each(edits),
         None => vec![Ok(call)],
@@ -150,31 +168,59 @@ fn unreadable(what: &str, broken: &Broken) -> Flaw {
     match broken {
         // Servers label some cut-off calls as complete.
         Broken::InsideString => Flaw::CutOff,
-        _ => Flaw::Garbled(format!(
-            "{what} could not be read: {broken}. It was not run. Send it again, with its arguments as one JSON object."
-        )),
+        _ => garbled(what, broken),
     }
 }
 
-fn conform(written: Written, request: &ChatRequest, ids: &mut HashSet<String>) -> ToolCall {
-    let Written { mut id, name, arguments, signature } = written;
-    while id.trim().is_empty() || !ids.insert(id.clone()) {
-        id = short_id(&mut fastrand::Rng::new());
+fn garbled(what: &str, broken: &Broken) -> Flaw {
+    Flaw::Garbled(format!(
+        "{what} could not be read: {broken}. It was not run. Send it again, with its arguments as one JSON object."
+    ))
+}
+
+/// A call that is made in several forms is one call. One that is repeated in the same form is not,
+/// as a check may be wanted both before and after an edit.
+fn once_each(written: impl Iterator<Item = Written>, request: &ChatRequest) -> Vec<ToolCall> {
+    let mut calls: Vec<(ToolCall, Vec<Form>)> = Vec::new();
+    for Written { id, name, arguments, signature, form } in written {
+        let (name, arguments) = conform(&name, arguments, request);
+        let call = ToolCall { id, name, arguments, signature };
+        let twin = calls.iter_mut().find(|(earlier, forms)| {
+            !forms.contains(&form)
+                && earlier.name == call.name
+                && earlier.arguments == call.arguments
+        });
+        match twin {
+            // Native calls come last, and bring the server's id and signature.
+            Some((earlier, forms)) => {
+                *earlier = call;
+                forms.push(form);
+            }
+            None => calls.push((call, vec![form])),
+        }
     }
-    match names::resolve_call(&name, &arguments, &request.tools) {
-        Some(tool) => ToolCall {
-            id,
-            name: tool.name.clone(),
-            arguments: arguments::conform(arguments, tool),
-            signature,
-        },
-        None => ToolCall {
-            id,
-            name: names::bare(&name).to_owned(),
-            arguments: arguments.into_iter().collect(),
-            signature,
-        },
+    calls.into_iter().map(|(call, _)| call).collect()
+}
+
+/// The name of the tool that is meant, and the arguments as it takes them.
+fn conform(name: &str, written: Arguments, request: &ChatRequest) -> (String, Map<String, Value>) {
+    let tool = names::resolve_call(name, &written, request);
+    let (name, mut arguments) = match tool {
+        Some(tool) => (tool.name.as_str(), arguments::conform(written, tool)),
+        None => (names::bare(name), written.into_iter().collect()),
+    };
+    // A model that has no shell may still send its patch through one.
+    if tool.is_none_or(shell::is_shell)
+        && let Some(patch) = shell::patch_in(&arguments)
+        && let Some(patcher) = names::resolve(shell::APPLY_PATCH, request)
+    {
+        let written = vec![(String::new(), patch.into())];
+        return (patcher.name.clone(), arguments::conform(written, patcher));
     }
+    if let Some(shell) = tool.filter(|tool| shell::is_shell(tool)) {
+        shell::restate(&mut arguments, shell);
+    }
+    (name.to_owned(), arguments)
 }
 
 /// The JSON protocol's `{"answer": ...}`.
@@ -187,12 +233,18 @@ fn answer_in(text: &str) -> Option<String> {
     }
 }
 
-fn ids_in(request: &ChatRequest) -> HashSet<String> {
-    let calls = request.messages.iter().flat_map(|message| match message {
+/// Replaces each id that is empty or already in use.
+fn give_ids(calls: &mut [ToolCall], request: &ChatRequest) {
+    let earlier = request.messages.iter().flat_map(|message| match message {
         Message::Assistant { calls, .. } => calls.as_slice(),
         _ => &[],
     });
-    calls.map(|call| call.id.clone()).collect()
+    let mut used: HashSet<String> = earlier.map(|call| call.id.clone()).collect();
+    for ToolCall { id, .. } in calls {
+        while id.trim().is_empty() || !used.insert(id.clone()) {
+            *id = short_id(&mut fastrand::Rng::new());
+        }
+    }
 }
 
 fn estimated_usage(draft: &Draft, request: &ChatRequest) -> Usage {

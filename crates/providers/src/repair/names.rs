@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::synonyms::{TOOLS, folded, targets};
-use crate::ToolSpec;
+use super::synonyms::folded;
+use crate::{ChatRequest, ToolSpec};
 
 /// The name without leaked markers, namespaces and counters: `functions.search:0<|channel|>x`.
 pub(super) fn bare(name: &str) -> &str {
@@ -22,9 +22,9 @@ pub(super) fn bare(name: &str) -> &str {
         .trim_end_matches('>')
 }
 
-/// The declared tool of that name, give or take case, separators and a prefix.
-pub(super) fn declared<'a>(name: &str, tools: &'a [ToolSpec]) -> Option<&'a ToolSpec> {
-    let by_word = |word: &str| tools.iter().find(|tool| folded(&tool.name) == word);
+/// The tool whose own name this is, give or take case, separators and a prefix.
+pub(super) fn declared<'a>(name: &str, request: &'a ChatRequest) -> Option<&'a ToolSpec> {
+    let by_word = |word: &str| request.known_tools().find(|tool| folded(&tool.name) == word);
     let word = folded(bare(name));
     let unprefixed = ["functions", "function", "tools", "tool"]
         .iter()
@@ -37,7 +37,7 @@ pub(super) fn declared<'a>(name: &str, tools: &'a [ToolSpec]) -> Option<&'a Tool
         .split_at_checked(word.len() / 2)
         .filter(|(first, second)| first == second)
         .map(|(half, _)| half);
-    tools.iter().find(|tool| tool.name == name).or_else(|| {
+    request.known_tools().find(|tool| tool.name == name).or_else(|| {
         [word.as_str()]
             .into_iter()
             .chain(unprefixed)
@@ -47,11 +47,12 @@ pub(super) fn declared<'a>(name: &str, tools: &'a [ToolSpec]) -> Option<&'a Tool
     })
 }
 
-/// As [`declared`], or another agent's name for one of the tools.
-pub(super) fn resolve<'a>(name: &str, tools: &'a [ToolSpec]) -> Option<&'a ToolSpec> {
-    declared(name, tools).or_else(|| {
+/// As [`declared`], or else the tool that has the name as an alias.
+pub(super) fn resolve<'a>(name: &str, request: &'a ChatRequest) -> Option<&'a ToolSpec> {
+    declared(name, request).or_else(|| {
         let word = folded(bare(name));
-        targets(TOOLS, &word).find_map(|target| tools.iter().find(|tool| tool.name == target))
+        let is_alias = |alias: &String| folded(bare(alias)) == word;
+        request.known_tools().find(|tool| tool.aliases.iter().any(is_alias))
     })
 }
 
@@ -59,10 +60,10 @@ pub(super) fn resolve<'a>(name: &str, tools: &'a [ToolSpec]) -> Option<&'a ToolS
 pub(super) fn resolve_call<'a>(
     name: &str,
     arguments: &[(String, Value)],
-    tools: &'a [ToolSpec],
+    request: &'a ChatRequest,
 ) -> Option<&'a ToolSpec> {
-    resolve(name, tools).or_else(|| {
+    resolve(name, request).or_else(|| {
         let (_, command) = arguments.iter().find(|(key, _)| key == "command")?;
-        resolve(command.as_str().filter(|_| name.contains("edit"))?, tools)
+        resolve(command.as_str().filter(|_| name.contains("edit"))?, request)
     })
 }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::Written;
 use super::markup;
-use crate::loose_json::{Arguments, Broken, leading_value, python_arguments};
+use crate::loose_json::{Arguments, Broken, leading_patch, leading_value, python_arguments};
 
 pub(super) const ARGUMENT_KEYS: [&str; 8] = [
     "arguments",
@@ -109,6 +109,8 @@ fn decoded_sets(text: &str, encodings_left: u8) -> Result<Vec<Arguments>, Broken
     if markup::starts_with_parameter(rest) {
         return Ok(vec![markup::parameters(rest)?.0]);
     }
+    // Half a patch is a cut, not a slip of syntax.
+    leading_patch(rest)?;
     let mut sets = Vec::new();
     loop {
         let (value, after) = leading_value(rest)?;
@@ -149,7 +151,7 @@ fn is_encoded(text: &str) -> bool {
     text.is_empty() || text.trim_start().starts_with(['{', '"'])
 }
 
-/// A name, then its arguments as JSON, as tags or in Python's brackets.
+/// A name, then its arguments as JSON, as tags, as a patch or in Python's brackets.
 fn named_call(text: &str) -> Read<'_> {
     // Gemma prints its call, and DeepSeek gives its type first.
     let text = ["print(", "function<｜tool▁sep｜>"]
@@ -184,6 +186,8 @@ fn named_call(text: &str) -> Read<'_> {
         }
     } else if markup::starts_with_parameter(rest) || markup::starts_with_call_end(rest) {
         markup::parameters(rest)?
+    } else if let Some((patch, rest)) = leading_patch(rest)? {
+        (vec![(String::new(), patch.into())], rest)
     } else {
         return Ok((Vec::new(), text));
     };
@@ -237,7 +241,14 @@ fn calls_in(value: Value) -> Result<Vec<Written>, Broken> {
         return Ok(Vec::new());
     };
     let arguments = match ARGUMENT_KEYS.iter().find_map(|key| members.shift_remove(*key)) {
-        Some(arguments) => argument_set(arguments)?,
+        Some(arguments) => {
+            let mut arguments = argument_set(arguments)?;
+            // `input` may be just one of the arguments, with the others beside it.
+            if matches!(arguments.as_slice(), [(name, _)] if name.is_empty()) {
+                arguments.extend(beside_the_name(members));
+            }
+            arguments
+        }
         None => beside_the_name(members),
     };
     Ok(vec![written(name.trim(), arguments)])

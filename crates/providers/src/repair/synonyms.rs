@@ -1,32 +1,7 @@
-//! The names that models learned from other agents, in lower case and without separators.
+//! The argument names that models learned from other agents, in lower case and without separators.
 //! A synonym applies only where its target is declared and the name itself is not.
 
-pub(super) const TOOLS: &[(&str, &str)] = &[
-    ("list_files", "ls list listdir listdirectory listfile listfolder printtree tree dir"),
-    (
-        "read_file",
-        "read cat view viewfile open openfile getfile showfile printfile fileread readtextfile readfiles",
-    ),
-    (
-        "search",
-        "grep rg ripgrep grepsearch grepfiles searchfiles searchfile searchcode codesearch searchtext searchfilecontent findinfiles codebasesearch",
-    ),
-    ("write_file", "write create createfile savefile writetofile filewrite createnewfile"),
-    (
-        "edit_file",
-        "edit replace strreplace searchreplace searchandreplace replaceinfile replacestringinfile modifyfile fileedit multiedit",
-    ),
-    ("post_note", "note addnote writenote leavenote postmessage"),
-    ("run_check", "check runchecks runtest runtests executecheck"),
-    ("ask_human", "ask askuser askquestion askuserquestion askfollowupquestion"),
-    (
-        "bash",
-        "shell sh terminal exec execute runshell runcommand executecommand executebash runshellcommand runterminalcmd",
-    ),
-    ("update_plan", "plan todo todowrite writetodos"),
-];
-
-pub(super) const ARGUMENTS: &[(&str, &str)] = &[
+const ARGUMENTS: &[(&str, &str)] = &[
     (
         "path",
         "filepath file filename targetfile absolutepath relativepath pathname directory dir dirpath directorypath targetdirectory folder",
@@ -53,14 +28,14 @@ pub(super) const ARGUMENTS: &[(&str, &str)] = &[
     ("entry", "text message content"),
     ("steps", "plan todos items"),
     ("tasks", "task prompts questions"),
+    ("input", "patch diff patchtext content text"),
+    ("reason", "message why text explanation"),
+    ("symbol", "function name class method identifier"),
 ];
 
 /// The targets that `word` may stand for, best first.
-pub(super) fn targets(
-    table: &'static [(&str, &str)],
-    word: &str,
-) -> impl Iterator<Item = &'static str> {
-    table
+pub(super) fn targets(word: &str) -> impl Iterator<Item = &'static str> {
+    ARGUMENTS
         .iter()
         .filter(move |(_, synonyms)| synonyms.split(' ').any(|known| known == word))
         .map(|(target, _)| *target)

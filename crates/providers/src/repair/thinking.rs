@@ -1,5 +1,9 @@
 //! Separates what a model said from what it thought.
 
+use serde_json::json;
+
+use super::raw;
+
 const TAGS: [(&str, &str); 6] = [
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
@@ -61,7 +65,13 @@ fn harmony(content: &str) -> (String, String) {
         match header.split_once("to=") {
             Some((_, recipient)) => {
                 let name = recipient.split([' ', '<']).next().unwrap_or_default();
-                answer.extend(["<tool_call>", name, " ", body]);
+                // Only the closing token shows that raw arguments are whole.
+                match raw::plain_text(body).filter(|_| after.starts_with("<|call|>")) {
+                    Some(text) => {
+                        answer.extend(["<tool_call>", name, &format!("({})", json!(text))]);
+                    }
+                    None => answer.extend(["<tool_call>", name, " ", body]),
+                }
             }
             None if header.contains("analysis") => thoughts.push_str(body),
             None => answer.push_str(body),

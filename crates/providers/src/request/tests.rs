@@ -1,5 +1,5 @@
 use super::*;
-use crate::testing::{assistant, call, model, request, result};
+use crate::testing::{assistant, call, model, request, result, tool};
 use crate::{Message, ToolCall, presets};
 
 /// Begun on Gemini and carried on elsewhere, with an id used twice.
@@ -154,4 +154,16 @@ fn a_plain_schema_keeps_its_meaning() {
     let schema = json!({"$schema": "s", "type": "object", "additionalProperties": false, "properties": properties});
     let expected = json!({"type": "object", "properties": {"const": {"enum": ["x"]}, "n": {"type": "integer"}}});
     assert_eq!(plain_schema(&schema), expected);
+}
+
+#[test]
+fn aliases_and_unlisted_tools_are_neither_sent_nor_counted() {
+    let mut plain = travelled();
+    plain.tools.iter_mut().for_each(|tool| tool.aliases.clear());
+    let rich = ChatRequest { unlisted_tools: vec![tool("blocked", "reason")], ..travelled() };
+    assert_eq!(rich.prompt_tokens(), plain.prompt_tokens());
+    for preset in presets() {
+        let sent = |request| body(&preset.id, request, &Quirks::default());
+        assert_eq!(sent(&rich), sent(&plain), "{}", preset.id);
+    }
 }

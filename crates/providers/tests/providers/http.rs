@@ -94,8 +94,8 @@ async fn chat_with(client: Client, model: &Model) -> Exchange {
         messages: vec![Message::User("word ".repeat(6000))],
         tools: vec![ToolSpec {
             name: "list_files".into(),
-            description: String::new(),
             parameters: json!({}),
+            ..ToolSpec::default()
         }],
         max_tokens: 100,
         ..ChatRequest::default()

@@ -97,6 +97,16 @@ impl Checkout {
         Ok(ignored)
     }
 
+    /// The files in `folder` that git tracks although `.gitignore` matches them, from that folder.
+    pub fn tracked_though_ignored(&self, folder: &str) -> Result<Vec<String>> {
+        let listed = self.git.call(crate::git::TRACKED_THOUGH_IGNORED).bytes()?;
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        Ok(records(&listed)
+            .filter_map(|path| path.strip_prefix(prefix.as_bytes()))
+            .map(lossy)
+            .collect())
+    }
+
     /// A change there is never committed.
     pub fn is_in_submodule(&self, path: &str) -> bool {
         self.submodules.iter().any(|submodule| Path::new(path).starts_with(&submodule.path))

@@ -14,7 +14,8 @@ pub enum Turn {
     /// The next unanswered call is about to change a file. The digest tells recovery whether it did.
     Intent {
         path: String,
-        digest: String,
+        /// `None` if the file is to be removed.
+        digest: Option<String>,
         summary: String,
         /// The call has further files to change.
         #[serde(default)]
@@ -56,6 +57,9 @@ pub struct Reply {
     pub reasoning: String,
     pub calls: Vec<Call>,
     pub flaw: Option<Flaw>,
+    /// If any of the results that it answers was too long to show: the size that they were cut to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page_tokens: Option<u64>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -86,11 +90,20 @@ pub enum About {
         /// Of the whole file, when it was read with `read_file`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         digest: Option<String>,
+        /// 0 if it is not known.
+        #[serde(default)]
+        total_lines: usize,
+        /// To show in place of a file that was asked for whole, and does not fit.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        outline: Option<String>,
     },
     /// A listing or a search.
     Lookup,
     Change {
         path: String,
+        /// Further files that the same call changed.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        others: Vec<String>,
     },
     Check {
         name: String,
@@ -104,8 +117,28 @@ pub enum About {
     Refusal,
     RepoMap,
     Memory,
+    /// A project's `AGENTS.md`, or its like.
+    Instructions,
     /// Never stale.
     Other,
+}
+
+impl About {
+    /// A change to these files, if there are any.
+    pub fn changed(paths: Vec<String>) -> Option<Self> {
+        let mut paths = paths.into_iter();
+        Some(Self::Change { path: paths.next()?, others: paths.collect() })
+    }
+
+    /// The files that were read or changed.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let (first, others) = match self {
+            Self::File { path, .. } => (Some(path), &[][..]),
+            Self::Change { path, others } => (Some(path), &others[..]),
+            _ => (None, &[][..]),
+        };
+        first.into_iter().chain(others).map(String::as_str)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,10 +154,16 @@ pub enum Purpose {
     Reminder,
     /// Files no longer hold what the model wrote.
     Lost,
-    /// The model is repeating itself or keeps failing.
-    Nudge,
-    /// It still is, so another model takes over.
-    Handover,
+    /// The model only announced the work.
+    GoOn,
+    /// The owner's answer to a model that was blocked.
+    Advice,
+    /// The instructions of a folder that the model has come to.
+    Instructions,
+    /// The model is repeating itself or keeps failing, and starts afresh. Release 0.1.0 stored this
+    /// under two other names.
+    #[serde(alias = "nudge", alias = "handover")]
+    Restart,
     /// No more tools: answer now.
     Close,
 }

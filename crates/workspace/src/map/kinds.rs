@@ -2,7 +2,7 @@ use crate::path::split;
 
 /// What a file is, going by its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Source,
     Test,
     /// Documents, settings and data.
@@ -12,7 +12,7 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub(super) fn of(path: &str) -> Self {
+    pub(crate) fn of(path: &str) -> Self {
         let (folder, name) = split(path);
         let (mut in_tests, mut vendored) = (false, false);
         for part in folder.split('/') {
@@ -35,7 +35,7 @@ impl Kind {
                     || subject(name) != self::stem(name)
                     || stem.ends_with(".test")
                     || stem.ends_with(".spec")
-                    || stem == "tests"
+                    || matches!(stem, "test" | "tests" | "conftest")
                 {
                     Self::Test
                 } else {
@@ -47,12 +47,17 @@ impl Kind {
     }
 }
 
+/// Whether `path` is code that tests other code.
+pub fn is_test_file(path: &str) -> bool {
+    Kind::of(path) == Kind::Test
+}
+
 fn stem(name: &str) -> &str {
     name.split('.').next().unwrap_or(name)
 }
 
 /// What a file is about: `cart` for `cart.py`, `test_cart.py`, `cart.test.js` and `cart/mod.rs`.
-pub(super) fn subject(path: &str) -> &str {
+pub(crate) fn subject(path: &str) -> &str {
     let (folder, name) = split(path);
     match stem(name) {
         "mod" | "index" | "__init__" if !folder.is_empty() => split(folder).1,

@@ -3,7 +3,7 @@
 //! Every file is ranked, but only the few whose symbols will be shown are parsed.
 
 mod definitions;
-mod kinds;
+pub(crate) mod kinds;
 mod outline;
 mod rank;
 mod symbols;
@@ -14,8 +14,10 @@ use std::path::Path;
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 
+use crate::Files;
 use crate::walk::walk;
 use kinds::Kind;
+pub use kinds::is_test_file;
 use outline::outline;
 use rank::{Ranked, rank};
 use symbols::symbols;
@@ -48,43 +50,37 @@ pub fn size(root: impl AsRef<Path>) -> ProjectSize {
         })
 }
 
-/// At most `max_chars` of paths and symbols, ranked by relevance to `task`, which may include
-/// failing test output. Empty if there are no files. Any number of worktrees may share a `cache_dir`.
-pub fn repo_map(
-    root: impl AsRef<Path>,
-    task: &str,
-    max_chars: usize,
-    cache_dir: Option<&Path>,
-) -> String {
-    let Ok(dir) = Dir::open_ambient_dir(root, ambient_authority()) else {
-        return String::new();
-    };
-    let paths = walk(&dir, "");
-    let task = Task::read(task);
-    let cache = cache_dir.filter(|cache| std::fs::create_dir_all(cache).is_ok());
-    let ranked = rank(&dir, &paths, &task, cache);
-    let describe = |file: &Ranked| {
-        let in_full = file.pointed && file.kind == Kind::Source;
-        describe(file.path, symbols(&dir, file.path, cache), &task, in_full)
-    };
+impl Files {
+    /// At most `max_chars` of paths and symbols, ranked by relevance to `task`, which may include
+    /// failing test output. Empty if there are no files. Any number of worktrees may share a `cache_dir`.
+    pub fn map(&self, task: &str, max_chars: usize, cache_dir: Option<&Path>) -> String {
+        let paths = self.walk("");
+        let task = Task::read(task);
+        let cache = cache_dir.filter(|cache| std::fs::create_dir_all(cache).is_ok());
+        let ranked = rank(&self.dir, &paths, &task, cache);
+        let describe = |file: &Ranked| {
+            let in_full = file.pointed && file.kind == Kind::Source;
+            describe(file.path, symbols(&self.dir, file.path, cache), &task, in_full)
+        };
 
-    let mut described = Described::default();
-    let pointed = ranked.iter().filter(|file| file.pointed).take(POINTED_FILES);
-    described.add(pointed.map(|file| (file.path, describe(file))), max_chars * 2 / 5);
+        let mut described = Described::default();
+        let pointed = ranked.iter().filter(|file| file.pointed).take(POINTED_FILES);
+        described.add(pointed.map(|file| (file.path, describe(file))), max_chars * 2 / 5);
 
-    // Other files get symbols only from what is left once the paths have had their turn.
-    let spare = max_chars
-        - described.chars
-        - outline(&described.others(&ranked), max_chars - described.chars).chars().count();
-    let sources = ranked
-        .iter()
-        .filter(|file| file.kind == Kind::Source && !described.paths.contains(&file.path));
-    let sources: Vec<&Ranked> = sources.take(OTHER_FILES).collect();
-    let lines = sources.into_iter().map(|file| (file.path, describe(file)));
-    described.add(lines.filter(|(path, line)| line != path), spare);
+        // Other files get symbols only from what is left once the paths have had their turn.
+        let spare = max_chars
+            - described.chars
+            - outline(&described.others(&ranked), max_chars - described.chars).chars().count();
+        let sources = ranked
+            .iter()
+            .filter(|file| file.kind == Kind::Source && !described.paths.contains(&file.path));
+        let sources: Vec<&Ranked> = sources.take(OTHER_FILES).collect();
+        let lines = sources.into_iter().map(|file| (file.path, describe(file)));
+        described.add(lines.filter(|(path, line)| line != path), spare);
 
-    described.lines.push(outline(&described.others(&ranked), max_chars - described.chars));
-    described.lines.join("\n").trim_end().to_owned()
+        described.lines.push(outline(&described.others(&ranked), max_chars - described.chars));
+        described.lines.join("\n").trim_end().to_owned()
+    }
 }
 
 /// The files that have a line of their own.

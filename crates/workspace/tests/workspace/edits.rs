@@ -117,7 +117,7 @@ fn digests_tell_whether_a_change_happened() {
     assert_eq!(files.digest("a"), change.before);
     files.apply(&change).unwrap();
     files.apply(&change).unwrap();
-    assert_eq!(files.digest("a"), Some(change.after));
+    assert_eq!(files.digest("a"), change.after);
     assert!(matches!(files.apply(&rival), Err(FileError::Stale { .. })));
 }
 
@@ -137,4 +137,80 @@ fn opening_sweeps_drafts_and_writing_keeps_versions() {
         ["v/x/y/a.v1", "v/x/y/a.v2"].map(|path| fs::read_to_string(kept.at(path)).unwrap()),
         ["one", "two"]
     );
+}
+
+#[test]
+fn a_loose_match_keeps_what_it_did_not_mean_to_change() {
+    for (content, old, new, result) in [
+        (
+            "Prix\u{a0}: 10\u{202f}€ par\u{a0}mois\n",
+            "Prix : 10 € par mois",
+            "Prix : 10 € par an",
+            "Prix\u{a0}: 10\u{202f}€ par\u{a0}an\n",
+        ),
+        ("Prix\u{a0}: 10\u{a0}€\n", "Prix: 10 €", "Prix: 12 €", "Prix\u{a0}: 12\u{a0}€\n"),
+        ("“It’s” – ok\n", "\"It's\" - ok", "\"It's\" - fine", "“It’s” – fine\n"),
+        (
+            "cafe\u{301} no\u{200b}ir 1\n",
+            "café noir 1",
+            "café noir 2",
+            "cafe\u{301} no\u{200b}ir 2\n",
+        ),
+        ("a    = 1\n", "a = 1", "a = 2", "a    = 2\n"),
+        ("a\n  b\n", "1: a\n2:   b", "1: a\n2:   c", "a\n  c\n"),
+        ("a\n  b\n", "     1\ta\n     2\t  b", "a\n  c", "a\n  c\n"),
+        ("a\nb\n", "a\\nb", "a\\nc", "a\nc\n"),
+    ] {
+        assert_eq!(edited(content, old, new), result);
+    }
+}
+
+#[test]
+fn added_lines_take_the_files_indentation() {
+    for (path, content, old, new, result) in [
+        (
+            "a.go",
+            "{\n\ta()\n}\n",
+            "a()\n}",
+            "a()\n    if b {\n        c()\n    }\n}",
+            "{\n\ta()\n\tif b {\n\t\tc()\n\t}\n}\n",
+        ),
+        ("a.js", "{\n  a()\n}\n", "}", "\tb()\n}", "{\n  a()\n  b()\n}\n"),
+        ("Makefile", "a:\n\tb\n", "\tb\n", "\tb\n\nc: a\n    d\n", "a:\n\tb\n\nc: a\n\td\n"),
+        (
+            "Makefile",
+            "A = 1\n",
+            "1",
+            "1 \\\n  2\nifdef B\n  C = 1\nendif",
+            "A = 1 \\\n  2\nifdef B\n  C = 1\nendif\n",
+        ),
+        ("a.py", "if a:\n    b = 1\n", "1", "'''\n\tc\n'''", "if a:\n    b = '''\n\tc\n'''\n"),
+        ("a.py", "if a:\n\tb\n", "\tb", "    b", "if a:\n    b\n"),
+    ] {
+        let project = Project::of(&[(path, content)]);
+        project.edit(path, old, new, None).unwrap();
+        assert_eq!(project.get(path), result);
+    }
+}
+
+#[test]
+fn a_miss_with_nothing_like_it_still_shows_the_way() {
+    let long = format!("{}def tax(x):\n    return 1\n", "z = 0\n".repeat(50));
+    let project = Project::of(&[
+        ("a.py", "x = 1\n"),
+        ("b.py", "\nrate = lookup(country)\n"),
+        ("c.py", &long),
+    ]);
+    for (path, old, shown) in [
+        ("a.py", "rate = lookup(country)", "in b.py at line 2"),
+        ("a.py", "something else", "lines 1-1:\nx = 1"),
+        (
+            "c.py",
+            "assert round(tax(basket_of_goods), 2) == expected_amount",
+            "lines 51-52:\ndef tax(x):",
+        ),
+    ] {
+        let error = project.edit(path, old, "y", None).unwrap_err().to_string();
+        assert!(error.contains(shown), "{error}");
+    }
 }

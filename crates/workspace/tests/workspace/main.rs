@@ -2,14 +2,19 @@
 
 mod edits;
 mod exactness;
+mod finding;
+mod guards;
 mod map;
+mod operations;
+mod patches;
 mod paths;
 mod reading;
+mod symbols;
 
 use std::fs;
 use std::path::PathBuf;
 
-use cadre_workspace::{FileError, Files, Rules};
+use cadre_workspace::{Change, FileError, Files, Rules};
 use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 
@@ -24,7 +29,7 @@ impl Project {
         let rules = Rules {
             protect_cadre_dir: true,
             read_only: vec!["node_modules".to_owned()],
-            versions: None,
+            ..Rules::default()
         };
         let project = Self { files: Files::open(folder.path(), rules).unwrap(), folder };
         for (path, content) in contents {
@@ -40,6 +45,15 @@ impl Project {
     fn put(&self, path: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.at(path).parent().unwrap()).unwrap();
         fs::write(self.at(path), content).unwrap();
+    }
+
+    fn get(&self, path: &str) -> String {
+        fs::read_to_string(self.at(path)).unwrap()
+    }
+
+    /// Each is applied twice, which must be harmless.
+    fn apply(&self, changes: &[Change]) {
+        changes.iter().flat_map(|it| [it, it]).for_each(|it| self.files.apply(it).unwrap());
     }
 
     fn write(&self, path: &str, content: &str) -> Result<Vec<u8>, FileError> {

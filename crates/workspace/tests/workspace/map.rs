@@ -1,4 +1,4 @@
-use cadre_workspace::{ProjectSize, repo_map, size};
+use cadre_workspace::{ProjectSize, size};
 
 use crate::Project;
 
@@ -39,7 +39,7 @@ fn each_language_gives_its_symbols() {
     ] {
         let project = Project::of(&[(path, source)]);
         assert_eq!(
-            repo_map(project.folder.path(), &format!("Fix {path}."), 500, None),
+            project.files.map(&format!("Fix {path}."), 500, None),
             format!("{path}: {symbols}")
         );
     }
@@ -62,7 +62,7 @@ fn large_project() -> Project {
 #[test]
 fn the_task_decides_what_leads() {
     let project = large_project();
-    let map = |task| repo_map(project.folder.path(), task, 700, None);
+    let map = |task| project.files.map(task, 700, None);
     let failing = map("FAILED tests/test_cart.py::test_total - assert 1 == 2");
     let mut leading = Vec::from_iter(failing.lines().take(3));
     leading.sort_unstable();
@@ -78,14 +78,14 @@ fn the_task_decides_what_leads() {
 fn the_budget_holds() {
     let project = large_project();
     for limit in [0, 1, 20, 100, 1000, 4000, 9000] {
-        assert!(repo_map(project.folder.path(), "cart", limit, None).chars().count() <= limit);
+        assert!(project.files.map("cart", limit, None).chars().count() <= limit);
     }
 }
 
 #[test]
 fn the_cache_follows_content() {
     let (project, cache) = (Project::of(&[("a.py", "def one(): ...")]), Project::of(&[]));
-    let map = || repo_map(project.folder.path(), "", 99, Some(cache.folder.path()));
+    let map = || project.files.map("", 99, Some(cache.folder.path()));
     assert_eq!([map(), map()], ["a.py: one", "a.py: one"]);
     project.put("a.py", "def two(): ...");
     assert_eq!(map(), "a.py: two");
@@ -94,9 +94,7 @@ fn the_cache_follows_content() {
 #[test]
 fn a_cache_gives_the_same_map_in_another_worktree_and_when_damaged() {
     let cache = Project::of(&[]);
-    let map = || {
-        repo_map(large_project().folder.path(), "round_half_even", 300, Some(cache.folder.path()))
-    };
+    let map = || large_project().files.map("round_half_even", 300, Some(cache.folder.path()));
     let first = map();
     assert!(first.starts_with("shop/z/misc.py"));
     assert_eq!(map(), first);

@@ -1,0 +1,320 @@
+//! Which results a model still needs to see.
+//!
+//! A result is stale when it is superseded by a newer one of the same thing, or left behind by
+//! work that has moved on; never for being old. Age counts only when space runs out.
+
+use std::collections::BTreeSet;
+
+use cadre_providers::estimate_tokens;
+use cadre_store::About;
+
+use super::piece::Piece;
+use super::transcript::{Entry, Transcript};
+use crate::tools::{load_skill, write_file};
+
+/// Dropping a result spoils the provider's cache from there on, so less than this is not worth it.
+const LEAST_BATCH_TOKENS: u64 = 250;
+/// A read is not cut shorter than this to spare the code that is being edited.
+const LEAST_READ_TOKENS: u64 = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Current,
+    LeftBehind,
+    Superseded,
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    standing: Standing,
+    shown: bool,
+}
+
+pub(super) struct Selection {
+    /// For each piece of the transcript, whether it is shown.
+    pub(super) shown: Vec<bool>,
+    /// A file that the model has already had to read again did not fit. Shown as it is, the model
+    /// would go round the same files for ever.
+    pub(super) starves: bool,
+}
+
+/// Cuts a result shorter where it would crowd out the code that is being edited.
+pub(super) fn select(transcript: &mut Transcript<'_>) -> Selection {
+    let Transcript { allowance, task, pieces, entries, .. } = transcript;
+    let mut sieve = Sieve { pieces, marks: Vec::new(), read_again: BTreeSet::new() };
+    let mut fixed = estimate_tokens(task);
+    let mut turn_began = 0;
+    for entry in entries.iter() {
+        let newest = match entry {
+            Entry::Prompt(text) => {
+                fixed += estimate_tokens(text);
+                continue;
+            }
+            Entry::Restart(note) => {
+                fixed += estimate_tokens(note.unwrap_or_default());
+                sieve.clear_dead_ends(turn_began);
+                sieve.marks.len()
+            }
+            Entry::Message(text) => {
+                fixed += estimate_tokens(text);
+                sieve.leave_behind(std::mem::replace(&mut turn_began, sieve.marks.len()));
+                turn_began
+            }
+            Entry::Given(_) | Entry::Exchange { .. } => entry.pieces().start,
+        };
+        entry.pieces().for_each(|index| sieve.admit(index));
+        if let Some(thrifty) = allowance.thrifty {
+            sieve.drop_stale_batch();
+            sieve.make_room(thrifty.saturating_sub(fixed), newest, Evict::Unneeded);
+        }
+        sieve.make_room(allowance.total.saturating_sub(fixed), newest, Evict::Anything);
+    }
+    let is_missed = |(piece, mark): (&Piece<'_>, &Mark)| {
+        let was_read_again = matches!(piece.about, About::File { path, .. } if sieve.read_again.contains(path.as_str()));
+        was_read_again && !mark.shown && mark.standing == Standing::Current
+    };
+    Selection {
+        shown: sieve.marks.iter().map(|mark| mark.shown).collect(),
+        starves: sieve.pieces.iter().zip(&sieve.marks).any(is_missed),
+    }
+}
+
+#[derive(PartialEq)]
+enum Evict {
+    Unneeded,
+    Anything,
+}
+
+/// Replays the conversation, so that each decision stays as it was first made.
+struct Sieve<'t, 'a> {
+    pieces: &'t mut [Piece<'a>],
+    /// One for each piece admitted so far.
+    marks: Vec<Mark>,
+    /// Files that the model asked for again after they were dropped.
+    read_again: BTreeSet<&'a str>,
+}
+
+impl<'a> Sieve<'_, 'a> {
+    fn admit(&mut self, index: usize) {
+        let piece = &self.pieces[index];
+        let mut moved_on = false;
+        for (earlier, mark) in self.pieces.iter().zip(&mut self.marks) {
+            if mark.standing == Standing::Superseded {
+                continue;
+            }
+            if let Some(path) = reread_path(earlier, piece).filter(|_| !mark.shown) {
+                self.read_again.insert(path);
+            }
+            if supersedes(piece, earlier) {
+                mark.standing = Standing::Superseded;
+                moved_on |= a_failure_is_gone(earlier.about, piece.about);
+            }
+        }
+        self.marks.push(Mark { standing: Standing::Current, shown: true });
+        if moved_on {
+            self.move_on(index);
+        }
+    }
+
+    /// For a fresh start, keeps only what tells the state of things: files, changes and checks.
+    fn clear_dead_ends(&mut self, from: usize) {
+        for (piece, mark) in self.pieces.iter().zip(&mut self.marks).skip(from) {
+            if matches!(piece.about, About::Refusal | About::Lookup) {
+                mark.standing = Standing::Superseded;
+            }
+        }
+        self.drop_stale();
+    }
+
+    /// In a dialogue, a new message leaves behind the results of all but the turn before it.
+    fn leave_behind(&mut self, until: usize) {
+        let current = self.marks[..until].iter_mut().filter(|it| it.standing == Standing::Current);
+        current.for_each(|mark| mark.standing = Standing::LeftBehind);
+    }
+
+    /// Leaves behind what came before `index`, and brings back what the new failure names.
+    fn move_on(&mut self, index: usize) {
+        let is_over = matches!(self.pieces[index].about, About::Check { passed: true, .. });
+        for earlier in 0..index {
+            let lasting = match self.pieces[earlier].about {
+                About::Other => true,
+                // The model is about to say what it did.
+                About::Change { .. } => {
+                    is_over && self.marks[earlier].standing == Standing::Current
+                }
+                _ => false,
+            };
+            let needed = lasting || self.is_needed(earlier);
+            match &mut self.marks[earlier] {
+                Mark { standing: Standing::Superseded, .. } => {}
+                mark if needed => *mark = Mark { standing: Standing::Current, shown: true },
+                mark => mark.standing = Standing::LeftBehind,
+            }
+        }
+    }
+
+    /// A file's edits stay or go with its read, or the model would see text that is out of date.
+    fn is_needed(&self, index: usize) -> bool {
+        let piece = &self.pieces[index];
+        let is_skill = piece.call.is_some_and(|it| it.tool == load_skill::TOOL.name);
+        match piece.about {
+            // Its instructions hold for the whole task.
+            About::File { .. } if is_skill => true,
+            About::File { .. } | About::Change { .. } => (piece.about.paths())
+                .any(|path| self.read_again.contains(path) || self.a_failure_names(path)),
+            About::Check { .. } => true,
+            _ => false,
+        }
+    }
+
+    fn a_failure_names(&self, path: &str) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        self.pieces.iter().zip(&self.marks).any(|(piece, mark)| {
+            matches!(piece.about, About::Check { passed: false, .. })
+                && mark.standing != Standing::Superseded
+                && piece.text.contains(name)
+        })
+    }
+
+    fn tokens_shown(&self, counted: impl Fn(&Mark) -> bool) -> u64 {
+        let marked = self.pieces.iter().zip(&self.marks);
+        marked.filter(|(_, mark)| mark.shown && counted(mark)).map(|(piece, _)| piece.tokens).sum()
+    }
+
+    fn drop_stale_batch(&mut self) {
+        let stale = self.tokens_shown(|mark| mark.standing != Standing::Current);
+        if stale >= LEAST_BATCH_TOKENS.max(self.tokens_shown(|_| true) / 6) {
+            self.drop_stale();
+        }
+    }
+
+    fn drop_stale(&mut self) {
+        for mark in &mut self.marks {
+            mark.shown &= mark.standing == Standing::Current;
+        }
+    }
+
+    /// Drops the stale, then the oldest. Pieces from `newest` on have yet to be seen, and stay.
+    fn make_room(&mut self, room: u64, newest: usize, evict: Evict) {
+        if self.tokens_shown(|_| true) <= room {
+            return;
+        }
+        self.drop_stale();
+        let edited = self.being_edited(newest);
+        let mut older: Vec<_> =
+            (0..newest).filter(|it| self.marks[*it].shown && !edited.contains(it)).collect();
+        // A search hit or an edit frees next to nothing, and is often the very thing that was sought.
+        let mut spare = room / 4;
+        let is_cheap = |&mut index: &mut usize| {
+            let tokens = self.pieces[index].tokens;
+            let rest = spare.checked_sub(tokens).filter(|_| tokens <= room / 12);
+            rest.inspect(|rest| spare = *rest).is_some()
+        };
+        older.reverse();
+        let cheap: Vec<_> = older.extract_if(.., is_cheap).collect();
+        let (mut needed, unneeded): (Vec<_>, Vec<_>) =
+            older.into_iter().rev().partition(|&it| self.is_needed(it));
+        needed.extend(cheap.into_iter().rev());
+        // Well below the limit, so that the next few calls share this prefix.
+        self.drop_until(unneeded, room / 4 * 3);
+        if evict == Evict::Anything {
+            let (checks, others) = needed
+                .into_iter()
+                .partition(|&it| matches!(self.pieces[it].about, About::Check { .. }));
+            self.drop_until(others, room);
+            if !edited.is_empty() {
+                self.cut_reads(newest, room);
+            }
+            self.drop_until(edited, room);
+            self.drop_until(checks, room);
+            // A change is mostly the model's own words, which a stub can stand for at once.
+            let changes = (newest..self.marks.len())
+                .filter(|&index| {
+                    matches!(self.pieces[index].about, About::Change { .. } | About::Refusal)
+                })
+                .filter(|&index| self.pieces[index].tokens > room / 3);
+            self.drop_until(changes.collect(), room);
+        }
+    }
+
+    /// Before `newest`: the read that the latest edit was made from, and that file's edits since.
+    fn being_edited(&self, newest: usize) -> Vec<usize> {
+        let shown = || (0..newest).filter(|&index| self.marks[index].shown);
+        let Some((path, old)) = shown().rev().find_map(|index| self.pieces[index].edit()) else {
+            return Vec::new();
+        };
+        let concerns = |index: &usize| self.pieces[*index].about.paths().any(|it| it == path);
+        let is_read = |index: &usize| matches!(self.pieces[*index].about, About::File { .. });
+        let reads = shown().filter(concerns).filter(is_read);
+        let Some(read) = reads.max_by_key(|&index| self.pieces[index].text.contains(old)) else {
+            return Vec::new();
+        };
+        let edits = shown().filter(|index| *index > read && concerns(index) && !is_read(index));
+        [read].into_iter().chain(edits).collect()
+    }
+
+    /// Cuts the reads and searches from `newest` on, until all fits.
+    fn cut_reads(&mut self, newest: usize, room: u64) {
+        for index in newest..self.marks.len() {
+            let excess = self.tokens_shown(|_| true).saturating_sub(room);
+            let piece = &mut self.pieces[index];
+            if excess > 0 && matches!(piece.about, About::File { .. } | About::Lookup) {
+                // The note that ends a cut page takes room too.
+                let rest = piece.tokens.saturating_sub(excess + LEAST_READ_TOKENS / 2);
+                piece.cut(rest.max(LEAST_READ_TOKENS));
+            }
+        }
+    }
+
+    fn drop_until(&mut self, candidates: Vec<usize>, room: u64) {
+        let mut shown = self.tokens_shown(|_| true);
+        for index in candidates {
+            if shown <= room {
+                break;
+            }
+            if std::mem::take(&mut self.marks[index].shown) {
+                shown -= self.pieces[index].tokens;
+            }
+        }
+    }
+}
+
+fn supersedes(new: &Piece<'_>, old: &Piece<'_>) -> bool {
+    match (new.about, old.about) {
+        (About::File { path, .. }, About::File { path: old_path, .. }) => {
+            path == old_path
+                && new.lines.start() <= old.lines.start()
+                && new.lines.end() >= old.lines.end()
+        }
+        (About::Change { path, .. }, About::File { .. } | About::Change { .. }) => {
+            old.about.paths().all(|it| it == path)
+                && new.call.is_some_and(|call| call.tool == write_file::TOOL.name)
+        }
+        (About::Check { name, .. }, About::Check { name: old_name, .. }) => name == old_name,
+        (About::Lookup, About::Lookup) => new
+            .call
+            .zip(old.call)
+            .is_some_and(|(a, b)| a.tool == b.tool && a.arguments == b.arguments),
+        _ => false,
+    }
+}
+
+/// The file, if `new` shows lines of it that `old` showed.
+fn reread_path<'a>(old: &Piece<'a>, new: &Piece<'a>) -> Option<&'a str> {
+    let (About::File { path: old_path, .. }, About::File { path, .. }) = (old.about, new.about)
+    else {
+        return None;
+    };
+    let overlap = new.lines.start() <= old.lines.end() && old.lines.start() <= new.lines.end();
+    (path == old_path && overlap).then_some(path)
+}
+
+fn a_failure_is_gone(before: &About, after: &About) -> bool {
+    match (before, after) {
+        (
+            About::Check { passed: false, failures: failed, .. },
+            About::Check { passed, failures: failing, .. },
+        ) => *passed || failed.iter().any(|failure| !failing.contains(failure)),
+        _ => false,
+    }
+}

@@ -1,0 +1,214 @@
+//! The stored turns, arranged as exchanges and cut to the size of a page.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use cadre_providers::estimate_tokens;
+use cadre_store::{About, Background, Purpose, Reply, Turn};
+
+use super::piece::{Piece, shorten};
+use super::{Allowance, history};
+use crate::text::{clip, clip_middle};
+
+pub(super) struct Transcript<'a> {
+    pub(super) allowance: Allowance,
+    /// The task and the background that stays with it. In a chat, the background alone.
+    pub(super) task: String,
+    /// Results that came with the task, then each call's, in order.
+    pub(super) pieces: Vec<Piece<'a>>,
+    pub(super) entries: Vec<Entry<'a>>,
+    /// While it is built: the steps still to pass over, and whether the latest was one of them.
+    to_forget: usize,
+    is_forgetting: bool,
+}
+
+pub(super) enum Entry<'a> {
+    /// Results that came with the task.
+    Given(Range<usize>),
+    Exchange {
+        reply: &'a Reply,
+        said: Cow<'a, str>,
+        pieces: Range<usize>,
+    },
+    Prompt(Cow<'a, str>),
+    /// The model starts afresh. Only the latest has a note.
+    Restart(Option<&'a str>),
+    /// In a dialogue, what begins an exchange.
+    Message(Cow<'a, str>),
+}
+
+impl Entry<'_> {
+    pub(super) fn pieces(&self) -> Range<usize> {
+        match self {
+            Self::Given(pieces) | Self::Exchange { pieces, .. } => pieces.clone(),
+            Self::Prompt(_) | Self::Restart(_) | Self::Message(_) => 0..0,
+        }
+    }
+}
+
+impl<'a> Transcript<'a> {
+    pub(super) fn new(
+        earlier: Option<&'a [Vec<Turn>]>,
+        turns: &'a [Turn],
+        allowance: Allowance,
+    ) -> Self {
+        let mut transcript = Self {
+            allowance,
+            task: String::new(),
+            pieces: Vec::new(),
+            entries: Vec::new(),
+            to_forget: 0,
+            is_forgetting: false,
+        };
+        let last_reply = turns.iter().rposition(|turn| matches!(turn, Turn::Reply(_)));
+        let is_restart = |it: &Turn| matches!(it, Turn::Prompt { purpose: Purpose::Restart, .. });
+        let last_restart = turns.iter().rposition(is_restart);
+        for (index, turn) in turns.iter().enumerate() {
+            match turn {
+                Turn::Task { text, background } => {
+                    transcript.open(earlier, turns, text, background);
+                }
+                // A correction has done its work once the model has replied to it.
+                Turn::Prompt { purpose: Purpose::Retry, .. } if Some(index) < last_reply => {}
+                Turn::Prompt { purpose: Purpose::GoOn, .. } if Some(index) < last_restart => {}
+                Turn::Prompt { purpose: Purpose::Restart, text } => {
+                    transcript.restart((Some(index) == last_restart).then_some(text));
+                }
+                Turn::Prompt { text, .. } => {
+                    let text = shorten(text, allowance.page, clip_middle);
+                    transcript.entries.push(Entry::Prompt(text));
+                }
+                turn => transcript.add(turn),
+            }
+        }
+        transcript
+    }
+
+    /// The size that the results which the model has yet to see were cut to, if any was.
+    pub(super) fn newest_cut(&self) -> Option<u64> {
+        let newest = self.entries.iter().map(Entry::pieces).rfind(|it| !it.is_empty())?;
+        self.pieces[newest].iter().filter_map(|piece| piece.cut_to).min()
+    }
+
+    /// A model copies its own words, so those of the task so far go.
+    fn restart(&mut self, note: Option<&'a str>) {
+        for entry in self.entries.iter_mut().rev() {
+            match entry {
+                Entry::Exchange { said, .. } => *said = Cow::Borrowed(""),
+                Entry::Given(_) | Entry::Restart(_) => break,
+                Entry::Prompt(_) | Entry::Message(_) => {}
+            }
+        }
+        self.entries.push(Entry::Restart(note));
+    }
+
+    /// Adds what was said and done. What the engine told the model on the way is left out.
+    fn add(&mut self, turn: &'a Turn) {
+        match turn {
+            Turn::Task { text, .. } => {
+                self.entries.push(Entry::Message(shorten(text, self.allowance.page, clip_middle)));
+            }
+            Turn::Reply(reply) => self.add_reply(reply),
+            Turn::Result { .. } if self.is_forgetting => {}
+            Turn::Result { text, about } => self.add_result(text, about),
+            Turn::Compressed { text } => {
+                if let Some(whole) = self.pieces.last_mut() {
+                    *whole = Piece::new(whole.call, text, whole.about, self.allowance.page);
+                }
+            }
+            Turn::Prompt { .. } | Turn::Intent { .. } | Turn::Started => {}
+        }
+    }
+
+    fn open(
+        &mut self,
+        earlier: Option<&'a [Vec<Turn>]>,
+        turns: &[Turn],
+        task: &'a str,
+        background: &'a [Background],
+    ) {
+        let can_go_stale =
+            |part: &&Background| matches!(part.about, About::Check { .. } | About::File { .. });
+        let (given, lasting): (Vec<_>, Vec<_>) = background.iter().partition(can_go_stale);
+        let lasting = fit_instructions(lasting, self.allowance);
+        // The last third is left for a page of results. In a chat, another is for its past.
+        let third = self.allowance.thrifty.unwrap_or(u64::MAX).min(self.allowance.total) / 3;
+        let room = if earlier.is_some_and(|it| !it.is_empty()) { third } else { 2 * third };
+        let sizes = std::iter::once(task).chain(lasting.iter().map(|(_, text)| &**text));
+        let share = fair_share(sizes.map(estimate_tokens).collect(), room);
+
+        let task = shorten(task, share, clip_middle);
+        let mut sections: Vec<_> = (lasting.iter())
+            .map(|(title, text)| format!("## {title}\n{}", shorten(text, share, clip_middle)))
+            .collect();
+        if let Some(earlier) = earlier {
+            let (recent, note) = history::recent(earlier, third, self.allowance.page);
+            sections.extend(note);
+            self.to_forget = history::steps_forgotten(recent.iter().flatten().chain(turns));
+            if self.to_forget > 0 {
+                sections
+                    .push(format!("## Your first {} steps are no longer shown", self.to_forget));
+            }
+            recent.iter().flatten().for_each(|turn| self.add(turn));
+            self.entries.push(Entry::Message(task));
+        } else {
+            sections.insert(0, format!("Task:\n{task}"));
+        }
+        self.task = sections.join("\n\n");
+        let first_given = self.pieces.len();
+        for Background { title, text, about } in given {
+            let mut piece = Piece::new(None, text, about, self.allowance.page);
+            piece.text = format!("## {title}\n{}", piece.text).into();
+            self.pieces.push(piece);
+        }
+        self.entries.push(Entry::Given(first_given..self.pieces.len()));
+    }
+
+    fn add_reply(&mut self, reply: &'a Reply) {
+        self.is_forgetting = self.to_forget > 0 && !reply.calls.is_empty();
+        if self.is_forgetting {
+            self.to_forget -= 1;
+            return;
+        }
+        if reply.calls.is_empty() && (reply.flaw.is_some() || reply.text.trim().is_empty()) {
+            return;
+        }
+        let said = shorten(&reply.text, self.allowance.page, clip_middle);
+        let next = self.pieces.len();
+        self.entries.push(Entry::Exchange { reply, said, pieces: next..next });
+    }
+
+    fn add_result(&mut self, text: &'a str, about: &'a About) {
+        if let Some(Entry::Exchange { reply, pieces, .. }) = self.entries.last_mut() {
+            let call = reply.calls.get(pieces.len());
+            self.pieces.push(Piece::new(call, text, about, self.allowance.page));
+            pieces.end += 1;
+        }
+    }
+}
+
+/// Each part's title and text. A project's instructions go with every request, so they share a page.
+fn fit_instructions(parts: Vec<&Background>, allowance: Allowance) -> Vec<(&str, Cow<'_, str>)> {
+    let instructions = parts.iter().filter(|part| part.about == About::Instructions);
+    let sizes = instructions.map(|part| estimate_tokens(&part.text)).collect();
+    let share = fair_share(sizes, allowance.page.min(allowance.total / 4));
+    let start = |text: &str, most| format!("{}\n[The file goes on.]", clip(text, most));
+    let fitted = parts.into_iter().map(|Background { title, text, about }| match about {
+        About::Instructions => (title.as_str(), shorten(text, share, start)),
+        _ => (title.as_str(), text.into()),
+    });
+    fitted.collect()
+}
+
+/// The largest size to which the bigger of some parts can be cut so that all fit in `room`.
+fn fair_share(mut sizes: Vec<u64>, mut room: u64) -> u64 {
+    sizes.sort_unstable();
+    for (settled, size) in sizes.iter().enumerate() {
+        let share = room / (sizes.len() - settled) as u64;
+        if *size > share {
+            return share;
+        }
+        room -= size;
+    }
+    u64::MAX
+}

@@ -1,0 +1,129 @@
+//! Refuses a change for what the conversation shows about it. What the text alone shows, such as a
+//! comment that stands in for code, is refused when the change is planned.
+
+use cadre_org::Tool;
+use cadre_providers::REDACTED;
+use cadre_store::{About, Call, Turn};
+use cadre_workspace::{Change, is_test_file};
+
+use super::Session;
+use crate::conversation::{Step, steps};
+use crate::{context, prompts};
+
+const UNSEEN_BYTES: usize = 1500;
+
+impl Session<'_> {
+    /// Why `call` may not make `change`.
+    pub(super) fn veto(&self, call: &Call, change: &Change) -> Option<String> {
+        let path = ("path", change.path.as_str());
+        if self.alters_a_failing_test(change) {
+            Some(prompts::KEEP_TESTS.fill(&[path]))
+        } else if self.wipes_a_save(change) {
+            Some(prompts::NEWER_FILE.text())
+        } else if self.wipes_a_key(change) {
+            Some(prompts::HIDDEN_KEY.text())
+        } else if self.repeats_an_edit(call, change) {
+            Some(prompts::REPEATED_EDIT.fill(&[path]))
+        } else {
+            let first = self.first_unseen_line(change)?;
+            // Shown here, a few lines cost no call of their own.
+            let lines = change.removed_lines().into_iter().filter(|(number, _)| *number >= first);
+            let lines = lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n");
+            let lines = if lines.len() <= UNSEEN_BYTES {
+                format!(" They are:\n{lines}")
+            } else {
+                String::new()
+            };
+            Some(prompts::UNSEEN_LINES.fill(&[path, ("line", &first.to_string())]) + &lines)
+        }
+    }
+
+    /// A test may need a change, so a model that has since looked at the code can insist. Once the
+    /// checks pass, it is free to tidy.
+    fn alters_a_failing_test(&self, change: &Change) -> bool {
+        let Some(output) = &self.task.policy.failing_tests else { return false };
+        let name = change.path.rsplit('/').next().unwrap_or_default();
+        let module = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        if !is_test_file(&change.path) || !output.contains(module) {
+            return false;
+        }
+        let refusal = prompts::KEEP_TESTS.fill(&[("path", &change.path)]);
+        let mut since = steps(&self.turns).skip_while(|step| !step.result.ends_with(&refusal));
+        let has_looked =
+            since.any(|step| matches!(step.about, About::File { path, .. } if !is_test_file(path)));
+        let checks = steps(&self.turns).filter(|step| matches!(step.about, About::Check { .. }));
+        let passes =
+            matches!(checks.last().map(|it| it.about), Some(About::Check { passed: true, .. }));
+        !has_looked && !passes && !change.removed_lines().is_empty()
+    }
+
+    /// A person who shares the folder may have saved the file since the model saw it.
+    fn wipes_a_save(&self, change: &Change) -> bool {
+        if !self.task.policy.shares_folder || !change.is_rewrite() {
+            return false;
+        }
+        // An intent at the very end is this call's own, from before a crash.
+        let mut earlier = self.all_turns().rev().skip_while(|it| matches!(it, Turn::Intent { .. }));
+        let seen = earlier.find_map(|turn| match turn {
+            Turn::Intent { path, digest, .. }
+            | Turn::Result { about: About::File { path, digest: digest @ Some(_), .. }, .. } => {
+                (*path == change.path).then_some(digest)
+            }
+            _ => None,
+        });
+        seen.is_some_and(|seen| *seen != change.before)
+    }
+
+    /// A model that copies a file has seen only a placeholder where the file has a key.
+    fn wipes_a_key(&self, change: &Change) -> bool {
+        change.added_text().contains(REDACTED)
+            && change.removed_lines().iter().any(|(_, line)| self.host.redact(line) != *line)
+    }
+
+    /// An edit whose `new` holds its `old` would match again and again.
+    fn repeats_an_edit(&self, call: &Call, change: &Change) -> bool {
+        let is_latest = self.turns.iter().rev().find_map(|turn| match turn {
+            Turn::Intent { path, digest, .. } if *path == change.path => {
+                Some(*digest == change.before)
+            }
+            _ => None,
+        });
+        let words = |call: &Call| {
+            let texts =
+                call.arguments.values().map(|it| it.as_str().map_or(it.to_string(), String::from));
+            let mut texts: Vec<_> = texts.map(|it| it.replace(char::is_whitespace, "")).collect();
+            texts.sort();
+            texts
+        };
+        is_latest == Some(true)
+            && !change.is_rewrite()
+            && self.changes_to(&change.path).last().is_some_and(|it| words(it.call) == words(call))
+            && !change.added_text().trim().is_empty()
+    }
+
+    /// Of the lines that a rewrite would drop, the first that the model was never shown.
+    fn first_unseen_line(&self, change: &Change) -> Option<usize> {
+        // An org may give an agent no way to look, and then means it to write blind.
+        let can_look = self.task.tools.iter().any(|it| matches!(it, Tool::ReadFile | Tool::Bash));
+        if !change.is_rewrite() || !can_look {
+            return None;
+        }
+        let seen = context::text_seen(self.all_turns());
+        let mut unseen = change.removed_lines().into_iter().filter(|(_, line)| {
+            !seen.contains(line.trim()) && !seen.contains(self.host.redact(line).trim())
+        });
+        // An edit within a line leaves a line that the model knows, but has never seen whole.
+        let own_edits = self.changes_to(&change.path).map(|step| {
+            step.call.arguments.get("edits").and_then(|it| it.as_array()).map_or(1, Vec::len)
+        });
+        let excused = 2 * own_edits.sum::<usize>();
+        let (first, _) = unseen.next()?;
+        (excused == 0 || unseen.nth(excused - 1).is_some()).then_some(first)
+    }
+
+    fn changes_to<'s>(&'s self, path: &'s str) -> impl Iterator<Item = Step<'s>> {
+        steps(self.all_turns()).filter(move |step| {
+            matches!(step.about, About::Change { .. }) && step.about.paths().any(|it| it == path)
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! Tells words that promise or ask for work from words that are the answer.
+
+use crate::text::pattern;
+
+/// A longer reply has something to say for itself.
+const LONGEST_ANNOUNCEMENT: usize = 1200;
+
+/// Whether a reply says what the model is about to do, and stops there.
+pub(super) fn only_announces(reply: &str) -> bool {
+    let reply = reply.trim().replace('’', "'").to_ascii_lowercase();
+    let promise = pattern!(concat!(
+        r"(?-u)\b(?:i'll|i will|i shall|i'm going to|i am going to|i'm about to|let me|let's|let us|",
+        r"i need to|we need to|i should|i plan to|we'll|we will)",
+        r"(?: (?:now|first|then|next|just|quickly|also|need to|try to|go ahead and|proceed to))* ",
+        r"(?:add|analy[sz]e|apply|begin|change|check|correct|create|debug|delete|dig|do|edit|",
+        r"examine|explore|find|fix|get|go|grep|handle|have a|identify|implement|inspect|",
+        r"investigate|list|locate|look|make|modify|move|open|patch|proceed|read|refactor|remove|",
+        r"rename|replace|review|run|search|see|set|start|take|try|update|use|verify|view|work|write)\b",
+        r"|^(?:(?:ok|okay|sure)[,.!] )?(?:on it|working on it|one moment)\b",
+        r"|^(?:checking|editing|fixing|looking|opening|reading|running|searching|updating) (?u:.)*(?:now\.?|\.\.\.|:)$",
+    ));
+    // An offer waits for the user, as a question does.
+    let offer =
+        pattern!(r"(?-u)\b(?:if you|once you|when you|let me know|tell me|send me|say the word)\b");
+    reply.len() <= LONGEST_ANNOUNCEMENT
+        && !reply.ends_with('?')
+        && promise.is_match(&reply)
+        && !offer.is_match(&reply)
+}
+
+/// Whether a person wants to be told or shown something, so that a diff in the reply is for reading.
+pub(super) fn only_asks(message: &str) -> bool {
+    let message = message.trim().replace('’', "'").to_ascii_lowercase();
+    let to_see = pattern!(concat!(
+        r"(?-u)\b(?:show|explain|describe|suggest|propose|preview|review|summari[sz]e|compare|example|",
+        r"diff|dry[ -]run|(?:don't|do not|without|never) (?:\w+ )?(?:apply|chang|edit|modify|touch|writ)\w*)\b",
+    ));
+    let to_change = pattern!(concat!(
+        r"(?-u)(?:^|[.!:;,\n] *|\b(?:please|can you|could you|and|then|now|just) )",
+        r"(?:add|apply|bump|change|correct|create|delete|do|drop|edit|fix|go ahead|implement|make|",
+        r"modify|move|patch|refactor|remove|rename|replace|rewrite|set|switch|update|use|write)\b",
+    ));
+    to_see.is_match(&message) || !to_change.is_match(&message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_promise_is_told_from_an_answer() {
+        let promises = [
+            "I'll open the file and change it now.",
+            "Sure! Let me take a look at the parser.",
+            "To fix this, I need to first read config.py.",
+            "I’m going to:\nFirst, I will inspect the tests.\n1. Read\n2. Edit",
+            "On it.",
+            "Reading app.py now.",
+        ];
+        let answers = [
+            "Done.",
+            "The value is already 2, so nothing needs to change.",
+            "Let me explain: the cache is per process.",
+            "Which file do you mean? I'll change it once you say.",
+            "It is 4. Let me know if you want more.",
+            "I'll need a token for that, which I do not have.",
+            "Shall I go on, or should I read the docs first?",
+        ];
+        promises.iter().for_each(|reply| assert!(only_announces(reply), "{reply}"));
+        answers.iter().for_each(|reply| assert!(!only_announces(reply), "{reply}"));
+    }
+
+    #[test]
+    fn a_request_to_see_is_told_from_a_request_to_change() {
+        let asks = [
+            "How would you fix this?",
+            "Show me a diff that renames it",
+            "Fix it, but don't apply anything yet",
+            "What changed in the last commit?",
+            "Write a diff for the changelog",
+        ];
+        let orders =
+            ["Fix the typo", "It crashes on empty input. Add a guard", "Can you rename x?"];
+        asks.iter().for_each(|message| assert!(only_asks(message), "{message}"));
+        orders.iter().for_each(|message| assert!(!only_asks(message), "{message}"));
+    }
+}

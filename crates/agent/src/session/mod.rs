@@ -1,0 +1,168 @@
+//! The agent loop. [`Conversation`] says what comes next; this module does it and stores the turn.
+
+mod answer;
+mod compression;
+mod deliverable;
+mod guards;
+mod intention;
+mod model_call;
+mod tool_call;
+
+use std::collections::BTreeSet;
+
+use cadre_store::{About, EventKind, Purpose, Turn};
+use cadre_workspace::Files;
+
+use crate::conversation::{Bounds, Conversation, Next};
+use crate::instructions::folders_down_to;
+use crate::tools::Toolbox;
+use crate::{Flow, Host, Instructions, Record, Task, Work, prompts};
+
+/// Has the agent do a task, or carry on from where it was. `turns` are those that the host has
+/// stored, and open with a [`Turn::Task`].
+pub async fn run(host: &dyn Host, task: &Task<'_>, turns: Vec<Turn>) -> Flow<Work> {
+    let toolbox = Toolbox::new(task);
+    Session { host, task, toolbox, turns, folders_entered: BTreeSet::new() }.run().await
+}
+
+struct Session<'a> {
+    host: &'a dyn Host,
+    task: &'a Task<'a>,
+    toolbox: Toolbox,
+    turns: Vec<Turn>,
+    /// Those that have been searched for instructions.
+    folders_entered: BTreeSet<String>,
+}
+
+impl Session<'_> {
+    async fn run(mut self) -> Flow<Work> {
+        let mut lost = self.lost_changes().await;
+        loop {
+            let next = self.conversation().next(self.bounds());
+            let can_be_told = matches!(next, Next::Ask { .. } | Next::Answer(_));
+            if let Some(paths) = lost.take_if(|_| can_be_told) {
+                self.say(Purpose::Lost, prompts::LOST.fill(&[("paths", &paths)])).await?;
+                continue;
+            }
+            match next {
+                Next::Ask { with_tools } => {
+                    self.host.preflight().await?;
+                    self.hear_owner().await?;
+                    self.pass_on_instructions().await?;
+                    self.ask_model(with_tools).await?;
+                }
+                Next::Say(purpose, text) => self.say(purpose, text).await?,
+                Next::Use { call, position, begun } => {
+                    let (call, begun) = (call.clone(), begun.to_vec());
+                    self.use_tool(&call, position, begun).await?;
+                }
+                Next::Answer(reply) => {
+                    let reply = reply.clone();
+                    if let Some((purpose, text)) = self.objection(&reply).await? {
+                        self.say(purpose, text).await?;
+                    } else if self.conversation().tools_are_withdrawn()
+                        || !self.hear_owner().await?
+                    {
+                        return self.accept(reply).await;
+                    }
+                }
+            }
+        }
+    }
+
+    /// The files that no longer hold what this agent wrote, as when its worktree had to be remade.
+    async fn lost_changes(&self) -> Option<String> {
+        let written = Some(self.conversation().digests_written()).filter(|it| !it.is_empty())?;
+        let differing = move |files: &Files| {
+            let lost =
+                written.into_iter().filter(|(path, known)| !known.contains(&files.digest(path)));
+            lost.map(|(path, _)| path).reduce(|all, path| all + ", " + &path)
+        };
+        self.host.files(differing).await
+    }
+
+    /// Passes on those of the owner's messages that are new to this agent. Returns whether any was.
+    async fn hear_owner(&mut self) -> Flow<bool> {
+        let messages = self.host.owner_messages().await?;
+        let heard = self.conversation().count(Purpose::Owner);
+        for text in messages.iter().skip(heard) {
+            self.say(Purpose::Owner, prompts::OWNER.fill(&[("text", text)])).await?;
+        }
+        Ok(messages.len() > heard)
+    }
+
+    /// Shows a writer the instructions of each inner folder that its latest step has led it into.
+    async fn pass_on_instructions(&mut self) -> Flow<()> {
+        let latest = self.turns.rsplit(|turn| matches!(turn, Turn::Reply(_))).next();
+        let touched = latest.into_iter().flatten().flat_map(|turn| match turn {
+            Turn::Task { background, .. } => background.iter().map(|it| &it.about).collect(),
+            Turn::Result { about, .. } => vec![about],
+            _ => Vec::new(),
+        });
+        let folders = touched.flat_map(About::paths).filter_map(|path| path.rsplit_once('/'));
+        let mut folders: Vec<_> =
+            folders.flat_map(|(folder, _)| folders_down_to(folder)).map(String::from).collect();
+        folders.retain(|folder| self.folders_entered.insert(folder.clone()));
+        if folders.is_empty() || !self.task.writes() {
+            return Ok(());
+        }
+        for file in self.host.files(move |files| Instructions::within(files, &folders)).await.found
+        {
+            let text =
+                prompts::FOLDER_INSTRUCTIONS.fill(&[("path", &file.title), ("text", &file.text)]);
+            let turn =
+                Turn::Prompt { text: self.host.redact(&text), purpose: Purpose::Instructions };
+            if !self.turns.contains(&turn) {
+                self.record(turn, None).await?;
+            }
+        }
+        Ok(())
+    }
+
+    fn conversation(&self) -> Conversation<'_> {
+        Conversation(&self.turns)
+    }
+
+    /// The turns of the whole dialogue, and not only of this task.
+    fn all_turns(&self) -> impl DoubleEndedIterator<Item = &Turn> {
+        self.task.policy.history.iter().flatten().flatten().chain(&self.turns)
+    }
+
+    fn bounds(&self) -> Bounds {
+        Bounds { max_turns: self.task.max_turns, stops_at_errors: self.task.policy.stops_at_errors }
+    }
+
+    fn is_stuck(&self) -> bool {
+        self.conversation().is_stuck(self.bounds())
+    }
+
+    async fn say(&mut self, purpose: Purpose, text: String) -> Flow<()> {
+        let warning = match purpose {
+            Purpose::Restart => Some(
+                "is repeating itself or failing, so it starts afresh, on another model if there is one",
+            ),
+            // The person who is waiting is told why by the host.
+            Purpose::Close if self.task.policy.stops_at_errors => None,
+            Purpose::Close if self.is_stuck() => Some("is still stuck, and was stopped"),
+            Purpose::Close => Some("has used its turns (max_turns), and was asked to sum up"),
+            _ => None,
+        };
+        let agent = &self.task.agent.id;
+        let event = warning.map(|what| EventKind::Warning { text: format!("{agent} {what}") });
+        self.record(Turn::Prompt { text, purpose }, event).await
+    }
+
+    async fn record(&mut self, turn: Turn, event: Option<EventKind>) -> Flow<()> {
+        self.record_all([Record::Turn(turn)].into_iter().chain(event.map(Record::Event)).collect())
+            .await
+    }
+
+    async fn record_all(&mut self, records: Vec<Record>) -> Flow<()> {
+        for record in &records {
+            if let Record::Turn(turn) = record {
+                self.turns.push(turn.clone());
+            }
+        }
+        self.host.record(records).await
+    }
+}

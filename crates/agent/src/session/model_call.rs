@@ -1,0 +1,88 @@
+//! One call to a model, stored with its cost before anything is done about it.
+
+use cadre_providers::estimate_tokens;
+use cadre_quota::ModelKey;
+use cadre_store::{About, Flaw, Reply, Turn};
+use cadre_workspace::{FileError, holds_patch};
+
+use super::{Session, intention};
+use crate::tools::{Offer, apply_patch, blocked};
+use crate::{Answer, Draft, Flow, ModelRequest};
+
+/// Each reply that is cut off doubles the room for the next, within these bounds.
+const RETRY_TOKENS: std::ops::RangeInclusive<u64> = 1024..=16_000;
+/// The least temperature after no, one and more failed attempts. A cold model repeats itself.
+const WARMER: [f64; 3] = [0.0, 0.7, 1.0];
+
+impl Session<'_> {
+    pub(super) async fn ask_model(&mut self, with_tools: bool) -> Flow<()> {
+        let (task, conversation) = (self.task, self.conversation());
+        let cuts = conversation.replies().filter(|it| it.flaw == Some(Flaw::CutOff)).count();
+        let more = |tokens: u64, _| (2 * tokens).clamp(*RETRY_TOKENS.start(), *RETRY_TOKENS.end());
+        let stuck = conversation
+            .restarted_after()
+            .map(|reply| ModelKey { provider: reply.provider.clone(), model: reply.model.clone() });
+        let avoid_models: Vec<_> = task.failed_models.iter().cloned().chain(stuck).collect();
+        let history = task.policy.history.as_deref();
+        // What the exchange before loaded is likely to be wanted again.
+        let recent = history.and_then(<[_]>::last).into_iter().flatten().chain(&self.turns);
+        let draft = Draft {
+            system: &self.host.redact(&task.system_prompt()),
+            tools: &if with_tools { self.toolbox.offer(recent) } else { Offer::default() },
+            history,
+            turns: &self.turns,
+            max_tokens: (0..cuts).fold(task.agent.max_output_tokens.into(), more),
+            needs_more_room: cuts > 0,
+            temperature: task.agent.temperature.max(WARMER[avoid_models.len().min(2)]),
+            reply_schema: task.form.as_ref().map(|form| &form.schema),
+            pages: Default::default(),
+        };
+        let request = ModelRequest {
+            draft: &draft,
+            avoid_models,
+            family: conversation.replies().next_back().map(|reply| reply.family.clone()),
+            memory_tokens: self.memory_tokens(),
+        };
+        let Answer { mut reply, room, settle } = self.host.ask_model(request).await?;
+        reply.page_tokens = draft.page_tokens(&room);
+        if task.can_be_blocked() {
+            blocked::restate_as_answer(&mut reply);
+        }
+        if with_tools && self.means_a_patch(&reply).await {
+            apply_patch::restate_as_call(&mut reply, self.turns.len());
+        }
+        self.turns.push(Turn::Reply(reply.clone()));
+        settle(reply).await
+    }
+
+    /// Whether a reply's text is a patch to carry out, and not one that it shows or looks back on.
+    async fn means_a_patch(&self, reply: &Reply) -> bool {
+        let conversation = self.conversation();
+        let is_for_reading =
+            self.task.policy.shares_folder && intention::only_asks(conversation.task());
+        if !reply.calls.is_empty()
+            || reply.flaw.is_some()
+            || !holds_patch(&reply.text)
+            || !self.toolbox.has(&apply_patch::TOOL)
+            || is_for_reading
+            || blocked::reason(&reply.text).is_some()
+        {
+            return false;
+        }
+        let patch = reply.text.clone();
+        match self.host.files(move |files| files.plan_patch(&patch, None)).await {
+            Ok(_) => true,
+            Err(FileError::AlreadyApplied { .. }) => false,
+            // After real changes it is a loose account of them. Before any, the model must hear why.
+            Err(_) => {
+                !self.turns.iter().any(|it| matches!(it, Turn::Intent { .. } | Turn::Started))
+            }
+        }
+    }
+
+    fn memory_tokens(&self) -> u64 {
+        let Some(Turn::Task { background, .. }) = self.turns.first() else { return 0 };
+        let facts = background.iter().filter(|part| part.about == About::Memory);
+        facts.map(|part| estimate_tokens(&part.text)).sum()
+    }
+}

@@ -1,0 +1,18 @@
+use super::page::page;
+use super::{Library, LibraryRefusal};
+use crate::tools::schema::{Kind, optional, required};
+use crate::tools::{Arguments, Code, Effect, Outcome, Tool};
+
+pub(in crate::tools) const TOOL: Tool = Tool {
+    name: "load_artifact",
+    aliases: "",
+    description: "Read an artifact.",
+    parameters: &[required("id", Kind::Text), optional("start_line", Kind::Integer)],
+    effect: Effect::ReadsNotes,
+    code: Code::Library(run),
+};
+
+fn run(library: &Library<'_>, arguments: &Arguments) -> Result<Outcome, LibraryRefusal> {
+    let id = arguments.text("id");
+    Ok(page(format!("artifact:{id}"), &library.artifacts()?.load(&id)?, arguments))
+}

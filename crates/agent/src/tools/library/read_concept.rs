@@ -1,0 +1,18 @@
+use super::page::page;
+use super::{Library, LibraryRefusal};
+use crate::tools::schema::{Kind, optional, required};
+use crate::tools::{Arguments, Code, Effect, Outcome, Tool};
+
+pub(in crate::tools) const TOOL: Tool = Tool {
+    name: "read_concept",
+    aliases: "",
+    description: "Read a concept of the project's knowledge, or its index or log.",
+    parameters: &[required("id", Kind::Text), optional("start_line", Kind::Integer)],
+    effect: Effect::ReadsNotes,
+    code: Code::Library(run),
+};
+
+fn run(library: &Library<'_>, arguments: &Arguments) -> Result<Outcome, LibraryRefusal> {
+    let id = arguments.text("id");
+    Ok(page(format!("concept:{id}"), &library.concepts()?.read(&id)?, arguments))
+}

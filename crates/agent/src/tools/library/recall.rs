@@ -1,0 +1,20 @@
+use cadre_store::About;
+
+use super::{Library, LibraryRefusal};
+use crate::tools::schema::{Kind, optional, required};
+use crate::tools::{Arguments, Code, Effect, Outcome, Tool};
+
+pub(in crate::tools) const TOOL: Tool = Tool {
+    name: "recall",
+    aliases: "",
+    description: "Find lessons from earlier tasks by their words.",
+    parameters: &[required("query", Kind::Text), optional("limit", Kind::Integer)],
+    effect: Effect::ReadsNotes,
+    code: Code::Library(run),
+};
+
+fn run(library: &Library<'_>, arguments: &Arguments) -> Result<Outcome, LibraryRefusal> {
+    let found = library.lessons()?.recall(&arguments.text("query"), arguments.number("limit"));
+    let text = if found.is_empty() { "No lesson has any of those words.".into() } else { found };
+    Ok(Outcome::Text(text, About::Lookup))
+}

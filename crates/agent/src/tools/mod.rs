@@ -1,0 +1,188 @@
+//! The tools, a file each. A call that cannot be carried out is no error of the run: the model is
+//! told why.
+
+pub(crate) mod apply_patch;
+mod arguments;
+pub(crate) mod ask_human;
+mod bash;
+pub(crate) mod blocked;
+mod delegate;
+mod edit_file;
+mod git_diff;
+mod git_status;
+pub(crate) mod library;
+mod list_files;
+mod load_tools;
+mod mcp;
+mod multi_edit;
+mod offer;
+mod post_note;
+mod read_file;
+mod run_check;
+mod schema;
+mod search;
+mod toolbox;
+mod update_plan;
+pub(crate) mod write_file;
+
+use cadre_store::{About, Call};
+use cadre_workspace::{Change, FileError, Files};
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+
+use crate::{Flow, Host, Record, Task};
+use arguments::Arguments;
+pub use delegate::MOST_SUBAGENTS;
+pub(crate) use library::load_skill;
+use library::{Library, LibraryRefusal};
+pub(crate) use offer::Offer;
+pub use run_check::{about_check, describe_check};
+use schema::Parameter;
+pub(crate) use toolbox::Toolbox;
+pub use toolbox::offered_tools;
+
+/// The most that a listing or a search returns.
+const LOOKUP_BYTES: usize = 5_000;
+
+pub(crate) struct Tool {
+    pub(crate) name: &'static str,
+    /// What other agents call it, and so what models do. Case and separators do not count.
+    aliases: &'static str,
+    description: &'static str,
+    parameters: &'static [Parameter],
+    effect: Effect,
+    code: Code,
+}
+
+/// The tool that an org file means by a name.
+fn definition(name: cadre_org::Tool) -> &'static Tool {
+    use cadre_org::Tool::*;
+    match name {
+        ListFiles => &list_files::TOOL,
+        ReadFile => &read_file::TOOL,
+        Search => &search::TOOL,
+        WriteFile => &write_file::TOOL,
+        EditFile => &edit_file::TOOL,
+        PostNote => &post_note::TOOL,
+        RunCheck => &run_check::TOOL,
+        AskHuman => &ask_human::TOOL,
+        MultiEdit => &multi_edit::TOOL,
+        Bash => &bash::TOOL,
+        GitStatus => &git_status::TOOL,
+        GitDiff => &git_diff::TOOL,
+        UpdatePlan => &update_plan::TOOL,
+        Delegate => &delegate::TOOL,
+        LoadSkill => &library::load_skill::TOOL,
+        CreateSkill => &library::create_skill::TOOL,
+        ReadConcept => &library::read_concept::TOOL,
+        WriteConcept => &library::write_concept::TOOL,
+        AppendLog => &library::append_log::TOOL,
+        Remember => &library::remember::TOOL,
+        Recall => &library::recall::TOOL,
+        LoadArtifact => &library::load_artifact::TOOL,
+    }
+}
+
+/// What a tool does to the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    ReadsFiles,
+    EditsFiles,
+    RunsChecks,
+    RunsCommands,
+    /// Of the library: skills, concepts, lessons and artifacts.
+    ReadsNotes,
+    KeepsNotes,
+    /// To teammates or the owner.
+    Speaks,
+    Delegates,
+}
+
+impl Effect {
+    pub fn of(tool: cadre_org::Tool) -> Self {
+        definition(tool).effect
+    }
+
+    pub fn writes(self) -> bool {
+        matches!(self, Self::EditsFiles | Self::RunsCommands | Self::KeepsNotes)
+    }
+
+    pub fn only_reads(self) -> bool {
+        matches!(self, Self::ReadsFiles | Self::ReadsNotes)
+    }
+
+    /// Such tools are seldom used, so their schemas are sent only once they are wanted.
+    fn is_on_demand(self) -> bool {
+        matches!(self, Self::ReadsNotes | Self::KeepsNotes | Self::Delegates)
+    }
+}
+
+/// A tool's code, by what it needs.
+enum Code {
+    /// Blocks.
+    Files(fn(&Files, &Arguments) -> Result<Outcome, FileError>),
+    /// Blocks.
+    Library(fn(&Library<'_>, &Arguments) -> Result<Outcome, LibraryRefusal>),
+    Host(for<'a> fn(Invocation<'a>) -> BoxFuture<'a, Flow<Action<'a>>>),
+}
+
+struct Invocation<'a> {
+    host: &'a dyn Host,
+    task: &'a Task<'a>,
+    arguments: Arguments,
+    /// Tells this call from every other of the task.
+    turn: usize,
+}
+
+pub(crate) enum Outcome {
+    Text(String, About),
+    /// Planned but not made: each intent must be stored first.
+    Changes(Vec<Change>),
+    /// To be stored with this result, so that a crash cannot post it twice.
+    Posted(Box<Record>, &'static str),
+}
+
+pub(crate) enum Action<'a> {
+    Done(Outcome),
+    /// Allowed but not begun. It must not be done twice, so its start is stored first.
+    Once(BoxFuture<'a, Flow<Outcome>>),
+}
+
+impl From<Outcome> for Action<'_> {
+    fn from(outcome: Outcome) -> Self {
+        Self::Done(outcome)
+    }
+}
+
+impl From<Change> for Outcome {
+    fn from(change: Change) -> Self {
+        Self::Changes(vec![change])
+    }
+}
+
+pub(crate) fn refusal(problem: impl std::fmt::Display) -> String {
+    format!("Error: {problem}")
+}
+
+fn refused(problem: impl std::fmt::Display) -> Outcome {
+    Outcome::Text(refusal(problem), About::Refusal)
+}
+
+/// What a call is about, such as a path.
+pub(crate) fn subject(call: &Call) -> &str {
+    let subjects = "command pattern path symbol name question text id title query entry".split(' ');
+    subjects.filter_map(|name| call.arguments.get(name)).find_map(Value::as_str).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_tool_has_its_name_and_together_they_stay_lean() {
+        let tools = cadre_org::Tool::ALL.iter().map(|name| (name, definition(*name)));
+        tools.clone().for_each(|(name, tool)| assert_eq!(name.name(), tool.name));
+        let always_offered = tools.filter(|(_, tool)| !tool.effect.is_on_demand());
+        assert!(always_offered.map(|(_, tool)| tool.spec().tokens()).sum::<u64>() < 1100);
+    }
+}

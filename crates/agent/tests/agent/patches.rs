@@ -1,0 +1,70 @@
+//! Edits that come in some other form than the tools on offer.
+
+use cadre_agent::Policy;
+use serde_json::json;
+
+use crate::host::Memory;
+use crate::*;
+
+const CODE: &str = "import os\nlimit = 1\n";
+const CHANGED: &str = "import os\nimport re\nlimit = 1\n";
+const PATCHES: [&str; 3] = [
+    "*** Begin Patch\n*** Update File: a.py\n@@\n import os\n+import re\n*** End Patch",
+    "```diff\n--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,3 @@\n import os\n+import re\n limit = 1\n```",
+    "a.py\n<<<<<<< SEARCH\nimport os\n=======\nimport os\nimport re\n>>>>>>> REPLACE",
+];
+
+#[test]
+fn a_patch_is_carried_out_however_it_comes_and_not_again_in_the_summary() {
+    for patch in PATCHES {
+        let ways = [
+            call("apply_patch", json!({ "input": patch })),
+            bash(&format!("apply_patch <<'EOF'\n{patch}\nEOF")),
+            say(&format!("This adds the import.\n\n{patch}\n")),
+        ];
+        for way in ways {
+            let host = Memory::with(&[("a.py", CODE)]);
+            let work = host.play([way, say(&format!("I made this change:\n\n{patch}\n"))]);
+            assert_eq!((host.file("a.py").unwrap().as_str(), work.calls), (CHANGED, 2), "{patch}");
+            assert!(
+                host.state.lock().requests[0].0.tools.iter().all(|it| it.name != "apply_patch")
+            );
+        }
+    }
+}
+
+#[test]
+fn a_diff_that_a_person_asked_to_see_is_only_shown() {
+    for (message, after) in [("Show me how you would import re", CODE), ("Add the import", CHANGED)]
+    {
+        let host = Memory::with(&[("a.py", CODE)]);
+        host.play_as(
+            Policy { shares_folder: true, ..Policy::default() },
+            message,
+            [say(PATCHES[1])],
+        );
+        assert_eq!(host.file("a.py").unwrap(), after);
+    }
+}
+
+#[test]
+fn an_agent_that_cannot_edit_cannot_patch() {
+    let mut host = Memory::with(&[("a.py", CODE)]);
+    host.agent.tools = vec![cadre_org::Tool::ReadFile];
+    host.play([call("apply_patch", json!({ "input": PATCHES[0] })), say(PATCHES[0])]);
+    assert_eq!(host.file("a.py").unwrap(), CODE);
+}
+
+#[test]
+fn with_no_shell_files_can_be_moved_and_deleted_and_nothing_runs() {
+    let host = Memory::with(&[("a.py", CODE), ("old/junk.txt", "x")]);
+    let policy = Policy { lacks_shell: true, ..Policy::default() };
+    host.play_as(
+        policy,
+        "Tidy",
+        [bash("mkdir lib && git mv a.py lib && rm -r old"), bash("rm lib/*")],
+    );
+    let files = ["a.py", "lib/a.py", "old/junk.txt"].map(|name| host.file(name));
+    assert_eq!(files, [None, Some(CODE.to_owned()), None]);
+    assert!(host.results()[1].contains("no sandbox") && host.state.lock().commands.is_empty());
+}

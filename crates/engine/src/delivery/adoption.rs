@@ -1,0 +1,71 @@
+//! What an agent's own command changes in a project counts as written by the agent.
+
+use cadre_store::Run;
+
+use crate::folder::{Survey, WORKSPACE};
+use crate::halt::Flow;
+use crate::run::{ActiveRun, Scope};
+use crate::state::Engine;
+use crate::step_keys;
+
+impl Engine {
+    /// For a run that ends, whose agents will not come back to their commands.
+    pub(crate) async fn adopt_unfinished(&self, record: &Run) -> Flow<()> {
+        let (id, start) = (record.id.clone(), step_keys::before_command(WORKSPACE.as_ref()) + "/");
+        let mut surveys =
+            self.store.read(move |it| it.steps::<Option<Survey>>(&id, &start)).await?;
+        surveys.retain(|(_, survey)| survey.is_some());
+        if surveys.is_empty() {
+            return Ok(());
+        }
+        let run = ActiveRun::open(self, record).await?;
+        for (path, _) in surveys {
+            Scope::root(&run).child(path).adopt_since_survey().await?;
+        }
+        Ok(())
+    }
+}
+
+impl Scope<'_> {
+    pub(crate) async fn adopting<T>(&self, command: impl Future<Output = T>) -> Flow<T> {
+        if self.run.project.is_some() {
+            self.survey_place().finish(Some(self.survey().await?), None).await?;
+        }
+        let done = command.await;
+        self.adopt_changes().await?;
+        Ok(done)
+    }
+
+    /// Takes over what the latest command changed, even if a crash cut it short.
+    pub(crate) async fn adopt_changes(&self) -> Flow<()> {
+        self.folder.note_change();
+        self.survey_place().adopt_since_survey().await
+    }
+
+    fn survey_place(&self) -> Self {
+        Self {
+            path: format!("{}/{}", step_keys::before_command(self.folder.top()), self.path),
+            ..self.clone()
+        }
+    }
+
+    async fn adopt_since_survey(&self) -> Flow<()> {
+        let Some(before) = self.stored::<Option<Survey>>().await?.flatten() else { return Ok(()) };
+        let after = self.survey().await?;
+        // Those that are refused count too, so that the report names them.
+        let refused = &after.refused - &before.refused;
+        let changed = self.folder.git(move |it| it.diff_stat(&before.id, &after.id)).await?;
+        let own_checks = self.folder.path_from_top(".cadre/").to_ascii_lowercase();
+        for path in changed.into_iter().map(|file| file.path).chain(refused) {
+            if !path.to_ascii_lowercase().starts_with(&own_checks) {
+                self.note_written(&path).await?;
+            }
+        }
+        self.finish(None::<Survey>, None).await
+    }
+
+    async fn survey(&self) -> Flow<Survey> {
+        let filter = self.folder.filter().clone();
+        self.folder.git(move |checkout| filter.survey(checkout)).await
+    }
+}

@@ -1,0 +1,144 @@
+//! Making an agent's changes, and committing them.
+
+mod adoption;
+mod originals;
+mod unfinished;
+
+use std::collections::BTreeMap;
+
+use cadre_repository::{Checkout, Committed, NewContent};
+use cadre_store::{Commit, EventKind, FileRemark, Reader};
+use cadre_workspace::{Change, FileError};
+
+use crate::folder::{Folder, IGNORED};
+use crate::halt::Flow;
+use crate::run::Scope;
+use crate::step_keys;
+pub(crate) use originals::{Edit, Edits};
+
+type KeptOut = BTreeMap<String, Vec<FileRemark>>;
+
+impl Scope<'_> {
+    /// Makes an agent's change. If it will not be delivered, says why.
+    pub(crate) async fn apply(&self, change: Change) -> Flow<Result<Option<String>, FileError>> {
+        if let Err(error) = self.keep_original(&change).await? {
+            return Ok(Err(error));
+        }
+        let path = self.folder.path_from_top(&change.path);
+        let is_first = self.note_written(&path).await?;
+        let is_removal = change.after.is_none();
+        let objection = self.run.project.as_ref().filter(|_| !is_removal).and_then(|_| {
+            let (is_new, added_text) = (change.before.is_none(), &change.added_text());
+            self.folder.filter().objection(&NewContent { path: &path, is_new, added_text })
+        });
+        if let Err(error) = self.folder.change(move |files| files.apply(&change)).await {
+            return Ok(Err(error));
+        }
+        if objection.is_some() || !is_first || is_removal {
+            return Ok(Ok(objection));
+        }
+        let passed_over = self.folder.git(move |checkout| {
+            if checkout.is_in_submodule(&path) {
+                return Ok(Some("it is in a submodule".to_owned()));
+            }
+            Ok(checkout.ignored_among(&[path])?.pop().map(|_| IGNORED.to_owned()))
+        });
+        passed_over.await.map(Ok)
+    }
+
+    /// Returns whether this is the folder's first change to a file of a project.
+    pub(crate) async fn note_written(&self, path: &str) -> Flow<bool> {
+        let Some(written) = &self.folder.filter().written else { return Ok(false) };
+        if !written.lock().insert(path.to_owned()) {
+            return Ok(false);
+        }
+        self.run_wide(&step_keys::written(self.folder.top()))
+            .child(path)
+            .finish([path.to_owned()], None)
+            .await?;
+        Ok(true)
+    }
+
+    /// Takes on what was written in `lane`, and what was kept out there, now that it has landed.
+    pub(crate) async fn answer_for(&self, lane: &Folder) -> Flow<()> {
+        let Some((ours, theirs)) =
+            self.folder.filter().written.as_ref().zip(lane.filter().written.as_ref())
+        else {
+            return Ok(());
+        };
+        let paths = theirs.lock().clone();
+        ours.lock().extend(paths.clone());
+        let (run, here, there) = (self.run.id.clone(), self.folder.name(), lane.name());
+        let step = step_keys::written_in_lane(self.folder.top(), &there);
+        let stored = self.run.store().write(move |txn| {
+            txn.put_step(&run, &step, &paths)?;
+            let mut by_folder: KeptOut =
+                txn.read().step(&run, step_keys::KEPT_OUT)?.unwrap_or_default();
+            let moved = by_folder.remove(&there).unwrap_or_default();
+            by_folder.entry(here).or_default().extend(moved);
+            txn.put_step(&run, step_keys::KEPT_OUT, &by_folder)
+        });
+        Ok(stored.await?)
+    }
+
+    /// Commits a finished step's work, if the run is on a project.
+    pub(crate) async fn commit_step(&self, title: &str) -> Flow<()> {
+        if self.run.project.is_some() { self.commit(title).await.map(drop) } else { Ok(()) }
+    }
+
+    /// Commits whatever has changed, and returns the latest commit.
+    pub(crate) async fn commit(&self, title: &str) -> Flow<String> {
+        let (filter, label) = (self.folder.filter().clone(), format!("cadre({}):", self.path));
+        let message = format!("{label} {title}");
+        let commit = move |it: &Checkout| Ok((filter.commit(it, &message)?, it.head()?));
+        let (Committed { mut commit, kept_out }, head) = self.folder.git(commit).await?;
+        let Some(project) = &self.run.project else { return Ok(head) };
+        if commit.is_none() {
+            commit = self.unlogged_commit(&project.base, &head, label).await?;
+        }
+        let event =
+            commit.map(|it| EventKind::Committed(Commit { id: it.id, subject: it.subject }));
+        let folder = self.folder.name();
+        let (run, origin) = (self.run.id.clone(), self.origin(""));
+        let (tip_step, tip) = (step_keys::tip(self.folder.top()), head.clone());
+        let logged = self.run.store().write(move |txn| {
+            txn.put_step(&run, &tip_step, &tip)?;
+            let mut by_folder: KeptOut =
+                txn.read().step(&run, step_keys::KEPT_OUT)?.unwrap_or_default();
+            by_folder.insert(folder, remarks(kept_out));
+            txn.put_step(&run, step_keys::KEPT_OUT, &by_folder)?;
+            event.map_or(Ok(()), |event| txn.add_event(&run, origin, event))
+        });
+        logged.await?;
+        Ok(head)
+    }
+
+    /// `head`, if this step made it and a crash came before it was logged.
+    async fn unlogged_commit(
+        &self,
+        base: &str,
+        head: &str,
+        label: String,
+    ) -> Flow<Option<cadre_repository::Commit>> {
+        let logged: Option<String> =
+            self.run_wide(&step_keys::tip(self.folder.top())).stored().await?;
+        let (from, to) = (logged.unwrap_or_else(|| base.to_owned()), head.to_owned());
+        if from == to {
+            return Ok(None);
+        }
+        let latest = self.folder.git(move |checkout| checkout.log(&from, &to)).await?.pop();
+        Ok(latest.filter(|commit| commit.subject.starts_with(&label)))
+    }
+}
+
+/// The files that agents wrote and the run's commits have left out.
+pub(crate) fn kept_out(read: Reader<'_>, run: &str) -> cadre_store::Result<Vec<FileRemark>> {
+    let by_folder: KeptOut = read.step(run, step_keys::KEPT_OUT)?.unwrap_or_default();
+    let by_path: BTreeMap<_, _> =
+        by_folder.into_values().flatten().map(|file| (file.path.clone(), file)).collect();
+    Ok(by_path.into_values().collect())
+}
+
+pub(crate) fn remarks(kept_out: Vec<(String, String)>) -> Vec<FileRemark> {
+    kept_out.into_iter().map(|(path, reason)| FileRemark { path, reason }).collect()
+}

@@ -1,0 +1,124 @@
+//! What goes into a folder's commits.
+//!
+//! On a project, that is what agents wrote and nothing else. Checks leave files behind too, and a
+//! stale binary or a test's scratch data has no place on the branch.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use cadre_providers::Keys;
+use cadre_repository::{Checkout, Committed, NewContent};
+use cadre_store::Reader;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use crate::step_keys;
+
+const BY_PRODUCT: &str = "a check made it";
+pub(crate) const IGNORED: &str = "git ignores it";
+/// A check updates these to follow a manifest that an agent has edited.
+const LOCK_FILES: [(&str, &str); 7] = [
+    ("Cargo.lock", "Cargo.toml"),
+    ("go.sum", "go.mod"),
+    ("package-lock.json", "package.json"),
+    ("pnpm-lock.yaml", "package.json"),
+    ("yarn.lock", "package.json"),
+    ("poetry.lock", "pyproject.toml"),
+    ("uv.lock", "pyproject.toml"),
+];
+
+/// Decides what is committed from one folder.
+#[derive(Clone)]
+pub(crate) struct Filter {
+    /// What agents wrote there, from the repository's top. A scratch folder has no such list: it
+    /// is delivered as it is.
+    pub(crate) written: Option<Arc<Mutex<BTreeSet<String>>>>,
+    keys: Arc<Keys>,
+}
+
+impl Filter {
+    pub(crate) fn load(
+        read: Reader<'_>,
+        run: &str,
+        top: &Path,
+        keys: Arc<Keys>,
+    ) -> cadre_store::Result<Self> {
+        let steps = read.steps::<Vec<String>>(run, &(step_keys::written(top) + "/"))?;
+        let written = steps.into_iter().flat_map(|(_, paths)| paths).collect();
+        Ok(Self { written: read.run(run)?.project.map(|_| Arc::new(Mutex::new(written))), keys })
+    }
+
+    /// An id of the files that [`Self::commit`] would commit now.
+    pub(crate) fn snapshot(&self, checkout: &Checkout) -> cadre_repository::Result<String> {
+        checkout.snapshot(&|content| self.keep_out(content))
+    }
+
+    /// Commits what should be, and lists what agents wrote that is not.
+    pub(crate) fn commit(
+        &self,
+        checkout: &Checkout,
+        message: &str,
+    ) -> cadre_repository::Result<Committed> {
+        let mut committed = checkout.commit_all(message, &|content| self.keep_out(content))?;
+        committed.kept_out.retain(|(_, reason)| reason != BY_PRODUCT);
+        let written: Vec<_> = self.written.iter().flat_map(|paths| paths.lock().clone()).collect();
+        let ignored = checkout.ignored_among(&written)?.into_iter();
+        committed.kept_out.extend(ignored.map(|path| (path, IGNORED.to_owned())));
+        Ok(committed)
+    }
+
+    fn keep_out(&self, content: &NewContent<'_>) -> Option<String> {
+        let follows_its_manifest = |(lock, manifest): &(&str, &str)| {
+            let folder = content.path.strip_suffix(lock).filter(|_| !content.is_new);
+            folder.is_some_and(|folder| self.was_written(&format!("{folder}{manifest}")))
+        };
+        if !self.was_written(content.path) && !LOCK_FILES.iter().any(follows_its_manifest) {
+            return Some(BY_PRODUCT.to_owned());
+        }
+        self.objection(content)
+    }
+
+    pub(crate) fn objection(&self, content: &NewContent<'_>) -> Option<String> {
+        // A command can copy a key that no model has seen, and that looks like no vendor's.
+        if self.keys.redact(content.added_text) != content.added_text {
+            return Some("it holds one of your provider keys".to_owned());
+        }
+        if is_litter(content) {
+            return Some("its path is one for build output".to_owned());
+        }
+        let secret = cadre_checks::find_key(content.added_text)?;
+        Some(format!("it holds what looks like a secret ({secret})"))
+    }
+
+    /// The files as they are now, whoever wrote them.
+    pub(crate) fn survey(&self, checkout: &Checkout) -> cadre_repository::Result<Survey> {
+        let refused = Mutex::new(BTreeSet::new());
+        let id = checkout.snapshot(&|content| {
+            let objection = self.objection(content)?;
+            refused.lock().extend((!is_litter(content)).then(|| content.path.to_owned()));
+            Some(objection)
+        })?;
+        Ok(Survey { id, refused: refused.into_inner() })
+    }
+
+    /// In any letter case, as some file systems would take it.
+    pub(crate) fn was_written(&self, path: &str) -> bool {
+        self.written.as_ref().is_none_or(|written| {
+            let written = written.lock();
+            written.contains(path) || written.iter().any(|it| it.eq_ignore_ascii_case(path))
+        })
+    }
+}
+
+fn is_litter(content: &NewContent<'_>) -> bool {
+    content.is_new && cadre_checks::is_litter(content.path)
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Survey {
+    /// Of a snapshot of the files.
+    pub(crate) id: String,
+    /// The paths left out of it for holding a secret.
+    pub(crate) refused: BTreeSet<String>,
+}

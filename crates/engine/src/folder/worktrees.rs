@@ -1,0 +1,49 @@
+//! Where a run's folders are, in its own directory of the home.
+
+use std::path::{Path, PathBuf};
+
+use cadre_repository::{Checkout, Project};
+use cadre_store::ProjectRef;
+use sha2::{Digest, Sha256};
+
+pub(crate) const WORKSPACE: &str = "workspace";
+/// The git directory of a scratch folder.
+pub(crate) const HISTORY: &str = "history";
+pub(crate) const LANES: &str = "lanes";
+/// Where `setup` fetches dependencies.
+pub(crate) const SETUP: &str = "setup";
+/// Where the delivered commit is checked.
+pub(crate) const JUDGING: &str = "judging";
+/// Holds what a chat's edits replaced, each under its digest.
+pub(crate) const ORIGINALS: &str = "originals";
+
+/// A folder name for `source` that every release derives alike: the first `bytes` of its digest, in hex.
+pub(crate) fn digest_name(source: &[u8], bytes: usize) -> String {
+    Sha256::digest(source).iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub(crate) fn reopen(project: &ProjectRef, folder: &Path) -> cadre_repository::Result<Checkout> {
+    Project::open(&project.root)?.checkout(folder.join(WORKSPACE), &project.branch, &project.base)
+}
+
+/// Returns the repository, unless that has been deleted too.
+pub(crate) fn remove_worktrees(
+    root: &Path,
+    folder: &Path,
+) -> cadre_repository::Result<Option<Project>> {
+    let project = root.exists().then(|| Project::open(root)).transpose()?;
+    for worktree in
+        [JUDGING, SETUP, WORKSPACE].map(|name| folder.join(name)).into_iter().chain(lanes(folder))
+    {
+        match &project {
+            Some(project) => project.remove_worktree(worktree)?,
+            None => drop(std::fs::remove_dir_all(worktree)),
+        }
+    }
+    Ok(project)
+}
+
+pub(crate) fn lanes(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder.join(LANES)).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).collect()
+}

@@ -1,0 +1,122 @@
+//! Will it fit? The job's estimated size is played against the real quota book.
+
+mod estimate;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use cadre_gateway::Needs;
+use cadre_org::{Agent, Org};
+use cadre_quota::{Demand, Job, Work};
+use cadre_repository::Project;
+use cadre_store::{Reader, RunRequest, Sample, Status, Tally};
+
+use crate::blocking::blocking;
+use crate::error::Error;
+use crate::run;
+use crate::state::Engine;
+pub(crate) use estimate::Estimate;
+pub use estimate::rough_cost;
+
+const SAMPLES: usize = 30;
+const USUAL_TIME_PER_CALL: Duration = Duration::from_secs(5);
+/// Instructions, tools, a page to work on, and room to reply.
+const SMALLEST_REQUEST: Demand = Demand { prompt: 1200, max_tokens: 640 };
+
+pub struct Forecast {
+    pub outlook: cadre_quota::Forecast,
+    pub typical: Tally,
+    pub high: Tally,
+    pub basis: String,
+}
+
+impl Engine {
+    pub async fn forecast(&self, request: RunRequest) -> Result<Forecast, Error> {
+        let request = self.with_allowance(request).await?;
+        let org = run::parse_org(&request).map_err(Error::Org)?;
+        let (sizes, base) = (self.sizes.clone(), request.base.clone());
+        let size = move |folder: PathBuf| {
+            let project = Project::open(folder).map_err(|it| Error::Invalid(it.to_string()))?;
+            // One with no commit yet can still be forecast.
+            let base = project.resolve(base.as_deref()).unwrap_or_default();
+            Ok::<_, Error>(sizes.of(project.root.join(project.subfolder), base))
+        };
+        let folder = request.project.clone();
+        let project_bytes = blocking(move || folder.map_or(Ok(0), size)).await?;
+        let samples = self.samples(&org, project_bytes).await?;
+        let Estimate { typical, high, mut basis } =
+            Estimate::of(&org, &request.goal, project_bytes, &samples);
+        let others = self.store.read(other_runs).await?;
+        let (worked_ms, calls) = samples
+            .iter()
+            .fold((0, 0), |(ms, calls), it| (ms + it.worked_ms, calls + it.tally.calls));
+        let job = Job {
+            median: work(typical),
+            p90: work(high),
+            smallest: SMALLEST_REQUEST,
+            time_per_call: worked_ms
+                .checked_div(calls)
+                .map_or(USUAL_TIME_PER_CALL, Duration::from_millis),
+        };
+        let (gateway, needs) = (self.gateway.clone(), self.needs_of(&org, &request));
+        let outlook = blocking(move || gateway.forecast(&needs, job, &others)).await;
+        let deadline = run::deadline(&org.budget, jiff::Timestamp::now());
+        if let cadre_quota::Forecast::CanRun(outlook) = &outlook
+            && deadline.is_some_and(|deadline| outlook.expected >= deadline)
+        {
+            basis +=
+                "; the org's max_days would stop it first, so raise that or expect to resume it";
+        }
+        Ok(Forecast { outlook, typical, high, basis })
+    }
+
+    /// The org's latest runs that say something of one on a project of this size.
+    pub(crate) async fn samples(
+        &self,
+        org: &Org,
+        project_bytes: u64,
+    ) -> Result<Vec<Sample>, Error> {
+        let name = org.name.clone();
+        let mut samples = self.store.read(move |read| read.samples(&name, SAMPLES)).await?;
+        // Work on a project says little about work from nothing, and the reverse.
+        samples.retain(|sample| (sample.project_bytes == 0) == (project_bytes == 0));
+        Ok(samples)
+    }
+
+    /// Those of an agent that no model can serve, or else of the one likely to work the most.
+    fn needs_of(&self, org: &Org, request: &RunRequest) -> Needs {
+        let rank = |agent: &&Agent| {
+            (self.gateway.eligible(&run::needs(agent, org, request)).is_err(), agent.max_turns)
+        };
+        org.agents
+            .iter()
+            .max_by_key(rank)
+            .map(|agent| run::needs(agent, org, request))
+            .unwrap_or_default()
+    }
+}
+
+/// What the runs that compete for quota still need. One that has overrun its forecast is taken to
+/// need a tenth as much again.
+fn other_runs(read: Reader<'_>) -> cadre_store::Result<Vec<(Needs, Work)>> {
+    let mut open = read.open_jobs()?;
+    open.retain(|run| run.status != Status::Waiting && !run.pause_requested);
+    let rest = |expected: u64, used: u64| expected.saturating_sub(used).max(used.div_ceil(10));
+    let still_needs = |run: &cadre_store::Run| {
+        let (expected, used) = (work(run.expected), work(run.totals()));
+        let RunRequest { private, demo, allowed_models: allowed, .. } = read.request(&run.id)?;
+        let needs = Needs { private, demo, allowed, ..Needs::default() };
+        Ok((
+            needs,
+            Work {
+                calls: rest(expected.calls, used.calls),
+                tokens: rest(expected.tokens, used.tokens),
+            },
+        ))
+    };
+    open.iter().map(still_needs).collect()
+}
+
+fn work(tally: Tally) -> Work {
+    Work { calls: tally.calls, tokens: tally.tokens() }
+}

@@ -1,0 +1,197 @@
+//! What an agent is told before it starts.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use cadre_agent::{Effect, Instructions, Persona};
+use cadre_repository::Uncommitted;
+use cadre_store::{About, Background, CheckResult, EventKind, Turn};
+use cadre_workspace::{Files, Page, Rules};
+use regex::RegexSet;
+
+use super::{Assignment, background, excerpt, memory, with_library};
+use crate::folder::Kind;
+use crate::halt::Flow;
+use crate::run::{ActiveRun, Scope};
+use crate::step_keys;
+
+/// The map is sent with every call, so it gets about 350 tokens.
+const REPO_MAP_BYTES: usize = 1200;
+/// How many of the definitions that a failure points at are shown, and in how many bytes.
+const SUSPECTS: usize = 3;
+const SUSPECTS_BYTES: usize = 5000;
+const NOTES_SHOWN: usize = 12;
+const PROBLEMS_SHOWN: usize = 5;
+
+/// The first turn: the task, and the state of things as the agent finds them.
+pub(super) async fn opening(scope: &Scope<'_>, assignment: &Assignment<'_>) -> Flow<Turn> {
+    let mut background = project_instructions(scope, assignment).await?;
+    background.extend(assignment.background.iter().cloned());
+    if assignment.task.tools.iter().any(|tool| Effect::of(*tool) == Effect::ReadsFiles) {
+        background.extend(code_under_test(scope, &assignment.background).await);
+        background.push(repo_map(scope, assignment).await);
+    }
+    background.extend(memory::recall(scope, assignment).await);
+    background.extend(notes(scope).await?);
+    background.extend(catalogues(scope, assignment).await?);
+    background.retain(|part| !part.text.trim().is_empty());
+    background.iter_mut().for_each(|part| part.text = scope.run.redact(&part.text));
+    Ok(Turn::Task { text: scope.run.redact(&assignment.text), background })
+}
+
+/// What the checks printed on the base commit, if the goal is to have them pass as they are.
+pub(super) async fn tests_to_pass(scope: &Scope<'_>) -> Flow<Option<String>> {
+    let run = scope.run;
+    if run.project.is_none() || run.request.allow_test_changes || !asks_to_pass_tests(scope.goal) {
+        return Ok(None);
+    }
+    let baseline: Option<Vec<CheckResult>> = scope.run_wide(step_keys::BASELINE).stored().await?;
+    let failed = baseline.into_iter().flatten().filter(|result| !result.passed);
+    Ok(failed.map(|result| result.output).reduce(|all, output| all + &output))
+}
+
+fn asks_to_pass_tests(goal: &str) -> bool {
+    static WORDINGS: LazyLock<RegexSet> = LazyLock::new(|| {
+        let tests = r"\b(?:tests?|test_\w+|specs?|checks?|suite|ci|build)\b";
+        let to_pass = format!(
+            r"(?i-u){tests}[\w ]*\b(?:pass|green|fail)|\b(?:pass|failing|failed|broken|red) (?:\w+ )?{tests}"
+        );
+        let to_change = format!(
+            r"(?i-u)\b(?:updat|chang|rewrit|remov|delet|adjust|port|migrat|renam|outdated|wrong|stale)\w* (?:\w+ ){{0,3}}{tests}"
+        );
+        RegexSet::new([to_pass, to_change]).unwrap_or_default()
+    });
+    WORDINGS.matches(goal).into_iter().eq([0])
+}
+
+/// Those that hold for a run's folder now, from the top of its repository down.
+pub(crate) async fn instructions(run: &ActiveRun) -> Instructions {
+    let (kind, top) = (run.folder.kind().clone(), run.folder.top().to_owned());
+    let read = move |own: &Files| {
+        let outer = match &kind {
+            Kind::Worktree(project) => Some((top, project.subfolder.clone())),
+            Kind::InPlace(folder) => Uncommitted::open(folder).ok().and_then(|repository| {
+                let inner =
+                    folder.strip_prefix(repository.root()).ok()?.to_str()?.replace('\\', "/");
+                Some((repository.root().to_owned(), inner))
+            }),
+            Kind::Scratch => return Instructions::default(),
+        };
+        let outer = outer.filter(|(_, inner)| !inner.is_empty());
+        match outer.and_then(|(top, inner)| Some((Files::open(top, Rules::default()).ok()?, inner)))
+        {
+            Some((files, inner)) => Instructions::down_to(&files, &inner),
+            None => Instructions::down_to(own, ""),
+        }
+    };
+    run.folder.read(read).await
+}
+
+/// A worktree's are read once, or a builder could write its reviewer's.
+async fn project_instructions(
+    scope: &Scope<'_>,
+    assignment: &Assignment<'_>,
+) -> Flow<Vec<Background>> {
+    let (run, task) = (scope.run, &assignment.task);
+    let read = async {
+        let Instructions { mut found, unread } = instructions(run).await;
+        for (file, warning) in unread {
+            let warning = EventKind::Warning { text: run.redact(&warning) };
+            scope.run_wide(&step_keys::unread(&file)).announce("", warning).await?;
+        }
+        found.iter_mut().for_each(|part| part.text = run.redact(&part.text));
+        Ok(found)
+    };
+    let only_writes_prose = task.tools.is_empty() && task.form.is_none();
+    match run.folder.kind() {
+        _ if only_writes_prose || task.policy.persona == Persona::Subagent => Ok(Vec::new()),
+        Kind::Worktree(_) => scope.run_wide(step_keys::INSTRUCTIONS).once(read).await,
+        Kind::InPlace(_) => read.await,
+        Kind::Scratch => Ok(Vec::new()),
+    }
+}
+
+/// A small model that is shown only a failing test goes for the test.
+async fn code_under_test(scope: &Scope<'_>, given: &[Background]) -> Vec<Background> {
+    let failures = given.iter().filter(|it| matches!(it.about, About::Check { passed: false, .. }));
+    let Some(output) = failures.map(|it| it.text.clone()).reduce(|all, text| all + &text) else {
+        return Vec::new();
+    };
+    let shown = |page: Page| {
+        let Page { path, first_line, last_line, .. } = &page;
+        excerpt(
+            format!("Code that the failing test runs: {path}, lines {first_line}-{last_line}"),
+            page,
+        )
+    };
+    let find = move |files: &Files| files.definitions_called_in(&output, SUSPECTS, SUSPECTS_BYTES);
+    scope.folder.read(find).await.into_iter().map(shown).collect()
+}
+
+async fn repo_map(scope: &Scope<'_>, assignment: &Assignment<'_>) -> Background {
+    let clues = assignment.background.iter().map(|part| part.text.as_str());
+    let about = match assignment.task.policy.history {
+        // By the first message of a dialogue, so that later ones share a prefix.
+        Some(_) => scope.goal.to_owned(),
+        None => clues.fold(assignment.text.clone(), |all, clue| all + "\n" + clue),
+    };
+    let cache = scope.run.cache_dir().join("map");
+    let text =
+        scope.folder.read(move |files| files.map(&about, REPO_MAP_BYTES, Some(&cache))).await;
+    Background { title: "Files".into(), text, about: About::RepoMap }
+}
+
+async fn notes(scope: &Scope<'_>) -> Flow<Option<Background>> {
+    let run = scope.run.id.clone();
+    let notes = scope.run.store().read(move |read| read.notes(&run, NOTES_SHOWN)).await?;
+    let lines = notes.iter().map(|note| format!("- {}: {}", note.agent, note.text));
+    Ok(lines.reduce(|all, line| all + "\n" + &line).map(|text| background("Team notes", text)))
+}
+
+/// Of skills and notes. The owner is warned of each file that was left out, once in a run.
+async fn catalogues(scope: &Scope<'_>, assignment: &Assignment<'_>) -> Flow<Vec<Background>> {
+    let tools = assignment.task.tools.clone();
+    if tools.iter().all(|tool| Effect::of(*tool) != Effect::ReadsNotes) {
+        return Ok(Vec::new());
+    }
+    let (task, goal) = (assignment.text.clone(), scope.goal.to_owned());
+    let (shown, problems) =
+        with_library(scope, move |it| it.catalogues(&tools, &task, &goal)).await?;
+
+    let place = scope.run_wide(step_keys::LIBRARY_PROBLEMS);
+    let reported: BTreeSet<String> = place.stored().await?.unwrap_or_default();
+    let new: Vec<_> = problems.difference(&reported).collect();
+    let more = new.len().checked_sub(PROBLEMS_SHOWN).filter(|more| *more > 0);
+    let more = more.map(|more| format!("{more} more files were left out of the catalogues"));
+    for text in new.iter().copied().take(PROBLEMS_SHOWN).chain(&more) {
+        let warning = EventKind::Warning { text: scope.run.redact(text) };
+        scope.run.log(scope.origin(&assignment.task.agent.id), warning);
+    }
+    if !new.is_empty() {
+        place.finish(&reported | &problems, None).await?;
+    }
+    Ok(shown)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_goal_to_pass_the_tests_is_told_from_one_that_may_change_them() {
+        let to_pass = [
+            "Make the failing tests pass",
+            "Get CI green",
+            "test_parse fails; fix it",
+            "Fix the broken unit tests",
+        ];
+        let others = [
+            "Add a --json flag",
+            "Rename add to plus, update the tests, and make the tests pass",
+            "Remove the outdated failing tests",
+            "Fix the password check",
+        ];
+        to_pass.iter().for_each(|goal| assert!(asks_to_pass_tests(goal), "{goal}"));
+        others.iter().for_each(|goal| assert!(!asks_to_pass_tests(goal), "{goal}"));
+    }
+}

@@ -1,0 +1,59 @@
+//! Shows an agent the facts that earlier runs left. Memory only ever helps, so nothing that goes
+//! wrong here halts a run.
+
+use cadre_knowledge::{Fact, Scope as FactScope};
+use cadre_org::Privacy;
+use cadre_repository::Project;
+use cadre_store::{About, Background, EventKind, Role};
+
+use super::Assignment;
+use crate::blocking::blocking;
+use crate::halt::Flow;
+use crate::run::{ActiveRun, Scope};
+
+pub(crate) async fn recall(scope: &Scope<'_>, assignment: &Assignment<'_>) -> Option<Background> {
+    let (run, settings) = (scope.run, &scope.run.org.memory);
+    assignment.memory_role.filter(|role| settings.enabled && settings.roles.contains(role))?;
+    let query = [scope.goal, &assignment.text, &assignment.task.agent.role].join("\n");
+    let scopes = [Some(FactScope::GLOBAL), team_scope(run), project_scope(run).await];
+    let scopes: Vec<_> = scopes.into_iter().flatten().collect();
+    let (memory, cap, private) =
+        (run.engine.memory(), settings.cap_tokens as usize, is_private(run));
+    let facts = blocking(move || memory.select(&scopes, &query, cap, private)).await;
+    let facts =
+        facts.inspect_err(|error| warn(scope, format!("Memory was not read: {error}"))).ok()?;
+    let facts = trusted(run, facts).await.ok()?;
+    let text = facts.iter().map(|fact| format!("- {}", fact.text)).collect::<Vec<_>>().join("\n");
+    Some(Background {
+        title: "Remembered from earlier runs".to_owned(),
+        text,
+        about: About::Memory,
+    })
+}
+
+/// A fact steers agents, so one on a member's word goes only to runs that are confined.
+async fn trusted(run: &ActiveRun, mut facts: Vec<Fact>) -> Flow<Vec<Fact>> {
+    if !facts.is_empty() && !run.is_confined().await? {
+        let accounts = run.store().read(|read| read.accounts()).await?;
+        let voucher = |fact: &Fact| accounts.user(fact.by.as_deref()?);
+        facts.retain(|fact| voucher(fact).is_none_or(|user| user.role == Role::Admin));
+    }
+    Ok(facts)
+}
+
+pub(crate) async fn project_scope(run: &ActiveRun) -> Option<FactScope> {
+    let root = run.project.as_ref()?.root.clone();
+    FactScope::project(&blocking(move || Project::open(root)?.root_commit()).await.ok()?).ok()
+}
+
+pub(crate) fn team_scope(run: &ActiveRun) -> Option<FactScope> {
+    FactScope::team(run.request.team.as_deref()?).ok()
+}
+
+pub(crate) fn is_private(run: &ActiveRun) -> bool {
+    run.request.private || run.org.privacy == Privacy::Private
+}
+
+pub(crate) fn warn(scope: &Scope<'_>, text: String) {
+    scope.run.log(scope.origin(""), EventKind::Warning { text });
+}

@@ -1,0 +1,196 @@
+//! Gives an agent its task, and is the [`Host`] that it works through.
+
+mod assignment;
+mod briefing;
+mod commands;
+mod git;
+pub(crate) mod memory;
+mod model_call;
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use cadre_agent::{
+    Answer, CommandOutput, Decision, Deferred, Flow, Host, Library, ModelRequest, Persona, Places,
+    Question, Record, Refusable,
+};
+use cadre_org::Agent;
+use cadre_providers::ToolSpec;
+use cadre_store::{ApprovalKind, Batch, Call, CheckResult};
+use cadre_workspace::{Change, FileError, Files};
+use futures_util::FutureExt;
+
+use crate::connectors::{self, McpTools};
+use crate::halt::{self, Halt};
+use crate::run::{ActiveRun, Scope, fan_out};
+use crate::{checks, step_keys};
+pub(crate) use assignment::{Assignment, background, excerpt};
+pub(crate) use briefing::instructions;
+
+/// One agent at one step of a run.
+struct StepHost<'a> {
+    scope: &'a Scope<'a>,
+    assignment: &'a Assignment<'a>,
+    mcp: McpTools,
+}
+
+impl StepHost<'_> {
+    fn agent(&self) -> &Agent {
+        self.assignment.task.agent
+    }
+
+    fn writes(&self, records: Vec<Record>) -> Batch {
+        let (run, origin) = (self.scope.run.id.clone(), self.scope.origin(&self.agent().id));
+        let mut batch = Batch::new();
+        batch.push(move |txn| {
+            records.into_iter().try_for_each(|record| match record {
+                Record::Turn(turn) => txn.add_turn(&run, &origin.step, turn),
+                Record::Event(event) => txn.add_event(&run, origin.clone(), event),
+                Record::Note(note) => txn.add_note(&run, note),
+            })
+        });
+        batch
+    }
+}
+
+#[async_trait]
+impl Host for StepHost<'_> {
+    async fn record(&self, records: Vec<Record>) -> Flow<()> {
+        Ok(self.scope.run.store().submit(self.writes(records)).await.map_err(Halt::from)?)
+    }
+
+    async fn preflight(&self) -> Flow<()> {
+        self.scope.run.require_audience()?;
+        self.require_folder().await
+    }
+
+    async fn require_folder(&self) -> Flow<()> {
+        Ok(self.scope.folder.require_intact().await?)
+    }
+
+    async fn owner_messages(&self) -> Flow<Vec<String>> {
+        let run = self.scope.run;
+        Ok(run.engine.record(&run.id).await.map_err(Halt::from)?.messages)
+    }
+
+    async fn ask_model<'a>(&'a self, request: ModelRequest<'_>) -> Flow<Answer<'a>> {
+        Ok(self.call_model(request).await?)
+    }
+
+    async fn ask_owner(&self, question: Question, turn: usize) -> Flow<Decision> {
+        let (scope, agent) = (self.scope, &self.agent().id);
+        Ok(match question {
+            Question::Advice(prompt) => {
+                let place = scope.child(step_keys::question(turn));
+                place.consult(agent, ApprovalKind::Question, prompt).await?
+            }
+            // `--yes` means that no one is there to ask, and it does not vouch for this.
+            Question::Skill(_) if scope.run.request.auto_approve => Decision::default(),
+            Question::Skill(prompt) => {
+                scope
+                    .child(step_keys::skill(turn))
+                    .ask_owner(agent, ApprovalKind::Gate, prompt)
+                    .await?
+            }
+        })
+    }
+
+    fn redact(&self, text: &str) -> String {
+        self.scope.run.redact(text)
+    }
+
+    async fn with_files(&self, work: Box<dyn for<'f> FnOnce(&'f Files) + Send>) {
+        self.scope.folder.read(work).await;
+    }
+
+    async fn apply(&self, change: Change) -> Flow<Result<Option<String>, FileError>> {
+        Ok(self.scope.apply(change).await?)
+    }
+
+    async fn run_check(&self, name: &str) -> Flow<CheckResult> {
+        let unknown = || Halt::failed(format!("the run has no check `{name}`"));
+        let check = self.scope.run.checks.find(name).ok_or_else(unknown)?;
+        Ok(checks::run(self.scope, &self.agent().id, check).await?)
+    }
+
+    async fn prepare_command<'a>(
+        &'a self,
+        line: &str,
+        timeout: Duration,
+        turn: usize,
+    ) -> Flow<Refusable<Deferred<'a, CommandOutput>>> {
+        Ok(commands::prepare(self.scope, self.agent(), line, timeout, turn).await?)
+    }
+
+    async fn prepare_mcp_call<'a>(&'a self, call: &Call) -> Flow<Refusable<Deferred<'a, String>>> {
+        let scope = self.scope;
+        let is_confined = scope.run.is_confined().await?;
+        let Some(tool) = self.mcp.find(&call.tool).filter(|_| !is_confined) else {
+            return Ok(
+                Err("MCP tools are withdrawn, as a member now has a say in this run".into()),
+            );
+        };
+        let arguments = call.arguments.clone();
+        let call = async move {
+            let reply = scope.adopting(tool.call(scope.run, arguments).boxed()).await?;
+            Ok(if reply.is_error { Err(reply.text) } else { Ok(reply.text) })
+        };
+        Ok(Ok(call.boxed()))
+    }
+
+    async fn recover_command(&self) -> Flow<()> {
+        Ok(self.scope.adopt_changes().await?)
+    }
+
+    async fn git_status(&self) -> Flow<Refusable<String>> {
+        Ok(git::status(self.scope.folder).await?)
+    }
+
+    async fn git_diff(&self, path: Option<String>, staged: bool) -> Flow<Refusable<String>> {
+        Ok(git::diff(self.scope.folder, path, staged).await?)
+    }
+
+    async fn delegate(&self, questions: Vec<(Agent, String)>, turn: usize) -> Flow<Vec<String>> {
+        let place = self.scope.child(step_keys::delegate(turn));
+        let answers = fan_out::all(place.run, questions.len(), |index| {
+            let (agent, question) = &questions[index];
+            let mut assignment = Assignment::new(agent, question.clone());
+            assignment.task.policy.persona = Persona::Subagent;
+            assignment.carry_out(place.child(index + 1))
+        });
+        Ok(answers.await?.into_iter().map(|work| work.text).collect())
+    }
+
+    async fn library_places(&self) -> Flow<Places> {
+        Ok(library_places(self.scope).await?)
+    }
+
+    async fn compress(&self, text: &str) -> Option<String> {
+        Box::pin(connectors::compress(self.scope.run, text)).await
+    }
+}
+
+/// A run that a member has had a say in sees nothing of the owner's beyond the project.
+async fn library_places(scope: &Scope<'_>) -> halt::Flow<Places> {
+    let run = scope.run;
+    let home = (!run.is_confined().await?).then_some(&*run.engine.home);
+    Ok(Places::new(scope.folder.path(), &run.request.tools, home))
+}
+
+pub(crate) async fn with_library<T: Send + 'static>(
+    scope: &Scope<'_>,
+    work: impl FnOnce(&Library<'_>) -> T + Send + 'static,
+) -> halt::Flow<T> {
+    let places = library_places(scope).await?;
+    Ok(scope.folder.read(move |files| work(&Library { files, places })).await)
+}
+
+/// A server may echo a key that it was given.
+pub(crate) fn mcp_specs(run: &ActiveRun, mcp: &McpTools) -> Vec<ToolSpec> {
+    let redacted = |spec: ToolSpec| ToolSpec {
+        description: run.redact(&spec.description),
+        parameters: run.redact_value(&spec.parameters),
+        ..spec
+    };
+    mcp.specs().map(redacted).collect()
+}

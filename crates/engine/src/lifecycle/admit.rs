@@ -1,0 +1,175 @@
+//! Everything that can be found wrong with a run before it exists.
+
+use cadre_checks::Tree;
+use cadre_org::{Org, StepKind};
+use cadre_repository::Project;
+use cadre_store::{EventKind, Origin, ProjectRef, Run, RunRequest, Txn};
+use jiff::Zoned;
+
+use super::control;
+use crate::blocking::blocking;
+use crate::checks::{self, BaseTree, ProjectChecks};
+use crate::error::Error;
+use crate::forecast::Estimate;
+use crate::run::{self, CHECKS_FILE, CheckSet, parse_org, team, wants_all};
+use crate::state::Engine;
+use crate::step_keys;
+
+const MOST_OPEN_RUNS: u64 = 10_000;
+const DIRTY_PATHS_SHOWN: usize = 5;
+
+impl Engine {
+    /// Checks the org, the project and the models, and stores the run as `queued`.
+    pub async fn admit(&self, request: RunRequest) -> Result<Run, Error> {
+        self.admit_with(request, |_, _| Ok(())).await
+    }
+
+    /// [`Engine::admit`], with a write of the caller's that lands together with the run or not at all.
+    pub async fn admit_with(
+        &self,
+        request: RunRequest,
+        also: impl FnOnce(&mut Txn<'_>, &Run) -> cadre_store::Result<()> + Send + 'static,
+    ) -> Result<Run, Error> {
+        let request = self.accept_request(self.with_allowance(request).await?).await?;
+        let org = parse_org(&request).map_err(Error::Org)?;
+        let plans = |step: &cadre_org::Step| matches!(step.kind, StepKind::Manager(_));
+        if request.approve_plan && !org.workflow.walk().any(plans) {
+            let name = &org.name;
+            return Err(Error::Invalid(format!(
+                "{name} has no manager step, so it makes no plan to approve; leave out --plan, or use project-finisher"
+            )));
+        }
+        let mut events = self.vet_models(&org, &request)?;
+        let now = Zoned::now();
+        let id = run::new_id(&now);
+
+        let (asked, branch) = (request.clone(), format!("cadre/{id}"));
+        let (project, found) = blocking(move || survey(&asked, branch)).await?.unzip();
+        found.iter().try_for_each(|it| self.refuse_key(CHECKS_FILE, &it.yaml))?;
+        let (sizes, place) = (self.sizes.clone(), project.clone());
+        let size = move |it: ProjectRef| sizes.of(it.root.join(it.subfolder), it.base);
+        let project_bytes = blocking(move || place.map_or(0, size)).await;
+        events.extend(vet_checks(&org, found.as_ref())?);
+        events.extend(request.confined_by.as_deref().map(control::confinement_notice));
+        let samples = self.samples(&org, project_bytes).await?;
+        let run = Run {
+            id,
+            org: org.name.clone(),
+            goal: request.goal.clone(),
+            demo: request.demo,
+            project,
+            created_at: now.timestamp(),
+            updated_at: now.timestamp(),
+            expected: Estimate::of(&org, &request.goal, project_bytes, &samples).typical,
+            project_bytes,
+            user: request.user.clone(),
+            team: request.team.clone(),
+            confined_by: request.confined_by.clone(),
+            ..Run::default()
+        };
+        let stored = self.store.write(move |txn| {
+            if txn.read().open_run_count()? >= MOST_OPEN_RUNS {
+                return Ok(Err(Error::Denied(format!(
+                    "{MOST_OPEN_RUNS} runs are queued, parked or at work, which is the limit; let some end, \
+                     or end them with `cadrectl cancel`"
+                ))));
+            }
+            if let Err(refusal) = team::open(txn, &run, 1)? {
+                return Ok(Err(refusal));
+            }
+            txn.create_run(&run, &request)?;
+            also(txn, &run)?;
+            if let Some(found) = found {
+                txn.put_step(&run.id, step_keys::CHECKS, &found.yaml)?;
+            }
+            events
+                .into_iter()
+                .try_for_each(|event| txn.add_event(&run.id, Origin::default(), event))?;
+            Ok(Ok(run))
+        });
+        stored.await?
+    }
+
+    /// A request that is fit to be stored, for a run or for a schedule.
+    pub async fn accept_request(&self, request: RunRequest) -> Result<RunRequest, Error> {
+        let mut request = self.without_key_variables(request).await;
+        request.goal = self.accept_text(&request.goal, "goal", request.demo).await?;
+        self.refuse_key(&request.org_origin, &request.org_source)?;
+        Ok(request)
+    }
+
+    /// Every agent must have a model. A private run says which it goes without.
+    fn vet_models(&self, org: &Org, request: &RunRequest) -> Result<Vec<EventKind>, Error> {
+        let general = cadre_org::Agent::new("", "");
+        let needs = run::needs(&general, org, request);
+        let excluded = self.gateway.eligible(&needs).map_err(Error::Invalid)?.excluded;
+        for agent in &org.agents {
+            let unserved = |why| Error::Invalid(format!("agent `{}`: {why}", agent.id));
+            self.gateway.eligible(&run::needs(agent, org, request)).map_err(unserved)?;
+        }
+        let lines = excluded
+            .iter()
+            .filter(|_| needs.private)
+            .map(|(model, why)| format!("{model} ({why})"));
+        let text = lines
+            .reduce(|a, b| a + ", " + &b)
+            .map(|list| format!("This private run does not use {list}"));
+        Ok(text.map(|text| EventKind::Notice { text }).into_iter().collect())
+    }
+}
+
+/// The project and its checks, if the run has one.
+fn survey(
+    request: &RunRequest,
+    branch: String,
+) -> Result<Option<(ProjectRef, ProjectChecks)>, Error> {
+    let Some(folder) = &request.project else { return Ok(None) };
+    let invalid = |error: cadre_repository::Error| Error::Invalid(error.to_string());
+    let project = Project::open(folder).map_err(invalid)?;
+    let base = project.resolve(request.base.as_deref()).map_err(invalid)?;
+    let dirty = if request.allow_dirty { Vec::new() } else { project.dirty_paths()? };
+    if !dirty.is_empty() {
+        let more = if dirty.len() > DIRTY_PATHS_SHOWN { ", …" } else { "" };
+        return Err(Error::Invalid(format!(
+            "{} has uncommitted changes ({}{more}), which the run would not see. Commit or stash them, \
+             or pass --allow-dirty to start from the last commit anyway",
+            project.root.display(),
+            dirty[..dirty.len().min(DIRTY_PATHS_SHOWN)].join(", "),
+        )));
+    }
+    let tree = BaseTree::new(&project, &project.subfolder, &base)?;
+    if tree.paths().is_empty() && !project.subfolder.is_empty() {
+        let folder = folder.display();
+        return Err(Error::Invalid(format!("nothing in {folder} is committed; commit it first")));
+    }
+    let checks = checks::of_project(&tree, &request.env)?;
+    let reference = ProjectRef { root: project.root, subfolder: project.subfolder, base, branch };
+    Ok(Some((reference, checks)))
+}
+
+/// Says which checks were detected, or that there are none; refuses a loop that nothing could judge.
+fn vet_checks(org: &Org, found: Option<&ProjectChecks>) -> Result<Vec<EventKind>, Error> {
+    if !wants_all(org) {
+        return Ok(Vec::new());
+    }
+    let fix = format!("Name its checks in {CHECKS_FILE} and commit that");
+    if CheckSet::new(org, found.map(|it| it.yaml.as_str())).map_err(Error::Org)?.names().is_empty()
+    {
+        let unjudged = |step: &cadre_org::Step| matches!(&step.kind, StepKind::ReviewLoop(it) if it.reviewers.is_empty());
+        let lack = match found {
+            Some(_) => format!("no tests were found in the project. {fix}"),
+            None => "there is no project to take checks from. Pass --project".to_owned(),
+        };
+        if org.workflow.walk().any(unjudged) {
+            return Err(Error::Invalid(format!("a step relies on checks alone, but {lack}")));
+        }
+        return Ok(vec![EventKind::Warning {
+            text: format!("No program will judge this work: {lack}"),
+        }]);
+    }
+    let detected = found.iter().filter(|it| !it.declared).flat_map(|it| &it.checks);
+    let notice = |(check, evidence): &(cadre_org::Check, String)| EventKind::Notice {
+        text: format!("Detected check {}: {} ({evidence})", check.name, check.command.join(" ")),
+    };
+    Ok(detected.map(notice).collect())
+}

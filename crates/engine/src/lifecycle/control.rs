@@ -1,0 +1,240 @@
+//! What the owner can do to a run: cancel, pause, resume, steer, extend and answer it.
+
+use cadre_store::{
+    Allowance, Approval, ApprovalKind, ApprovalState, EventKind, Origin, Report, Run, Status,
+};
+use jiff::Timestamp;
+
+use crate::error::{Error, wrong_state};
+use crate::run::{self, paused, team};
+use crate::state::Engine;
+use crate::workflow::retrospective;
+
+impl Engine {
+    /// Call this once the run's worker is gone. A run that has ended stays as it is.
+    pub async fn cancel(&self, id: &str) -> Result<Run, Error> {
+        if !self.record(id).await?.status.has_ended() {
+            self.end(id, Status::Cancelled, None, Report::default()).await?;
+        }
+        Ok(self.record(id).await?)
+    }
+
+    /// Parks the run before its next call, until it is resumed.
+    pub async fn pause(&self, id: &str) -> Result<Run, Error> {
+        self.change(id, |run| {
+            require_open(run)?;
+            run.pause_requested = true;
+            if matches!(run.status, Status::Parked | Status::Waiting) {
+                pause_now(run);
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    /// Queues a run again from where it stopped. An unapproved one gets another pass at its goal.
+    pub async fn resume(&self, id: &str, add_calls: u64, add_tokens: u64) -> Result<Run, Error> {
+        let key = id.to_owned();
+        let request = self.store.read(move |read| read.request(&key)).await?;
+        let budget = run::parse_org(&request).map_err(Error::Org)?.budget;
+        // The owner may have fixed a key or paid a bill.
+        self.gateway.pardon();
+        self.change(id, move |run| {
+            match run.status {
+                Status::Succeeded => {
+                    return Err(wrong_state(
+                        run,
+                        &format!("ask for more with `cadrectl continue {} GOAL`", run.id),
+                    ));
+                }
+                Status::Rejected => return Err(wrong_state(run, "start a new run")),
+                Status::Cancelling => return Err(wrong_state(run, "try again in a moment")),
+                Status::Unapproved => {
+                    add_pass(run, run.follow_ups.last().unwrap_or(&run.goal).clone());
+                }
+                // Time has no flag of its own: resuming by hand restarts its clocks.
+                Status::Stopped | Status::Failed | Status::Cancelled => restart_clocks(run),
+                _ => {}
+            }
+            run.allowance.calls = run.allowance.calls.saturating_add(add_calls);
+            run.allowance.tokens = run.allowance.tokens.saturating_add(add_tokens);
+            if let Some(spent) =
+                run::spent_budget(&budget, run, 0).filter(|_| run.status == Status::Stopped)
+            {
+                return Err(Error::WrongState(spent));
+            }
+            run.pause_requested = false;
+            if run.status != Status::Running {
+                run.set_status(Status::Queued);
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    /// Has the team go through its workflow again for a further goal, on the same branch.
+    /// If the run is for no team of users, `payer` becomes its team.
+    pub async fn follow_up(
+        &self,
+        id: &str,
+        goal: String,
+        payer: Option<String>,
+    ) -> Result<Run, Error> {
+        let goal = self.accept_text(&goal, "goal", self.record(id).await?.demo).await?;
+        self.change(id, move |run| match run.status {
+            Status::Rejected => Err(wrong_state(run, "start a new run")),
+            status if status.has_ended() => {
+                add_pass(run, goal);
+                // They were about the earlier goal, and would be read after this one.
+                (run.messages, run.calls_at_last_message) = (Vec::new(), None);
+                run.team = run.team.take().or(payer);
+                run.set_status(Status::Queued);
+                Ok(())
+            }
+            _ => {
+                Err(wrong_state(run, &format!("tell it more with `cadrectl say {} TEXT`", run.id)))
+            }
+        })
+        .await
+    }
+
+    /// Every agent of the run reads `text` at its next call.
+    pub async fn say(&self, id: &str, text: String) -> Result<Run, Error> {
+        let text = self.accept_text(&text, "message", self.record(id).await?.demo).await?;
+        let event = EventKind::Message { text: text.clone() };
+        let add = |run: &mut Run| {
+            require_open(run)?;
+            run.messages.push(text);
+            run.calls_at_last_message = Some(run.totals().calls);
+            Ok(())
+        };
+        let run = self.change(id, add).await?;
+        let id = run.id.clone();
+        self.store.write(move |txn| txn.add_event(&id, Origin::default(), event)).await?;
+        Ok(run)
+    }
+
+    /// Keeps the run's checks in a closed sandbox from now on, whatever the owner has allowed.
+    pub async fn confine(&self, id: &str, member: &str) -> Result<(), Error> {
+        let (id, member) = (id.to_owned(), member.to_owned());
+        let confined = self.store.write(move |txn| {
+            if txn.read().run(&id)?.confined_by.is_some() {
+                return Ok(());
+            }
+            txn.add_event(&id, Origin::default(), confinement_notice(&member))?;
+            txn.update_run(&id, |run| run.confined_by = Some(member))
+        });
+        Ok(confined.await?)
+    }
+
+    /// The first answer wins. It queues the run if that was waiting. A yes that is for `always`
+    /// covers the run's later commands of the same kind.
+    pub async fn answer(
+        &self,
+        id: &str,
+        approve: bool,
+        always: bool,
+        answer: String,
+        by: &str,
+    ) -> Result<Approval, Error> {
+        let (id, key) = (id.to_owned(), id.to_owned());
+        let asked = self.store.read(move |read| read.approval(&key)).await?;
+        if !answer.is_empty() {
+            self.learn_keys(self.record(&asked.run).await?.demo).await;
+        }
+        let answer = self.gateway.redact(&answer);
+        // First, so that after a failure the question is still there to be answered.
+        if (asked.kind, asked.state) == (ApprovalKind::Memory, ApprovalState::Pending) {
+            retrospective::settle(self, &id, approve.then_some(by))
+                .await
+                .map_err(Error::WrongState)?;
+        }
+        let answered = self.store.write(move |txn| {
+            let mut approval = txn.read().approval(&id)?;
+            if approval.state != ApprovalState::Pending {
+                let state = format!("{:?}", approval.state).to_lowercase();
+                return Ok(Err(Error::WrongState(format!("approval {id} is already {state}"))));
+            }
+            approval.state =
+                if approve { ApprovalState::Approved } else { ApprovalState::Rejected };
+            approval.always = always && approve;
+            (approval.answer, approval.answered_at) = (answer, Some(Timestamp::now()));
+            txn.put_approval(&approval)?;
+            txn.update_run(&approval.run, |run| {
+                if matches!(run.status, Status::Waiting | Status::Parked) && !run.pause_requested {
+                    run.set_status(Status::Queued);
+                }
+            })?;
+            Ok(Ok(approval))
+        });
+        answered.await?
+    }
+
+    /// Changes a run's record in one transaction, or not at all if `change` refuses.
+    async fn change(
+        &self,
+        id: &str,
+        change: impl FnOnce(&mut Run) -> Result<(), Error> + Send + 'static,
+    ) -> Result<Run, Error> {
+        let id = id.to_owned();
+        let changed = self.store.write(move |txn| {
+            let mut changed = txn.read().run(&id)?;
+            if changed.discarded {
+                return Ok(Err(Error::WrongState(format!(
+                    "run {id} was discarded; start a new one"
+                ))));
+            }
+            let (had_ended, goals) = (changed.status.has_ended(), changed.follow_ups.len());
+            if let Err(refusal) = change(&mut changed) {
+                return Ok(Err(refusal));
+            }
+            let new_goals = (changed.follow_ups.len() - goals) as u64;
+            if had_ended && let Err(refusal) = team::open(txn, &changed, new_goals)? {
+                return Ok(Err(refusal));
+            }
+            if had_ended {
+                run::forget_refusals(txn, &id)?;
+            }
+            txn.update_run(&id, |run| *run = changed)?;
+            txn.read().run(&id).map(Ok)
+        });
+        changed.await?
+    }
+}
+
+/// Parks a run that has no worker, until it is resumed.
+pub fn pause_now(run: &mut Run) {
+    run.set_status(Status::Parked);
+    (run.pause_requested, run.wait) = (true, Some(paused(&run.id)));
+}
+
+pub(crate) fn confinement_notice(member: &str) -> EventKind {
+    EventKind::Notice {
+        text: format!(
+            "Checks get a closed sandbox, because {member}, a member, has a say in this run"
+        ),
+    }
+}
+
+/// Each pass gets the org's whole budget.
+fn add_pass(run: &mut Run, goal: String) {
+    let used = run.totals();
+    run.follow_ups.push(goal);
+    run.allowance = Allowance { calls: used.calls, tokens: used.tokens(), ..Allowance::default() };
+    restart_clocks(run);
+}
+
+fn restart_clocks(run: &mut Run) {
+    run.allowance.working_ms = run.worked_ms;
+    run.allowance.days_from = Some(Timestamp::now());
+}
+
+fn require_open(run: &Run) -> Result<(), Error> {
+    if run.status.has_ended() {
+        return Err(wrong_state(
+            run,
+            &format!("ask for more with `cadrectl continue {} GOAL`", run.id),
+        ));
+    }
+    Ok(())
+}

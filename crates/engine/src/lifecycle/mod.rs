@@ -1,0 +1,10 @@
+//! A run from its admission to its end, and what its owner can do to it on the way.
+
+mod admit;
+mod branch;
+mod control;
+mod drive;
+mod preflight;
+
+pub use branch::Diff;
+pub use control::pause_now;

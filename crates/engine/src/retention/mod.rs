@@ -1,0 +1,6 @@
+//! Removing what runs have left behind.
+
+mod cleanup;
+mod prune;
+
+pub use prune::{Pruned, Retention};

@@ -1,0 +1,96 @@
+//! What the engine keeps in memory for all runs. The modules above add what it can do.
+
+mod audiences;
+mod connectors;
+mod sizes;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cadre_gateway::Gateway;
+use cadre_knowledge::Memory;
+use cadre_org::{Config, SandboxSettings};
+use cadre_store::{Run, Store};
+use parking_lot::Mutex;
+
+use crate::blocking::blocking;
+use crate::folder::WORKSPACE;
+use crate::halt::{Flow, Halt};
+pub(crate) use audiences::Audiences;
+use connectors::Connectors;
+pub(crate) use connectors::{Kit, Slot};
+use sizes::Sizes;
+
+/// A cheap handle.
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) home: Arc<Path>,
+    pub(crate) store: Store,
+    pub(crate) gateway: Arc<Gateway>,
+    pub(crate) sandbox: Arc<Mutex<SandboxSettings>>,
+    pub(crate) memory: Arc<Memory>,
+    pub(crate) audiences: Arc<Audiences>,
+    pub(crate) connectors: Arc<Connectors>,
+    /// Keeps a turn from beginning while another is being taken back.
+    pub(crate) undoing: Arc<tokio::sync::Mutex<()>>,
+    pub(crate) sizes: Arc<Sizes>,
+}
+
+impl Engine {
+    pub fn new(home: &Path, store: Store, gateway: Arc<Gateway>, config: &Config) -> Self {
+        Self {
+            home: home.into(),
+            store,
+            gateway,
+            sandbox: Arc::new(Mutex::new(config.settings.sandbox.clone())),
+            memory: Arc::new(Memory::open(home.join("memory"))),
+            audiences: Arc::default(),
+            connectors: Arc::new(Connectors::new(config)),
+            undoing: Arc::default(),
+            sizes: Arc::default(),
+        }
+    }
+
+    /// Takes effect at each run's next check, and for servers with its next agent.
+    pub fn reconfigure(&self, config: &Config) {
+        *self.sandbox.lock() = config.settings.sandbox.clone();
+        self.connectors.reconfigure(config);
+    }
+
+    pub fn memory(&self) -> Arc<Memory> {
+        self.memory.clone()
+    }
+
+    pub fn workspace_dir(&self, run: &str) -> PathBuf {
+        self.run_dir(run).join(WORKSPACE)
+    }
+
+    pub fn artifacts_dir(&self, run: &str) -> PathBuf {
+        self.run_dir(run).join("artifacts")
+    }
+
+    pub(crate) fn run_dir(&self, run: &str) -> PathBuf {
+        self.home.join("runs").join(run)
+    }
+
+    pub(crate) async fn record(&self, run: &str) -> cadre_store::Result<Run> {
+        let id = run.to_owned();
+        self.store.read(move |read| read.run(&id)).await
+    }
+
+    pub(crate) async fn keep_artifact(
+        &self,
+        run: &str,
+        name: &'static str,
+        text: String,
+    ) -> Flow<()> {
+        let folder = self.artifacts_dir(run);
+        let write = move || {
+            let draft = folder.join(format!(".{name}.new"));
+            std::fs::create_dir_all(&folder)?;
+            std::fs::write(&draft, text)?;
+            std::fs::rename(draft, folder.join(name))
+        };
+        blocking(write).await.map_err(Halt::from)
+    }
+}

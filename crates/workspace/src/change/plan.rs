@@ -1,0 +1,73 @@
+//! Plans writing and editing one file.
+
+use super::Change;
+use super::stage::Stage;
+use crate::edit::{Edited, edit};
+use crate::line_ends::{restore, to_lf};
+use crate::{FileError, Files};
+
+impl Files {
+    /// Plans a new file, or new content in an existing file's encoding, line ends and final newline.
+    pub fn plan_write(&self, path: &str, content: &str) -> Result<Change, FileError> {
+        let path = self.writable(path)?;
+        let mut stage = Stage::new(self);
+        stage.write(&path, content)?;
+        stage.change(&path)
+    }
+
+    /// Plans replacing `old` with `new`. Among several matches, `line` picks the nearest.
+    pub fn plan_edit(
+        &self,
+        path: &str,
+        old: &str,
+        new: &str,
+        line: Option<usize>,
+    ) -> Result<Change, FileError> {
+        let path = self.writable(path)?;
+        let mut stage = Stage::new(self);
+        let current = stage.text(&path)?;
+        if old.is_empty() && current.as_ref().is_none_or(|text| text.content.is_empty()) {
+            return self.plan_write(&path, new);
+        }
+        let current = current.ok_or_else(|| self.missing(&path))?;
+        let Edited { content, line, refitted } =
+            edit(self, &path, &current.content, old, new, line)?;
+        let note = if refitted { ", adjusting your spacing to the file's" } else { "" };
+        if !stage.revise(&path, &content, format!("Edited {path} at line {line}{note}."))? {
+            return Err(FileError::NoChange { path });
+        }
+        stage.change(&path)
+    }
+
+    /// Plans several edits of one file, each on the result of the one before: all of them, or none.
+    pub fn plan_edits(&self, path: &str, edits: &[(&str, &str)]) -> Result<Change, FileError> {
+        let path = self.writable(path)?;
+        let mut stage = Stage::new(self);
+        let mut content = stage.text(&path)?.ok_or_else(|| self.missing(&path))?.content;
+        for (number, (old, new)) in (1..).zip(edits) {
+            let in_edit = |cause| FileError::InEdit { number, cause: Box::new(cause) };
+            content = edit(self, &path, &content, old, new, None).map_err(in_edit)?.content;
+        }
+        if !stage.revise(&path, &content, format!("Made all {} edits to {path}.", edits.len()))? {
+            return Err(FileError::NoChange { path });
+        }
+        stage.change(&path)
+    }
+}
+
+/// `content` with the line ends and final newline of `current`.
+pub(super) fn in_style_of(current: &str, content: &str) -> String {
+    if current.is_empty() || content.is_empty() {
+        return content.to_owned();
+    }
+    let mut content = to_lf(content.trim_start_matches('\u{feff}'));
+    // When the final newline is all that differs, changing it is the point.
+    if content.trim_end_matches('\n') != to_lf(current).trim_end_matches('\n') {
+        match (current.ends_with('\n'), content.ends_with('\n')) {
+            (true, false) => content.push('\n'),
+            (false, true) => content.truncate(content.len() - 1),
+            _ => {}
+        }
+    }
+    restore(current, &content, "\n")
+}

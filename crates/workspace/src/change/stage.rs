@@ -1,0 +1,224 @@
+//! The project as it would be after the steps planned so far. Every planner works through this,
+//! so that each step sees the earlier ones and passes the same guards.
+
+use std::collections::BTreeMap;
+
+use sha2::{Digest, Sha256};
+
+use super::plan::in_style_of;
+use super::{Change, Mode, text_of};
+use crate::encoding::{Encoding, Text};
+use crate::files::decode;
+use crate::guard::{Manner, fit_indentation, refuse_placeholders, syntax_warning};
+use crate::{FileError, Files};
+
+pub(super) const MAX_FILES: usize = 500;
+const MAX_MEGABYTES: usize = 256;
+pub(super) const TOO_MANY: FileError =
+    FileError::TooMany { files: MAX_FILES, megabytes: MAX_MEGABYTES };
+
+pub(crate) struct Stage<'a> {
+    pub(super) files: &'a Files,
+    entries: BTreeMap<String, Entry>,
+    steps: usize,
+    bytes_loaded: usize,
+}
+
+#[derive(Default)]
+struct Entry {
+    on_disk: Option<Vec<u8>>,
+    planned: Option<Vec<u8>>,
+    /// What a moved file held at its old path.
+    brought: Option<Vec<u8>>,
+    mode: Mode,
+    summary: String,
+    rewrite: bool,
+    moved: bool,
+    /// The last step that touched it.
+    step: usize,
+}
+
+impl<'a> Stage<'a> {
+    pub(crate) fn new(files: &'a Files) -> Self {
+        Self { files, entries: BTreeMap::new(), steps: 0, bytes_loaded: 0 }
+    }
+
+    fn entry(&mut self, path: &str) -> Result<&mut Entry, FileError> {
+        if !self.entries.contains_key(path) {
+            let on_disk = self.files.load_bytes(path)?;
+            self.bytes_loaded += on_disk.as_ref().map_or(0, Vec::len);
+            // A move takes two entries.
+            if self.bytes_loaded > MAX_MEGABYTES << 20 || self.entries.len() >= 2 * MAX_FILES {
+                return Err(TOO_MANY);
+            }
+            self.entries.insert(
+                path.to_owned(),
+                Entry { planned: on_disk.clone(), on_disk, ..Entry::default() },
+            );
+        }
+        Ok(self.entries.entry(path.to_owned()).or_default())
+    }
+
+    pub(crate) fn is_file(&self, path: &str) -> bool {
+        match self.entries.get(path) {
+            Some(entry) => entry.planned.is_some(),
+            None => self.files.dir.exists(path) && !self.files.dir.is_dir(path),
+        }
+    }
+
+    /// The paths under `folder` that the steps so far have looked at.
+    pub(super) fn known_under(&self, folder: &str) -> impl Iterator<Item = &String> {
+        let prefix = format!("{folder}/");
+        self.entries.keys().filter(move |path| path.starts_with(&prefix))
+    }
+
+    pub(crate) fn text(&mut self, path: &str) -> Result<Option<Text>, FileError> {
+        self.entry(path)?.planned.clone().map(|bytes| decode(path, bytes)).transpose()
+    }
+
+    /// Gives a file whole new content, and says whether that changes it.
+    pub(crate) fn write(&mut self, path: &str, content: &str) -> Result<bool, FileError> {
+        let lines = match content.lines().count() {
+            1 => "1 line".to_owned(),
+            count => format!("{count} lines"),
+        };
+        let (content, verb) = match self.text(path)? {
+            Some(current) => (in_style_of(&current.content, content), "Rewrote"),
+            None => (content.to_owned(), "Created"),
+        };
+        let changed =
+            self.put_text(path, &content, Manner::Whole, format!("{verb} {path} ({lines})."))?;
+        let entry = self.entry(path)?;
+        entry.rewrite = entry.on_disk.as_ref().is_some_and(|bytes| !bytes.is_empty());
+        Ok(changed)
+    }
+
+    /// Gives a file its edited content, and says whether that changes it.
+    pub(crate) fn revise(
+        &mut self,
+        path: &str,
+        content: &str,
+        summary: String,
+    ) -> Result<bool, FileError> {
+        self.put_text(path, content, Manner::Edit, summary)
+    }
+
+    fn put_text(
+        &mut self,
+        path: &str,
+        content: &str,
+        manner: Manner,
+        summary: String,
+    ) -> Result<bool, FileError> {
+        let current = self.text(path)?;
+        let encoding = current.as_ref().map_or_else(Encoding::default, |text| text.encoding);
+        let before = current.map(|text| text.content).unwrap_or_default();
+        refuse_placeholders(path, &before, content, manner)?;
+        let content = fit_indentation(path, &before, content);
+        let bytes = encoding.encode(&content).map_err(|character| FileError::Unencodable {
+            path: path.to_owned(),
+            encoding: encoding.name(),
+            character,
+        })?;
+        if self.entry(path)?.planned.as_ref() == Some(&bytes) {
+            return Ok(false);
+        }
+        self.put(path, Some(bytes), summary)?;
+        Ok(true)
+    }
+
+    fn put(
+        &mut self,
+        path: &str,
+        bytes: Option<Vec<u8>>,
+        summary: String,
+    ) -> Result<&mut Entry, FileError> {
+        if bytes.is_some() {
+            // Files are written before any is removed, so one that is to go is still in the way.
+            let is_file = |parent: &&str| self.is_file(parent) || self.files.dir.is_file(parent);
+            if let Some(parent) = path.match_indices('/').map(|(end, _)| &path[..end]).find(is_file)
+            {
+                return Err(FileError::ParentIsFile {
+                    parent: parent.to_owned(),
+                    path: path.to_owned(),
+                });
+            }
+            if self.known_under(path).any(|inner| self.is_file(inner)) {
+                return Err(FileError::Folder { path: path.to_owned() });
+            }
+        }
+        self.steps += 1;
+        let step = self.steps;
+        let entry = self.entry(path)?;
+        (entry.planned, entry.summary, entry.step) = (bytes, summary, step);
+        Ok(entry)
+    }
+
+    /// Makes the file a program if it is new.
+    pub(crate) fn make_executable(&mut self, path: &str) -> Result<(), FileError> {
+        self.entry(path).map(|entry| entry.mode = Mode::Executable)
+    }
+
+    pub(crate) fn remove_file(&mut self, path: &str) -> Result<(), FileError> {
+        let entry = self.put(path, None, format!("Removed {path}."))?;
+        (entry.mode, entry.brought) = (Mode::Kept, None);
+        Ok(())
+    }
+
+    pub(crate) fn move_file(&mut self, from: &str, to: &str) -> Result<(), FileError> {
+        if self.is_file(to) {
+            return Err(FileError::Exists { path: to.to_owned() });
+        }
+        let mode_on_disk = self.files.mode(from).map_or(Mode::Kept, Mode::Exactly);
+        let source = self.entry(from)?;
+        let mode = if source.mode == Mode::Kept { mode_on_disk } else { source.mode };
+        let brought = source.brought.take().or_else(|| source.on_disk.clone());
+        let bytes = source.planned.clone();
+        let target = self.put(to, bytes, format!("Moved {from} to {to}."))?;
+        (target.mode, target.brought, target.moved) = (mode, brought, true);
+        self.remove_file(from)?;
+        self.entry(from).map(|source| source.moved = true)
+    }
+
+    /// The change to one file, even if it leaves the file as it is.
+    pub(super) fn change(mut self, path: &str) -> Result<Change, FileError> {
+        Ok(std::mem::take(self.entry(path)?).into_change(path.to_owned()))
+    }
+
+    /// One change for each file that differs. Removals come last, so that a crash loses nothing.
+    pub(crate) fn changes(self) -> Vec<Change> {
+        let mut entries = Vec::from_iter(self.entries);
+        entries.retain(|(_, entry)| entry.planned != entry.on_disk);
+        entries.sort_by_key(|(_, entry)| (entry.planned.is_none(), entry.step));
+        entries.into_iter().map(|(path, entry)| entry.into_change(path)).collect()
+    }
+}
+
+impl Entry {
+    fn into_change(self, path: String) -> Change {
+        let sha256 = |bytes: &Vec<u8>| format!("{:x}", Sha256::digest(bytes));
+        let mut summary = self.summary;
+        let earlier = self.brought.as_ref().or(self.on_disk.as_ref());
+        if self.planned == self.on_disk {
+            summary = format!("{path} already has this content.");
+        } else if let Some(planned) =
+            self.planned.as_ref().filter(|&planned| Some(planned) != earlier)
+        {
+            let earlier = earlier.map(|bytes| text_of(bytes)).unwrap_or_default();
+            summary.extend(
+                syntax_warning(&path, &earlier, &text_of(planned)).map(|it| format!("\n{it}")),
+            );
+        }
+        Change {
+            before: self.on_disk.as_ref().map(sha256),
+            after: self.planned.as_ref().map(sha256),
+            old_text: self.on_disk.as_deref().map(text_of).unwrap_or_default(),
+            rewrite: self.rewrite && self.planned.is_some(),
+            bytes: self.planned.unwrap_or_default(),
+            mode: self.mode,
+            moved: self.moved,
+            path,
+            summary,
+        }
+    }
+}

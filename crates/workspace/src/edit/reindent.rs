@@ -1,0 +1,148 @@
+//! Fits replacement text to a file whose spacing the model got wrong.
+
+use std::collections::HashMap;
+
+use super::loose::fold;
+use crate::line_ends::origins;
+
+const TAB_WIDTH: usize = 4;
+
+/// A line of the file, and the line of `old` that begins at the same text.
+struct Twin<'a> {
+    index: usize,
+    quoted: &'a str,
+    actual: &'a str,
+    /// The blank lines above it that `old` left out.
+    gap: &'a [&'a str],
+}
+
+pub(crate) fn indent_of(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// Rewrites `new` so that it is to `actual` what it was to `old`. The two differ only in spacing.
+pub(crate) fn reindent(actual: &str, old: &str, new: &str) -> String {
+    let actual: Vec<&str> = actual.split('\n').collect();
+    let (old, new) = without_shared_blank_edges(old, new);
+    let twins = twins(&actual, &old);
+    let first_indent =
+        |lines: &[&str]| lines.iter().find(|line| !is_blank(line)).map(|line| width(line));
+    let new_is_right =
+        first_indent(&new) == first_indent(&actual) && first_indent(&new) != first_indent(&old);
+
+    let mut fitted: Vec<String> = Vec::new();
+    for (line, origin) in new.iter().zip(origins(&old, &new)) {
+        let twin = twins.iter().find(|twin| !origin.added && twin.index == origin.index);
+        if is_blank(line) {
+            fitted.push(String::new());
+            continue;
+        }
+        if fitted.last().is_some_and(|above| !above.is_empty()) {
+            fitted.extend(twin.iter().flat_map(|twin| twin.gap).map(|&blank| blank.to_owned()));
+        }
+        fitted.push(match twin {
+            Some(twin) if twin.quoted == *line && fold(twin.actual) == fold(line) => {
+                twin.actual.to_owned()
+            }
+            _ if new_is_right && !uses_tabs(&twins) => (*line).to_owned(),
+            _ => indentation(line, origin.index, &twins, &new) + line.trim_start(),
+        });
+    }
+    fitted.join("\n").trim_end_matches([' ', '\t']).to_owned()
+}
+
+/// The match starts and ends on text, so blank lines around `old` stand for nothing in the file.
+fn without_shared_blank_edges<'a>(old: &'a str, new: &'a str) -> (Vec<&'a str>, Vec<&'a str>) {
+    let mut old: Vec<&str> = old.split('\n').collect();
+    let mut new: Vec<&str> = new.split('\n').collect();
+    for _both_ends in 0..2 {
+        while old.pop_if(|line| is_blank(line)).is_some() {
+            new.pop_if(|line| is_blank(line));
+        }
+        old.reverse();
+        new.reverse();
+    }
+    (old, new)
+}
+
+fn twins<'a>(actual: &'a [&'a str], old: &[&'a str]) -> Vec<Twin<'a>> {
+    let actual_at: HashMap<usize, usize> = line_starts(actual).collect();
+    line_starts(old)
+        .filter_map(|(start, index)| {
+            let at = *actual_at.get(&start)?;
+            let quoted_gap = old[..index].last().is_some_and(|line| is_blank(line));
+            let blanks =
+                actual[..at].iter().rev().take_while(|line| !quoted_gap && is_blank(line)).count();
+            Some(Twin {
+                index,
+                quoted: old[index],
+                actual: actual[at],
+                gap: &actual[at - blanks..at],
+            })
+        })
+        .collect()
+}
+
+/// For each line with text: how much text precedes it, and its index.
+fn line_starts(lines: &[&str]) -> impl Iterator<Item = (usize, usize)> {
+    let with_text = lines.iter().enumerate().filter(|(_, line)| !is_blank(line));
+    with_text.scan(0, |seen, (index, line)| {
+        let start = *seen;
+        *seen += fold(line).len();
+        Some((start, index))
+    })
+}
+
+/// The file's indentation for `line`: that of the nearest line which the model indented alike,
+/// or else the nearest line's, shifted by as many levels as the model shifted it.
+fn indentation(line: &str, near: usize, twins: &[Twin], new: &[&str]) -> String {
+    let unlike = |twin: &Twin| width(twin.quoted) != width(line);
+    let Some(twin) = twins.iter().min_by_key(|twin| (unlike(twin), twin.index.abs_diff(near)))
+    else {
+        return indent_of(line).to_owned();
+    };
+    if !unlike(twin) {
+        return indent_of(twin.actual).to_owned();
+    }
+    let tabs = uses_tabs(twins);
+    let quoted_step = step(twins.iter().map(|twin| twin.quoted));
+    let (theirs, ours) = match (quoted_step, step(twins.iter().map(|twin| twin.actual))) {
+        (Some(theirs), Some(ours)) => (theirs, ours),
+        _ if tabs => {
+            (step(new.iter().copied().chain([twin.quoted])).unwrap_or(TAB_WIDTH), TAB_WIDTH)
+        }
+        _ => (1, 1),
+    };
+    let shift = width(line).abs_diff(width(twin.quoted)) * ours / theirs;
+    let columns = if width(line) > width(twin.quoted) {
+        width(twin.actual) + shift
+    } else {
+        width(twin.actual).saturating_sub(shift)
+    };
+    let unindented = twins.iter().all(|twin| width(twin.actual) == 0);
+    if tabs || (unindented && line.starts_with('\t')) {
+        "\t".repeat(columns / TAB_WIDTH) + &" ".repeat(columns % TAB_WIDTH)
+    } else {
+        " ".repeat(columns)
+    }
+}
+
+fn uses_tabs(twins: &[Twin]) -> bool {
+    twins.iter().any(|twin| twin.actual.starts_with('\t'))
+}
+
+/// The width of one level: the least difference between the indentation of two lines.
+fn step<'a>(lines: impl Iterator<Item = &'a str>) -> Option<usize> {
+    let mut widths: Vec<usize> = lines.filter(|line| !is_blank(line)).map(width).collect();
+    widths.sort_unstable();
+    widths.dedup();
+    widths.array_windows().map(|[a, b]| b - a).min()
+}
+
+pub(crate) fn width(line: &str) -> usize {
+    indent_of(line).chars().map(|c| if c == '\t' { TAB_WIDTH } else { 1 }).sum()
+}
+
+pub(crate) fn is_blank(line: &str) -> bool {
+    line.trim().is_empty()
+}

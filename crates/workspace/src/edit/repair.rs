@@ -1,0 +1,50 @@
+//! Undoes the slips with which models quote text. Tried only when the text as given is not found.
+
+use crate::pattern::Pattern;
+
+/// `12: `, `12 | `, `12→`, a number and a tab, or a search's `path:12: `.
+static LINE_NUMBER: Pattern =
+    Pattern::new(r"^(?:[ \t]*|[^\s:]+:)([0-9]{1,7})(?:: ?| ?[|│] ?|→|\t| |$)");
+
+pub(super) struct Repair {
+    pub(super) old: String,
+    pub(super) new: String,
+    pub(super) line: Option<usize>,
+}
+
+pub(super) fn repairs(old: &str, new: &str) -> impl Iterator<Item = Repair> {
+    let unescaped = unescape(old).map(|old| Repair {
+        old,
+        new: unescape(new).unwrap_or_else(|| new.to_owned()),
+        line: None,
+    });
+    without_line_numbers(old, new).into_iter().chain(unescaped)
+}
+
+fn without_line_numbers(old: &str, new: &str) -> Option<Repair> {
+    let number = |line| LINE_NUMBER.captures(line)?[1].parse().ok();
+    let numbers: Vec<usize> = old.trim_matches('\n').lines().map(number).collect::<Option<_>>()?;
+    let first = *numbers.first()?;
+    // One line that opens with a number and a space may well be data.
+    let is_data = numbers.len() == 1
+        && old.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(' ')
+        && !old.contains(['|', '│']);
+    if is_data || !numbers.iter().copied().eq(first..first + numbers.len()) {
+        return None;
+    }
+    let strip = |text: &str| {
+        Vec::from_iter(text.split('\n').map(|line| LINE_NUMBER.remove_from(line))).join("\n")
+    };
+    Some(Repair { old: strip(old), new: strip(new), line: Some(first) })
+}
+
+/// The lines of a text that was escaped once too often, and so is all on one line.
+pub(crate) fn unescape(text: &str) -> Option<String> {
+    if text.trim_end().contains('\n') || !text.contains("\\n") {
+        return None;
+    }
+    let parts = text
+        .split("\\\\")
+        .map(|part| part.replace("\\n", "\n").replace("\\t", "\t").replace("\\\"", "\""));
+    Some(parts.collect::<Vec<_>>().join("\\"))
+}

@@ -1,0 +1,17 @@
+//! What every planned text passes through. A guard that is unsure stays silent.
+
+mod indentation;
+mod placeholder;
+mod python;
+mod syntax;
+
+pub(crate) use indentation::fit_indentation;
+pub(crate) use placeholder::refuse_placeholders;
+pub(crate) use syntax::syntax_warning;
+
+/// How a model gave a file's new content.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Manner {
+    Whole,
+    Edit,
+}

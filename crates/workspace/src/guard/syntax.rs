@@ -1,0 +1,225 @@
+//! Notices that a change breaks a file's syntax.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use tree_sitter::Node;
+
+use super::python::indentation_errors;
+use crate::edit::{indent_of, width};
+use crate::encoding::clip;
+use crate::language::{MAX_PARSE_BYTES, extension, is_python, syntax_tree};
+use crate::pattern::Pattern;
+
+/// The YAML parser takes quadratic time over deeper brackets.
+const MAX_YAML_DEPTH: usize = 200;
+
+static TEMPLATE: Pattern = Pattern::new(r"(?:^|[^$])\{\{|\{%|<%");
+static ALLOWS_COMMENTS: Pattern = Pattern::new(
+    r"[tj]sconfig|\.vscode/|devcontainer|eslintrc|babelrc|tslint|deno\.json|biome\.json|appsettings|\.jsonc$",
+);
+static JSON_COMMENT: Pattern = Pattern::new(r#"("(?:[^"\\\n]|\\.)*")|//[^\n]*|(?s:/\*.*?\*/)"#);
+static JSON_LAST_COMMA: Pattern = Pattern::new(r#"("(?:[^"\\\n]|\\.)*")|,\s*[\]}]"#);
+static MAGIC: Pattern =
+    Pattern::new(r"^\s*(?:[%!?]|[A-Za-z0-9_, ]+=\s*[%!]|(?:pip|cd|ls) [^=])|^[^#]*\?$");
+static C_MACRO: Pattern =
+    Pattern::new(r"^\s*(?:#|[A-Z_][A-Z0-9_]+(?:[^a-z]|$))|__|\\$|[A-Z_]{4,}(?:\(.*\))?\s*$");
+
+#[derive(PartialEq)]
+struct Fault {
+    /// Such as `line 3`.
+    place: String,
+    text: String,
+}
+
+impl Fault {
+    fn at(source: &str, line: usize) -> Self {
+        let line = line.clamp(1, source.trim_end().lines().count().max(1));
+        let text = source.lines().nth(line - 1).unwrap_or_default();
+        Self { place: format!("line {line}"), text: clip(text.trim(), 120).to_owned() }
+    }
+}
+
+/// A warning if `after` has more syntax errors than `before`, which is empty for a new file.
+pub(crate) fn syntax_warning(path: &str, before: &str, after: &str) -> Option<String> {
+    let first_change = 1 + before.lines().zip(after.lines()).take_while(|(a, b)| a == b).count();
+    let comments = extension(path).starts_with("json")
+        && (ALLOWS_COMMENTS.is_match(path) || !(before.is_empty() || json_error(before).is_none()));
+    let faults = |source: &str| match extension(path) {
+        _ if source.trim().is_empty() => Some(Vec::new()),
+        _ if source.len() > MAX_PARSE_BYTES => None,
+        "ipynb" => Some(notebook_faults(source)),
+        _ => {
+            let lines = error_lines(path, source, comments, first_change)?;
+            Some(lines.into_iter().take(500).map(|line| Fault::at(source, line)).collect())
+        }
+    };
+    let now = faults(after).filter(|faults| !faults.is_empty())?;
+    let earlier = faults(before).filter(|earlier| earlier.len() < now.len())?;
+    let is_new = |fault: &&Fault| earlier.iter().all(|known| known.text != fault.text);
+    let Fault { place, text } = now.iter().find(is_new).or(now.last())?;
+    Some(format!("Warning: this leaves a syntax error at {place}: {text}. Fix it next."))
+}
+
+/// `None` if the file cannot be judged.
+fn error_lines(
+    path: &str,
+    source: &str,
+    comments: bool,
+    first_change: usize,
+) -> Option<Vec<usize>> {
+    let error = match extension(path) {
+        "json" | "jsonc" if comments => {
+            json_error(&blank_out(&JSON_LAST_COMMA, &blank_out(&JSON_COMMENT, source)))
+        }
+        "json" => json_error(source),
+        "yaml" | "yml" => yaml_error(source),
+        "toml" => toml::de::DeTable::parse(source).err().map(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            1 + source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+        }),
+        _ => return code_errors(path, source, first_change),
+    };
+    Some(Vec::from_iter(error.filter(|_| !TEMPLATE.is_match(source) || !is_template(path, source))))
+}
+
+/// In JSON and TOML, doubled braces may just as well be a slip.
+fn is_template(path: &str, source: &str) -> bool {
+    extension(path).starts_with('y')
+        || source.contains("{%")
+        || source.contains("<%")
+        || source.contains("{{ ")
+}
+
+fn json_error(source: &str) -> Option<usize> {
+    serde_json::from_str::<IgnoredAny>(source).err().map(|error| error.line())
+}
+
+/// Takes out what `pattern` matches outside strings, but for line breaks and a closing bracket.
+fn blank_out(pattern: &Pattern, source: &str) -> String {
+    let (mut kept, mut end) = (String::new(), 0);
+    for found in pattern.captures_iter(source).filter(|found| found.get(1).is_none()) {
+        let found = found.get_match();
+        kept.push_str(&source[end..found.start()]);
+        match found.as_str().strip_prefix(',') {
+            Some(rest) => kept.push_str(rest),
+            None => kept.extend(found.as_str().matches('\n')),
+        }
+        end = found.end();
+    }
+    kept + &source[end..]
+}
+
+fn yaml_error(source: &str) -> Option<usize> {
+    source.bytes().try_fold(0, |depth: usize, byte| match byte {
+        b'[' | b'{' => (depth < MAX_YAML_DEPTH).then_some(depth + 1),
+        b']' | b'}' => Some(depth.saturating_sub(1)),
+        _ => Some(depth),
+    })?;
+    // Ignoring the values accepts any tag, and expands no alias.
+    let error = serde_yaml::Deserializer::from_str(source)
+        .find_map(|document| IgnoredAny::deserialize(document).err())?;
+    error.location().map(|location| location.line())
+}
+
+fn notebook_faults(source: &str) -> Vec<Fault> {
+    let notebook: Value = match serde_json::from_str(source) {
+        Ok(notebook) => notebook,
+        Err(error) => return vec![Fault::at(source, error.line())],
+    };
+    let metadata = &notebook["metadata"];
+    let language =
+        metadata["kernelspec"]["language"].as_str().or(metadata["language_info"]["name"].as_str());
+    let cells = notebook["cells"].as_array().filter(|_| language.is_none_or(|it| it == "python"));
+    let code_cells =
+        (1..).zip(cells.into_iter().flatten()).filter(|(_, cell)| cell["cell_type"] == "code");
+    let fault = |(number, cell): (usize, &Value)| {
+        let code: String = match &cell["source"] {
+            Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
+            text => text.as_str()?.to_owned(),
+        };
+        // A cell magic makes it another language, and a line magic may wrap over lines.
+        if code.trim_start().starts_with("%%")
+            || code.lines().any(|it| MAGIC.is_match(it) && it.ends_with('\\'))
+        {
+            return None;
+        }
+        let python = code.lines().map(|line| {
+            if MAGIC.is_match(line) {
+                format!("{}pass\n", indent_of(line))
+            } else {
+                format!("{line}\n")
+            }
+        });
+        let errors = |code: &str| code_errors("cell.py", code, 1)?.first().copied();
+        // A line that starts with `%` may also continue an expression.
+        let line = errors(&code).and(errors(&python.collect::<String>()))?;
+        let Fault { place, text } = Fault::at(&code, line);
+        Some(Fault { place: format!("{place} of cell {number}"), text })
+    };
+    code_cells.filter_map(fault).collect()
+}
+
+fn code_errors(path: &str, source: &str, first_change: usize) -> Option<Vec<usize>> {
+    // Some grammars want the last line ended.
+    let tree = syntax_tree(path, &format!("{source}\n"))?;
+    let mut errors = Vec::new();
+    let mut pending = vec![tree.root_node()];
+    while let Some(node) = pending.pop() {
+        let before = pending.len();
+        pending.extend(node.children(&mut node.walk()).filter(Node::has_error));
+        if node.has_error() && pending.len() == before {
+            errors.push(node);
+        }
+    }
+    if matches!(extension(path), "c" | "h")
+        && !errors.is_empty()
+        && has_paired_brackets(tree.root_node())
+    {
+        let lines = Vec::from_iter(source.lines());
+        errors.retain(|error| lacks_semicolon(error, &lines));
+    }
+    // The parser may give up on a long stretch, in which the change is the likeliest place.
+    let line = |node: &Node| {
+        let lines = node.start_position().row + 1..=node.end_position().row + 1;
+        if lines.contains(&first_change) { first_change } else { *lines.start() }
+    };
+    let mut lines: Vec<usize> = errors.iter().map(line).collect();
+    if is_python(path) {
+        lines.extend(indentation_errors(source));
+    }
+    lines.sort_unstable();
+    lines.dedup();
+    Some(lines)
+}
+
+/// Macros make good C look broken to the parser, but seldom leave a bracket open.
+fn has_paired_brackets(root: Node) -> bool {
+    let (mut open, mut pending) = (0_isize, vec![root]);
+    while let Some(node) = pending.pop() {
+        match node.kind() {
+            _ if node.is_missing() => {}
+            "{" | "(" => open += 1,
+            "}" | ")" => open -= 1,
+            _ => pending.extend(node.children(&mut node.walk())),
+        }
+    }
+    open == 0
+}
+
+/// Whether a C statement ends its line without a semicolon, with no macro to explain it.
+fn lacks_semicolon(error: &Node, lines: &[&str]) -> bool {
+    let at = error.start_position();
+    let line = lines.get(at.row).copied().unwrap_or_default();
+    let next = lines.get(at.row + 1).copied().unwrap_or_default();
+    let above = lines.iter().take(at.row).rfind(|line| !line.trim().is_empty());
+    error.kind() == ";"
+        && above.is_some_and(|above| above.trim_end().ends_with([';', '{', '}']))
+        && line.matches('(').count() == line.matches(')').count()
+        && at.column >= line.trim_end().len()
+        && line.starts_with([' ', '\t'])
+        && (line.contains(" = ") || line.trim_start().starts_with("return") || line.ends_with(')'))
+        && !C_MACRO.is_match(line)
+        && !next.trim_start().starts_with(['{', '#'])
+        && width(next) <= width(line)
+}
