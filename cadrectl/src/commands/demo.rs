@@ -10,7 +10,7 @@ use crate::cli::examples;
 use crate::error::{Error, Result};
 use crate::follow::Following;
 use crate::term::{Line, bold, dim, out, row};
-use crate::{api, daemon, view};
+use crate::{api, daemon, git, view};
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/demo_project.rs"));
 
@@ -28,7 +28,7 @@ impl Demo {
         build_daemon_if_under_cargo()?;
         let client = daemon::connect().await?;
         let folder = empty_folder(self.folder)?;
-        make_repository(&folder)?;
+        git::init(&folder, FILES.iter().copied())?;
         let project = absolute(&folder)?;
         out::line(row!["Made a small repository with failing tests in ", bold(&project)]);
         out::line(dim(
@@ -106,38 +106,5 @@ fn empty_folder(chosen: Option<PathBuf>) -> Result<PathBuf> {
         None => Ok(folder),
         Some(_) => Err(Error::new(format!("{} is not empty", folder.display()))
             .hint("name a new folder, or none")),
-    }
-}
-
-fn make_repository(folder: &Path) -> Result {
-    for (name, content) in FILES {
-        let file = folder.join(name);
-        let written = fs::create_dir_all(file.parent().unwrap_or(folder))
-            .and_then(|()| fs::write(&file, content));
-        written.map_err(Error::file("write", &file))?;
-    }
-    // Its own settings, so that the user's identity, signing and hooks are neither needed nor used.
-    let steps: [&[&str]; 7] = [
-        &["init", "--quiet"],
-        &["config", "user.name", "Cadre demo"],
-        &["config", "user.email", "demo@cadre.invalid"],
-        &["config", "commit.gpgsign", "false"],
-        &["config", "core.hooksPath", ".git/no-hooks"],
-        &["add", "--force", "."],
-        &["commit", "--quiet", "--message", "Start the project"],
-    ];
-    steps.iter().try_for_each(|arguments| git(folder, arguments))
-}
-
-fn git(folder: &Path, arguments: &[&str]) -> Result {
-    match crate::git::command(folder).args(arguments).output() {
-        Ok(output) if output.status.success() => Ok(()),
-        Ok(output) => {
-            Err(Error::new(format!("git failed: {}", String::from_utf8_lossy(&output.stderr))))
-        }
-        Err(error) => {
-            Err(Error::new(format!("cannot run git: {error}"))
-                .hint("install git, and put it on PATH"))
-        }
     }
 }
