@@ -49,6 +49,7 @@ mod steering;
 mod swebench;
 mod talk;
 mod teams;
+mod trial;
 mod users;
 mod verdicts;
 mod waking;

@@ -19,7 +19,7 @@ const STYLES: Styles =
 
 /// The front page lists the commands under these headings.
 const GROUPS: [(&str, &[&str]); 8] = [
-    ("Get started", &["demo", "init", "provider", "presets", "doctor"]),
+    ("Get started", &["demo", "init", "provider", "presets", "trial", "doctor"]),
     ("Work with one agent", &["ask", "chat", "chats", "slack"]),
     ("Run a team", &["run", "forecast", "runs", "ls", "show", "watch", "ui", "schedule"]),
     ("Steer a run", &["approvals", "approve", "say", "pause", "resume", "cancel", "continue"]),
@@ -68,6 +68,7 @@ commands! {
     #[command(subcommand)]
     Provider(provider::Provider),
     Presets(presets::Presets),
+    Trial(trial::Trial),
     Doctor(doctor::Doctor),
     Ask(ask::Ask),
     Chat(chat::Chat),

@@ -45,6 +45,7 @@ pub(crate) mod slack;
 pub(crate) mod swebench;
 pub(crate) mod team;
 pub(crate) mod token;
+pub(crate) mod trial;
 pub(crate) mod ui;
 pub(crate) mod usage;
 pub(crate) mod user;
