@@ -5,8 +5,7 @@ agents:
   - id: engineer
     role: Software engineer
     instructions: |
-      Fix the cause, in the project's style. Run the checks after you edit.
-      Stop when they pass, and say in two lines what you changed.
+      Fix the cause, in the project's style. Run the checks after you edit, and stop when they pass.
     tools: [list_files, read_file, search, edit_file, write_file, run_check, bash]
     sandbox_only: true
     max_turns: 30

@@ -108,6 +108,12 @@ impl<'a> Conversation<'a> {
         [prompts::RESTART.text()].into_iter().chain(tried).collect::<Vec<_>>().join("\n")
     }
 
+    /// Whether the latest check passed.
+    pub(crate) fn passes(self) -> bool {
+        let checks = steps(self.0).filter(|step| matches!(step.about, About::Check { .. }));
+        checks.last().is_some_and(|step| matches!(step.about, About::Check { passed: true, .. }))
+    }
+
     pub(crate) fn task(self) -> &'a str {
         match self.0.first() {
             Some(Turn::Task { text, .. }) => text,

@@ -124,14 +124,12 @@ impl<'a> Task<'a> {
             Persona::Subagent => prompts::SYSTEM_SUBAGENT,
             Persona::Assistant => prompts::SYSTEM_CHAT,
         };
-        let keeps_tests = self.writes() && self.policy.failing_tests.is_some();
         let parts = [
             Some(identity.fill(&[("id", &agent.id), ("role", &agent.role)])),
             Some(agent.instructions.trim().to_owned()).filter(|text| !text.is_empty()),
             self.is_open_ended().then(|| prompts::SYSTEM_TOOLS.text()),
             self.can_be_blocked().then(|| prompts::SYSTEM_BLOCKED.text()),
             self.writes().then(|| prompts::SYSTEM_WRITER.text()),
-            keeps_tests.then(|| prompts::SYSTEM_KEEP_TESTS.text()),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n")
     }

@@ -105,8 +105,18 @@ impl<'a> Reader<'a> {
             Some(quote @ ('"' | '\'')) => {
                 self.string(quote, self.forgives_inner_quotes).map(Value::String)
             }
-            _ => self.constant(),
+            _ => self.raw_string().map_or_else(|| self.constant(), |text| Ok(text.into())),
         }
+    }
+
+    /// Python's `r"…"`, in which models write regular expressions.
+    fn raw_string(&mut self) -> Option<String> {
+        let quoted = self.rest.strip_prefix('r')?;
+        let quote = quoted.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
+        let (text, rest) =
+            quoted[1..].split_once(quote).filter(|(text, _)| !text.ends_with('\\'))?;
+        self.rest = rest;
+        Some(text.to_owned())
     }
 
     fn object(&mut self, depth: usize) -> Result<Map<String, Value>, Broken> {

@@ -70,7 +70,8 @@ impl<'a> Transcript<'a> {
                 }
                 // A correction has done its work once the model has replied to it.
                 Turn::Prompt { purpose: Purpose::Retry, .. } if Some(index) < last_reply => {}
-                Turn::Prompt { purpose: Purpose::GoOn, .. } if Some(index) < last_restart => {}
+                Turn::Prompt { purpose: Purpose::GoOn | Purpose::Hint, .. }
+                    if Some(index) < last_restart => {}
                 Turn::Prompt { purpose: Purpose::Restart, text } => {
                     transcript.restart((Some(index) == last_restart).then_some(text));
                 }

@@ -37,7 +37,8 @@ impl Session<'_> {
     }
 
     fn blocked(&self, reply: &Reply) -> Option<String> {
-        blocked::reason(&reply.text).filter(|_| self.task.can_be_blocked())
+        let is_done = self.task.policy.failing_tests.is_some() && self.conversation().passes();
+        blocked::reason(&reply.text).filter(|_| self.task.can_be_blocked() && !is_done)
     }
 
     /// An agent that may ask the owner does so before it gives up.

@@ -51,10 +51,7 @@ impl Session<'_> {
         let mut since = steps(&self.turns).skip_while(|step| !step.result.ends_with(&refusal));
         let has_looked =
             since.any(|step| matches!(step.about, About::File { path, .. } if !is_test_file(path)));
-        let checks = steps(&self.turns).filter(|step| matches!(step.about, About::Check { .. }));
-        let passes =
-            matches!(checks.last().map(|it| it.about), Some(About::Check { passed: true, .. }));
-        !has_looked && !passes && !change.removed_lines().is_empty()
+        !has_looked && !self.conversation().passes() && !change.removed_lines().is_empty()
     }
 
     /// A person who shares the folder may have saved the file since the model saw it.

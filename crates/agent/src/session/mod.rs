@@ -10,6 +10,7 @@ mod tool_call;
 
 use std::collections::BTreeSet;
 
+use cadre_org::Tool;
 use cadre_store::{About, EventKind, Purpose, Turn};
 use cadre_workspace::Files;
 
@@ -36,6 +37,9 @@ struct Session<'a> {
 
 impl Session<'_> {
     async fn run(mut self) -> Flow<Work> {
+        if let Some(hint) = self.hint().filter(|_| self.turns.len() == 1) {
+            self.say(Purpose::Hint, hint).await?;
+        }
         let mut lost = self.lost_changes().await;
         loop {
             let next = self.conversation().next(self.bounds());
@@ -50,6 +54,10 @@ impl Session<'_> {
                     self.hear_owner().await?;
                     self.pass_on_instructions().await?;
                     self.ask_model(with_tools).await?;
+                }
+                Next::Say(Purpose::Restart, note) => {
+                    let lines: Vec<_> = [note].into_iter().chain(self.hint()).collect();
+                    self.say(Purpose::Restart, lines.join("\n")).await?;
                 }
                 Next::Say(purpose, text) => self.say(purpose, text).await?,
                 Next::Use { call, position, begun } => {
@@ -68,6 +76,20 @@ impl Session<'_> {
                 }
             }
         }
+    }
+
+    /// Where to look for the cause of failing tests. A small model does what it was told last, so
+    /// this follows the task and is not among the instructions.
+    fn hint(&self) -> Option<String> {
+        let Some(Turn::Task { background, .. }) = self.turns.first() else { return None };
+        let has = |is_it: fn(&About) -> bool| background.iter().any(|part| is_it(&part.about));
+        let shows_failure = has(|it| matches!(it, About::Check { passed: false, .. }));
+        if self.task.policy.failing_tests.is_none() || !self.task.writes() || !shows_failure {
+            return None;
+        }
+        let can_edit =
+            has(|it| matches!(it, About::File { .. })) && self.task.tools.contains(&Tool::EditFile);
+        Some(if can_edit { prompts::HINT_CODE_SHOWN } else { prompts::HINT_FIND_CODE }.text())
     }
 
     /// The files that no longer hold what this agent wrote, as when its worktree had to be remade.

@@ -1,5 +1,5 @@
-//! How an agent says that its task cannot be done: an answer that opens with "Blocked:". That takes
-//! fewer tokens to offer than a tool, but some models make a call of it anyway.
+//! How an agent says that its task cannot be done: an answer with "Blocked on:" in it. Offered as
+//! a tool, a small model takes it as a way out of any hard task. Such a call is still understood.
 
 use cadre_providers::ToolSpec;
 use cadre_store::Reply;
@@ -30,15 +30,21 @@ pub(crate) fn restate_as_answer(reply: &mut Reply) {
     }
 }
 
-/// Why the agent is blocked, if its answer says that it is, at its start or in its last paragraph.
+/// Why the agent is blocked, if its answer says so in the words that it was given, or as a heading.
 pub(crate) fn reason(answer: &str) -> Option<String> {
     let mark = pattern!(
-        r#"(?i-u)^[ \t>#*_`"\[]*(?:status[ :*_=]{1,6})?(?:i(?: am|'m) )?blocked(?:[*_`"\]]*(?:[ \t]*(?::|\n|$|(?u:[—–]))|\.| - ))[*_`\s]*"#
+        r#"(?i-u)^[ \t>#*_`"\[]*(?:status[ :*_=]{1,6})?(?:i(?: am|'m) )?blocked(?: on)?(?:[*_`"\]]*(?:[ \t]*(?::|\n|$|(?u:[—–]))|\.| - ))[*_`\s]*"#
     );
     let answer = answer.trim();
     let ends = [Some(answer), answer.rsplit("\n\n").next(), answer.lines().last()];
-    let reason = ends.into_iter().flatten().find_map(|it| Some(&it[mark.find(it)?.end()..]))?;
-    if pattern!(r"(?i-u)^(?:no|none|nothing|false|n/a)\.?$").is_match(reason) {
+    let heading = ends.into_iter().flatten().find_map(|it| Some(&it[mark.find(it)?.end()..]));
+    let reason = heading.or_else(|| Some(answer.rsplit_once("Blocked on:")?.1))?;
+    let reason = reason.trim_start_matches(['*', ' ', '\n']);
+    if pattern!(
+        r"(?i-u)^(?:(?:no|false)\.?$|\(?(?:none|nothing|n/a)\b(?:[.,;)]|$| needed| required))"
+    )
+    .is_match(reason)
+    {
         return None;
     }
     let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -57,6 +63,8 @@ mod tests {
     fn only_the_word_as_a_heading_means_blocked() {
         let blocked = [
             "Blocked: no database",
+            "I tried the tests. Blocked on: no database",
+            "**Blocked on:** no database",
             "BLOCKED - no database",
             "**Blocked:** no database",
             "## Blocked\n\nno database",
@@ -66,8 +74,11 @@ mod tests {
         for answer in blocked {
             assert_eq!(reason(answer).as_deref(), Some("no database"), "{answer}");
         }
-        let done =
-            ["Blocked users are now skipped.", "Done.\nBlocked: none", "It was blocked: fixed."];
+        let done = [
+            "Blocked users are now skipped.",
+            "Done.\nBlocked on: None. All pass.",
+            "It was blocked: fixed.",
+        ];
         done.iter().for_each(|answer| assert_eq!(reason(answer), None, "{answer}"));
     }
 }

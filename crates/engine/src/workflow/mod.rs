@@ -49,7 +49,7 @@ impl Output {
     fn blocked(scope: &Scope<'_>, agent: &str, title: &str, reason: &str) -> Self {
         let (id, reason) = (&scope.run.id, reason.trim_end_matches('.'));
         let why = format!(
-            "{agent} is blocked on \"{title}\": {reason}. Answer with `cadrectl continue {id} TEXT`"
+            "\"{title}\" is blocked, says {agent}: {reason}. Answer with `cadrectl continue {id} TEXT`"
         );
         Self { left: vec![why], is_blocked: true, ..Self::of(format!("Blocked: {reason}.")) }
     }

@@ -50,3 +50,9 @@ proptest! {
         prop_assert!(json_object_in(&text).is_err() || has_both);
     }
 }
+
+#[test]
+fn a_raw_string_keeps_its_backslashes() {
+    let object = json_object_in(r#"{"pattern": r"def \w+\b", "glob": r'*.py'}"#).unwrap();
+    assert_eq!([&object["pattern"], &object["glob"]], [r"def \w+\b", "*.py"]);
+}

@@ -154,6 +154,8 @@ pub enum Purpose {
     Reminder,
     /// Files no longer hold what the model wrote.
     Lost,
+    /// Where to begin.
+    Hint,
     /// The model only announced the work.
     GoOn,
     /// The owner's answer to a model that was blocked.

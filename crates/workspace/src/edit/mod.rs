@@ -46,7 +46,7 @@ pub(crate) fn edit(
     }
     if matches.is_empty() {
         if let Some(repair) =
-            repairs(&old, &new).find(|it| !find_loosely(content, &it.old).is_empty())
+            repairs(content, &old, &new).find(|it| !find_loosely(content, &it.old).is_empty())
         {
             return edit(files, path, content, &repair.old, &repair.new, line.or(repair.line));
         }

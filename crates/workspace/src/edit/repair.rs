@@ -1,6 +1,9 @@
 //! Undoes the slips with which models quote text. Tried only when the text as given is not found.
 
+use super::{find_loosely, is_blank};
 use crate::pattern::Pattern;
+
+const NEARBY_LINES: usize = 80;
 
 /// `12: `, `12 | `, `12→`, a number and a tab, or a search's `path:12: `.
 static LINE_NUMBER: Pattern =
@@ -12,13 +15,42 @@ pub(super) struct Repair {
     pub(super) line: Option<usize>,
 }
 
-pub(super) fn repairs(old: &str, new: &str) -> impl Iterator<Item = Repair> {
+pub(super) fn repairs(content: &str, old: &str, new: &str) -> impl Iterator<Item = Repair> {
     let unescaped = unescape(old).map(|old| Repair {
         old,
         new: unescape(new).unwrap_or_else(|| new.to_owned()),
         line: None,
     });
-    without_line_numbers(old, new).into_iter().chain(unescaped)
+    without_line_numbers(old, new)
+        .into_iter()
+        .chain(unescaped)
+        .chain(without_context(content, old, new))
+}
+
+/// Only the lines that change, from a quotation that skips some of the file, such as a docstring.
+/// Every line that it does quote must be there, in order and close by.
+fn without_context(content: &str, old: &str, new: &str) -> Option<Repair> {
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.trim_end().lines()));
+    let same = |(a, b): &(&&str, &&str)| a.trim_end() == b.trim_end();
+    let head = old.iter().zip(&new).take_while(same).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
+    let [changed, replacement] = [&old, &new].map(|it| it[head..it.len() - tail].join("\n"));
+    if head + tail == 0 || is_blank(&changed) {
+        return None;
+    }
+    let [found] = &find_loosely(content, &changed)[..] else { return None };
+    let before = content[..found.bytes.start].lines().rev();
+    let is_there = are_among(old[..head].iter().rev(), before)
+        && are_among(old[old.len() - tail..].iter(), content[found.bytes.end..].lines());
+    is_there.then_some(Repair { old: changed, new: replacement, line: Some(found.line) })
+}
+
+fn are_among<'a>(
+    quoted: impl Iterator<Item = &'a &'a str>,
+    actual: impl Iterator<Item = &'a str>,
+) -> bool {
+    let mut actual = actual.take(NEARBY_LINES);
+    quoted.filter(|line| !is_blank(line)).all(|line| actual.any(|it| it.trim() == line.trim()))
 }
 
 fn without_line_numbers(old: &str, new: &str) -> Option<Repair> {

@@ -214,3 +214,14 @@ fn a_miss_with_nothing_like_it_still_shows_the_way() {
         assert!(error.contains(shown), "{error}");
     }
 }
+
+#[test]
+fn a_quotation_may_skip_lines_but_not_invent_them() {
+    let content = "def half(x):\n    \"\"\"Halves.\"\"\"\n    # Exactly.\n    return x * 2\n";
+    let quoting = |context: &str| {
+        let [old, new] = ["*", "/"].map(|sign| format!("{context}\n    return x {sign} 2"));
+        Project::of(&[("a.py", content)]).edit("a.py", &old, &new, None)
+    };
+    assert_eq!(quoting("def half(x):").unwrap(), content.replace('*', "/").as_bytes());
+    assert!(quoting("def twice(x):").is_err());
+}
