@@ -104,7 +104,7 @@ fn the_first_request_shows_the_code_under_test_and_the_test_is_left_alone() {
     cadre.job("solo", &repo, &[]).succeeds();
 
     assert_has!(provider.requests()[0], "return width + height");
-    assert_has!(provider.requests()[1].latest(), "must pass as they are");
+    assert_has!(provider.requests()[1].latest(), "must stay as it is");
     assert_eq!(repo.changed_on(&cadre.branch()), ["shapes.py"]);
 }
 
@@ -180,4 +180,37 @@ fn a_builder_that_is_busy_but_gets_nowhere_is_stopped() {
     Cadre::using(&provider).job("solo", &Repo::broken(), &[]).exits(1).says("no progress");
 
     assert_eq!(provider.calls(), 45);
+}
+
+#[test]
+fn a_reviewer_gets_the_instructions_of_the_folders_that_changed() {
+    let repo = Repo::broken();
+    repo.commit(&[("web/AGENTS.md", "Web rule.\n"), ("api/AGENTS.md", "Api rule.\n")]);
+    let provider =
+        Provider::playing(Script::engineer([Reply::write("web/a.txt", "A\n"), Repo::fix()]));
+
+    Cadre::using(&provider).job("solo", &repo, &[]).succeeds();
+
+    assert_has!(provider.requests_by("reviewer")[0], "Web rule.");
+    assert_lacks!(provider.requests_by("reviewer")[0], "Api rule.");
+}
+
+#[test]
+fn a_committed_dummy_key_stays_on_the_branch_when_it_is_moved() {
+    let key = format!("TOKEN = 'ghp_{}'\nSIZE = 1\n", "Qw3Er5Ty7Ui9".repeat(3));
+    let repo = Repo::broken();
+    repo.commit(&[("fx/a.py", &key), ("b.py", &format!("{key}# Another\n"))]);
+    let steps = [
+        bash("mv fx data && mv b.py c.py"),
+        Reply::edit("data/a.py", "SIZE = 1", "SIZE = 2"),
+        Repo::fix(),
+    ];
+    let provider = Provider::playing(Script::engineer(steps));
+    let cadre = Cadre::using(&provider);
+
+    cadre.job("solo", &repo, &[]).succeeds();
+
+    assert_has!(repo.show(&cadre.branch(), "data/a.py"), "ghp_", "SIZE = 2");
+    assert_has!(repo.show(&cadre.branch(), "c.py"), "ghp_");
+    assert_eq!(cadre.last()["report"]["kept_out"], json!([]));
 }

@@ -27,7 +27,7 @@ impl Instructions {
     }
 
     /// Those of these folders alone. Blocks.
-    pub(crate) fn within(files: &Files, folders: &[String]) -> Self {
+    pub fn within(files: &Files, folders: &[String]) -> Self {
         let mut all = Self::default();
         folders.iter().for_each(|folder| all.add(files, folder, &format!("{folder}/")));
         all
@@ -59,7 +59,7 @@ impl Instructions {
 }
 
 /// For `a/b`: `a`, then `a/b`.
-pub(crate) fn folders_down_to(folder: &str) -> impl Iterator<Item = &str> {
+pub fn folders_down_to(folder: &str) -> impl Iterator<Item = &str> {
     let outer = folder.match_indices('/').map(|(slash, _)| &folder[..slash]);
     outer.chain([folder]).filter(|folder| !folder.is_empty())
 }

@@ -21,7 +21,7 @@ pub use host::{
     Answer, CommandOutput, Decision, Deferred, Flow, Halt, Host, ModelRequest, Question, Record,
     Refusable,
 };
-pub use instructions::Instructions;
+pub use instructions::{Instructions, folders_down_to};
 pub use prompts::Template;
 pub use session::run;
 pub use task::{Form, Persona, Policy, Task, Work};

@@ -16,8 +16,10 @@ impl Session<'_> {
     /// Why `call` may not make `change`.
     pub(super) fn veto(&self, call: &Call, change: &Change) -> Option<String> {
         let path = ("path", change.path.as_str());
-        if self.alters_a_failing_test(change) {
-            Some(prompts::KEEP_TESTS.fill(&[path]))
+        if let Some(why) =
+            self.keeps_test(&change.path).filter(|_| !change.removed_lines().is_empty())
+        {
+            Some(why)
         } else if self.wipes_a_save(change) {
             Some(prompts::NEWER_FILE.text())
         } else if self.wipes_a_key(change) {
@@ -38,20 +40,21 @@ impl Session<'_> {
         }
     }
 
-    /// A test may need a change, so a model that has since looked at the code can insist. Once the
-    /// checks pass, it is free to tidy.
-    fn alters_a_failing_test(&self, change: &Change) -> bool {
-        let Some(output) = &self.task.policy.failing_tests else { return false };
-        let name = change.path.rsplit('/').next().unwrap_or_default();
+    /// Why `path` may not be altered, if it holds a test that is to pass. A test may need a change,
+    /// so a model that has since looked at the code can insist. Once the checks pass, it is free.
+    pub(super) fn keeps_test(&self, path: &str) -> Option<String> {
+        let output = self.task.policy.failing_tests.as_ref()?;
+        let name = path.rsplit('/').next().unwrap_or_default();
         let module = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        if !is_test_file(&change.path) || !output.contains(module) {
-            return false;
+        if !is_test_file(path) || !output.contains(module) || self.conversation().passes() {
+            return None;
         }
-        let refusal = prompts::KEEP_TESTS.fill(&[("path", &change.path)]);
-        let mut since = steps(&self.turns).skip_while(|step| !step.result.ends_with(&refusal));
+        let refusal = prompts::KEEP_TESTS.fill(&[("path", path)]);
+        let mut since = steps(&self.turns).skip_while(|step| !step.result.contains(&refusal));
         let has_looked =
             since.any(|step| matches!(step.about, About::File { path, .. } if !is_test_file(path)));
-        !has_looked && !self.conversation().passes() && !change.removed_lines().is_empty()
+        let words: Vec<_> = [refusal].into_iter().chain(self.hint()).collect();
+        (!has_looked).then(|| words.join(" "))
     }
 
     /// A person who shares the folder may have saved the file since the model saw it.
@@ -85,17 +88,17 @@ impl Session<'_> {
             }
             _ => None,
         });
-        let words = |call: &Call| {
-            let texts =
-                call.arguments.values().map(|it| it.as_str().map_or(it.to_string(), String::from));
-            let mut texts: Vec<_> = texts.map(|it| it.replace(char::is_whitespace, "")).collect();
-            texts.sort();
-            texts
+        let Some(earlier) = self.changes_to(&change.path).last().map(|step| step.call) else {
+            return false;
         };
-        is_latest == Some(true)
-            && !change.is_rewrite()
-            && self.changes_to(&change.path).last().is_some_and(|it| words(it.call) == words(call))
-            && !change.added_text().trim().is_empty()
+        if is_latest != Some(true) || change.is_rewrite() {
+            return false;
+        }
+        let (added, sent) = (change.added_text(), texts_of(earlier).join("\n"));
+        let was_sent = || added.lines().all(|line| sent.contains(line.trim()));
+        let is_same_call = earlier.tool == call.tool && earlier.arguments == call.arguments;
+        added.contains(char::is_alphanumeric)
+            && (is_same_call || (change.doubles_lines() && was_sent()))
     }
 
     /// Of the lines that a rewrite would drop, the first that the model was never shown.
@@ -123,4 +126,8 @@ impl Session<'_> {
             matches!(step.about, About::Change { .. }) && step.about.paths().any(|it| it == path)
         })
     }
+}
+
+fn texts_of(call: &Call) -> Vec<&str> {
+    call.arguments.values().filter_map(|value| value.as_str()).collect()
 }

@@ -4,28 +4,56 @@ use crate::text::pattern;
 
 /// A longer reply has something to say for itself.
 const LONGEST_ANNOUNCEMENT: usize = 1200;
+/// After "I'll" or "let me", these promise nothing that takes a tool.
+const NO_WORK: &str = "answer assume be clarify describe explain have keep know leave need not note remember \
+    say stop sum summarise summarize wait";
 
 /// Whether a reply says what the model is about to do, and stops there.
 pub(super) fn only_announces(reply: &str) -> bool {
     let reply = reply.trim().replace('’', "'").to_ascii_lowercase();
     let promise = pattern!(concat!(
         r"(?-u)\b(?:i'll|i will|i shall|i'm going to|i am going to|i'm about to|let me|let's|let us|",
-        r"i need to|we need to|i should|i plan to|we'll|we will)",
-        r"(?: (?:now|first|then|next|just|quickly|also|need to|try to|go ahead and|proceed to))* ",
-        r"(?:add|analy[sz]e|apply|begin|change|check|correct|create|debug|delete|dig|do|edit|",
-        r"examine|explore|find|fix|get|go|grep|handle|have a|identify|implement|inspect|",
-        r"investigate|list|locate|look|make|modify|move|open|patch|proceed|read|refactor|remove|",
-        r"rename|replace|review|run|search|see|set|start|take|try|update|use|verify|view|work|write)\b",
-        r"|^(?:(?:ok|okay|sure)[,.!] )?(?:on it|working on it|one moment)\b",
+        r"i need to|we need to|i plan to|we'll|we will|(?:first|next) step is to)",
+        r"(?: (?:now|first|then|next|just|quickly|also|need to|try to|go ahead and|proceed to))* ([a-z]+)",
+    ));
+    let at_work = pattern!(concat!(
+        r"(?-u)^(?:(?:ok|okay|sure)[,.!] )?(?:on it|working on it|one moment)\b",
         r"|^(?:checking|editing|fixing|looking|opening|reading|running|searching|updating) (?u:.)*(?:now\.?|\.\.\.|:)$",
     ));
-    // An offer waits for the user, as a question does.
-    let offer =
-        pattern!(r"(?-u)\b(?:if you|once you|when you|let me know|tell me|send me|say the word)\b");
+    let is_work = |verb: &str| !NO_WORK.split(' ').any(|known| known == verb);
     reply.len() <= LONGEST_ANNOUNCEMENT
         && !reply.ends_with('?')
-        && promise.is_match(&reply)
-        && !offer.is_match(&reply)
+        && (promise.captures_iter(&reply).any(|it| is_work(&it[1])) || at_work.is_match(&reply))
+        && !waits_for_the_user(&reply)
+}
+
+fn waits_for_the_user(words: &str) -> bool {
+    pattern!(r"(?i-u)\b(?:if you|once you|when you|let me know|tell me|send me|say the word)\b")
+        .is_match(words)
+}
+
+/// Whether the words round a diff put it up for the user to decide on.
+pub(super) fn only_offers(reply: &str) -> bool {
+    let prose = prose(reply);
+    let proposes = pattern!(
+        r"(?i-u)\?(?:\s|$)|\b(?:could|would|suggest\w*|propos\w*|option\w*|(?:not|n't) (?:yet )?(?:chang|appli|made|touch)\w*)\b"
+    );
+    waits_for_the_user(&prose) || proposes.is_match(&prose)
+}
+
+/// Whether the words round a diff tell of it as done.
+pub(super) fn looks_back(reply: &str) -> bool {
+    pattern!(r"(?i-u)\b(?:done|summary|added|changed|fixed|made|updated|replaced|applied)\b")
+        .is_match(&prose(reply))
+}
+
+/// What stands outside code fences and the lines of a diff.
+fn prose(reply: &str) -> String {
+    let outside = reply.split("```").step_by(2).flat_map(str::lines);
+    outside
+        .filter(|line| !line.starts_with(['+', '-', ' ', '\t', '@']))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Whether a person wants to be told or shown something, so that a diff in the reply is for reading.
@@ -55,6 +83,8 @@ mod tests {
             "To fix this, I need to first read config.py.",
             "I’m going to:\nFirst, I will inspect the tests.\n1. Read\n2. Edit",
             "On it.",
+            "I'll bump the version now.",
+            "Sure. The first step is to open the file.",
             "Reading app.py now.",
         ];
         let answers = [

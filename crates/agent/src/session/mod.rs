@@ -82,14 +82,16 @@ impl Session<'_> {
     /// this follows the task and is not among the instructions.
     fn hint(&self) -> Option<String> {
         let Some(Turn::Task { background, .. }) = self.turns.first() else { return None };
-        let has = |is_it: fn(&About) -> bool| background.iter().any(|part| is_it(&part.about));
-        let shows_failure = has(|it| matches!(it, About::Check { passed: false, .. }));
+        let shows_failure =
+            background.iter().any(|part| matches!(part.about, About::Check { passed: false, .. }));
         if self.task.policy.failing_tests.is_none() || !self.task.writes() || !shows_failure {
             return None;
         }
-        let can_edit =
-            has(|it| matches!(it, About::File { .. })) && self.task.tools.contains(&Tool::EditFile);
-        Some(if can_edit { prompts::HINT_CODE_SHOWN } else { prompts::HINT_FIND_CODE }.text())
+        let shown = background.iter().flat_map(|part| part.about.paths()).next();
+        Some(match shown.filter(|_| self.task.tools.contains(&Tool::EditFile)) {
+            Some(path) => prompts::HINT_CODE_SHOWN.fill(&[("path", path)]),
+            None => prompts::HINT_FIND_CODE.text(),
+        })
     }
 
     /// The files that no longer hold what this agent wrote, as when its worktree had to be remade.

@@ -3,9 +3,10 @@
 use cadre_providers::estimate_tokens;
 use cadre_quota::ModelKey;
 use cadre_store::{About, Flaw, Reply, Turn};
-use cadre_workspace::{FileError, holds_patch};
+use cadre_workspace::{Change, FileError, holds_patch};
 
 use super::{Session, intention};
+use crate::conversation::{Step, steps};
 use crate::tools::{Offer, apply_patch, blocked};
 use crate::{Answer, Draft, Flow, ModelRequest};
 
@@ -58,8 +59,8 @@ impl Session<'_> {
     /// Whether a reply's text is a patch to carry out, and not one that it shows or looks back on.
     async fn means_a_patch(&self, reply: &Reply) -> bool {
         let conversation = self.conversation();
-        let is_for_reading =
-            self.task.policy.shares_folder && intention::only_asks(conversation.task());
+        let is_for_reading = self.task.policy.shares_folder
+            && (intention::only_asks(conversation.task()) || intention::only_offers(&reply.text));
         if !reply.calls.is_empty()
             || reply.flaw.is_some()
             || !holds_patch(&reply.text)
@@ -69,14 +70,28 @@ impl Session<'_> {
         {
             return false;
         }
+        // A model that edits through its tools writes a diff only to give an account of that.
+        let acts = |step: &Step| matches!(step.about, About::Change { .. });
+        let earlier: Option<Vec<_>> =
+            steps(&self.turns).filter(acts).map(|step| apply_patch::restated(step.call)).collect();
+        let Some(earlier) = earlier.map(|patches| patches.concat()) else { return false };
+        if earlier.is_empty()
+            && self.turns.contains(&Turn::Started)
+            && intention::looks_back(&reply.text)
+        {
+            return false;
+        }
         let patch = reply.text.clone();
         match self.host.files(move |files| files.plan_patch(&patch, None)).await {
-            Ok(_) => true,
-            Err(FileError::AlreadyApplied { .. }) => false,
-            // After real changes it is a loose account of them. Before any, the model must hear why.
-            Err(_) => {
-                !self.turns.iter().any(|it| matches!(it, Turn::Intent { .. } | Turn::Started))
+            Ok(changes) => {
+                let added: String = changes.iter().map(Change::added_text).collect();
+                earlier.is_empty()
+                    || added.is_empty()
+                    || !added.lines().all(|line| earlier.contains(line.trim()))
             }
+            Err(FileError::AlreadyApplied { .. }) => false,
+            // Before any change it must be meant, and the model must hear why it fails.
+            Err(_) => earlier.is_empty(),
         }
     }
 

@@ -42,6 +42,12 @@ impl Session<'_> {
 
         let (mut records, mut diff) = (Vec::new(), String::new());
         let (text, about) = match outcome {
+            // Help with the wording of an edit would lead the model further into the test.
+            Outcome::Text(text, About::Refusal)
+                if self.toolbox.effect(call) == Some(Effect::EditsFiles) =>
+            {
+                (self.keeps_test(tools::subject(call)).map_or(text, refusal), About::Refusal)
+            }
             Outcome::Text(text, about) => (text, about),
             Outcome::Changes(changes) => self.make(changes, call, &mut diff).await?,
             Outcome::Posted(record, text) => {

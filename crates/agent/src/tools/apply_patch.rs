@@ -16,6 +16,8 @@ pub(crate) const TOOL: Tool = Tool {
     code: Code::Files(run),
 };
 
+const RESTATED_ID: &str = "patch";
+
 fn run(files: &Files, arguments: &Arguments) -> Result<Outcome, FileError> {
     files
         .plan_patch(&arguments.text("input"), arguments.optional_text("path"))
@@ -26,9 +28,14 @@ fn run(files: &Files, arguments: &Arguments) -> Result<Outcome, FileError> {
 pub(crate) fn restate_as_call(reply: &mut Reply, turn: usize) {
     let input = std::mem::take(&mut reply.text);
     reply.calls.push(Call {
-        id: format!("patch{turn:04}"),
+        id: format!("{RESTATED_ID}{turn:04}"),
         tool: TOOL.name.to_owned(),
         arguments: [("input".to_owned(), input.into())].into_iter().collect(),
         signature: None,
     });
+}
+
+/// The text that `call` was made of, if it was.
+pub(crate) fn restated(call: &Call) -> Option<&str> {
+    call.arguments.get("input")?.as_str().filter(|_| call.id.starts_with(RESTATED_ID))
 }

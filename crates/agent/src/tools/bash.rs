@@ -39,7 +39,12 @@ async fn run(Invocation { host, task, arguments, turn }: Invocation<'_>) -> Flow
     let line = arguments.text("command");
     // Where gpt-oss was trained, this is a program.
     if pattern!(r"^(?-u:\s*)apply_?patch[ \n<]").is_match(&line) {
-        let planned = host.files(move |files| files.plan_patch(&line, None)).await;
+        let goes_on =
+            pattern!(r"^[^\n]*<<[^\n]*(?:&&|;)|\n(?:EOF|PATCH)\s*\n\s*[!-~]").is_match(&line);
+        let mut planned = host.files(move |files| files.plan_patch(&line, None)).await;
+        if let Some(last) = planned.iter_mut().flatten().last().filter(|_| goes_on) {
+            last.summary += "\nThe commands after the patch were not run.";
+        }
         return Ok(planned.map_or_else(refused, Outcome::Changes).into());
     }
     // As edits these need no permission and no sandbox, and `git mv` works though `.git` is
@@ -78,7 +83,7 @@ fn file_operations(line: &str) -> Option<Vec<FileOperation>> {
     if unquoted.contains(|c| "'\"\\$`*?[{~|<>(&#".contains(c)) {
         return None;
     }
-    let (mut operations, mut folders) = (Vec::new(), Vec::new());
+    let (mut operations, mut folders) = (Vec::new(), Vec::<String>::new());
     for command in line.replace("&&", ";").split([';', '\n']).filter(|it| !it.trim().is_empty()) {
         let words = shlex::split(command)?;
         let (flags, words): (Vec<_>, Vec<_>) =
@@ -90,10 +95,14 @@ fn file_operations(line: &str) -> Option<Vec<FileOperation>> {
                 folders.extend(made.iter().map(|it| it.to_string()));
             }
             ["mv", sources @ .., to] if has_only("fv") && !sources.is_empty() => {
-                let is_folder = sources.len() > 1 || folders.iter().any(|it| it == to);
-                let to = if is_folder { format!("{to}/") } else { to.to_string() };
-                let moved =
-                    |from: &&str| FileOperation::Move { from: from.to_string(), to: to.clone() };
+                let folder = to.trim_end_matches('/');
+                let is_folder = sources.len() > 1
+                    || folders.iter().any(|it| it.trim_end_matches('/') == folder);
+                let moved = |from: &&str| {
+                    let name = from.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+                    let to = if is_folder { format!("{folder}/{name}") } else { to.to_string() };
+                    FileOperation::Move { from: from.to_string(), to }
+                };
                 operations.extend(sources.iter().map(moved));
             }
             ["rm", paths @ ..] if has_only("fqrRv") => {

@@ -39,9 +39,9 @@ pub(crate) fn reason(answer: &str) -> Option<String> {
     let ends = [Some(answer), answer.rsplit("\n\n").next(), answer.lines().last()];
     let heading = ends.into_iter().flatten().find_map(|it| Some(&it[mark.find(it)?.end()..]));
     let reason = heading.or_else(|| Some(answer.rsplit_once("Blocked on:")?.1))?;
-    let reason = reason.trim_start_matches(['*', ' ', '\n']);
+    let reason = reason.trim_matches(['*', '_', '`', ' ', '\n']);
     if pattern!(
-        r"(?i-u)^(?:(?:no|false)\.?$|\(?(?:none|nothing|n/a)\b(?:[.,;)]|$| needed| required))"
+        r"(?i-u)^(?:(?:no|false)\.?$|\(?(?:none|nothing|n/a)\b[*_`]*(?:[.,;!)]|$| [-(]| ?(?u:[—–])| needed| required))"
     )
     .is_match(reason)
     {
@@ -77,6 +77,8 @@ mod tests {
         let done = [
             "Blocked users are now skipped.",
             "Done.\nBlocked on: None. All pass.",
+            "Blocked on: **None**",
+            "Done. Blocked on: nothing - it works.",
             "It was blocked: fixed.",
         ];
         done.iter().for_each(|answer| assert_eq!(reason(answer), None, "{answer}"));

@@ -57,14 +57,34 @@ fn an_agent_that_cannot_edit_cannot_patch() {
 
 #[test]
 fn with_no_shell_files_can_be_moved_and_deleted_and_nothing_runs() {
-    let host = Memory::with(&[("a.py", CODE), ("old/junk.txt", "x")]);
+    let host = Memory::with(&[("a.py", CODE), ("old/junk.txt", "x"), ("pkg/b.py", "")]);
     let policy = Policy { lacks_shell: true, ..Policy::default() };
     host.play_as(
         policy,
         "Tidy",
-        [bash("mkdir lib && git mv a.py lib && rm -r old"), bash("rm lib/*")],
+        [bash("mkdir lib && git mv a.py lib && mv pkg lib/ && rm -r old"), bash("rm lib/*")],
     );
     let files = ["a.py", "lib/a.py", "old/junk.txt"].map(|name| host.file(name));
     assert_eq!(files, [None, Some(CODE.to_owned()), None]);
+    assert!(host.file("lib/pkg/b.py").is_some());
     assert!(host.results()[1].contains("no sandbox") && host.state.lock().commands.is_empty());
+}
+
+#[test]
+fn a_diff_that_is_an_account_or_an_offer_changes_nothing() {
+    let twins = "def a():\n    return 1\ndef b():\n    return 1\n";
+    let diff = |context: &str| {
+        format!("```diff\n--- a/m.py\n+++ b/m.py\n@@\n{context}-    return 1\n+    return 2\n```")
+    };
+    for first in
+        [edit("m.py", "a():\n    return 1", "a():\n    return 2"), say(&diff(" def a():\n"))]
+    {
+        let host = Memory::with(&[("m.py", twins)]);
+        host.play([first, say(&format!("Done:\n{}", diff("")))]);
+        assert_eq!(host.file("m.py").unwrap(), twins.replacen('1', "2", 1));
+    }
+    let host = Memory::with(&[("m.py", twins)]);
+    let offer = say(&format!("Do you want this?\n{}", diff(" def a():\n")));
+    host.play_as(Policy { shares_folder: true, ..Policy::default() }, "Fix it", [offer]);
+    assert_eq!(host.file("m.py").unwrap(), twins);
 }

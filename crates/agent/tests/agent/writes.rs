@@ -54,6 +54,14 @@ fn an_insertion_lands_once_unless_the_file_has_moved_on() {
         (vec![insert(), insert()], 1),
         (vec![insert(), read("f.txt"), edit("f.txt", "alpha = 1", "alpha = 1\nmore")], 1),
         (vec![insert(), edit("f.txt", "more\n", ""), insert()], 1),
+        (
+            vec![
+                call("apply_patch", json!({ "input": "@@\n alpha = 1\n+more", "path": "f.txt" })),
+                insert(),
+            ],
+            1,
+        ),
+        (vec![edit("f.txt", "beta", "more"), edit("f.txt", "more", "beta")], 0),
         (vec![insert(), edit("f.txt", "beta = 2\n", "beta = 2\nmore\n")], 2),
     ];
     for (script, times) in cases {

@@ -1,9 +1,11 @@
 //! Reading what a check printed.
 
+mod cases;
 mod counts;
 mod excerpt;
 mod failures;
 
+pub use cases::without_like_cases;
 pub use counts::{Counts, counts};
 pub use excerpt::excerpt;
 pub use failures::failures;

@@ -172,7 +172,7 @@ async fn read_result(
             let Counts { passed, failed, skipped } = cadre_checks::counts(&output);
             [passed, failed, skipped]
         }),
-        output: cadre_checks::excerpt(&output, OUTPUT_BYTES),
+        output: cadre_checks::excerpt(&cadre_checks::without_like_cases(&output), OUTPUT_BYTES),
     })
     .await
 }

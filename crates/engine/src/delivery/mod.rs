@@ -27,10 +27,11 @@ impl Scope<'_> {
         let path = self.folder.path_from_top(&change.path);
         let is_first = self.note_written(&path).await?;
         let is_removal = change.after.is_none();
-        let objection = self.run.project.as_ref().filter(|_| !is_removal).and_then(|_| {
-            let (is_new, added_text) = (change.before.is_none(), &change.added_text());
-            self.folder.filter().objection(&NewContent { path: &path, is_new, added_text })
-        });
+        let objection =
+            self.run.project.as_ref().filter(|_| !is_removal && !change.is_move()).and_then(|_| {
+                let (is_new, added_text) = (change.before.is_none(), &change.added_text());
+                self.folder.filter().objection(&NewContent { path: &path, is_new, added_text })
+            });
         if let Err(error) = self.folder.change(move |files| files.apply(&change)).await {
             return Ok(Err(error));
         }

@@ -1,8 +1,12 @@
 //! Reviewers and their verdicts.
 
+use std::collections::BTreeSet;
+
 use cadre_agent::text::clip_middle;
+use cadre_agent::{Instructions, folders_down_to};
 use cadre_org::{Agent, ReviewRule};
 use cadre_store::{Background, EventKind, Issue, Review};
+use cadre_workspace::Files;
 use futures_util::FutureExt;
 use serde_json::{Value, json};
 
@@ -56,6 +60,25 @@ async fn by_one(scope: &Scope<'_>, reviewer: &Agent, submission: &Submission<'_>
     };
     place.announce(&reviewer.id, EventKind::Reviewed(review.clone())).await?;
     Ok(review)
+}
+
+/// The instructions of the inner folders that have changed since `start`, unless they have too.
+pub(super) async fn inner_instructions(scope: &Scope<'_>, start: &str) -> Flow<Vec<Background>> {
+    if scope.run.project.is_none() {
+        return Ok(Vec::new());
+    }
+    let (start, now) = (start.to_owned(), scope.folder.snapshot().await?);
+    let changed = scope.folder.git(move |checkout| checkout.diff_stat(&start, &now)).await?;
+    let prefix = scope.folder.path_from_top("");
+    let read = move |files: &Files| {
+        let paths: Vec<_> = changed.iter().filter_map(|it| it.path.strip_prefix(&prefix)).collect();
+        let folders = paths.iter().filter_map(|path| Some(path.rsplit_once('/')?.0));
+        let folders: BTreeSet<_> = folders.flat_map(folders_down_to).map(String::from).collect();
+        let mut found = Instructions::within(files, &Vec::from_iter(folders)).found;
+        found.retain(|file| !paths.contains(&file.title.as_str()));
+        found
+    };
+    Ok(scope.folder.read(read).await)
 }
 
 /// A diff in parts, so that a small window cuts each large file's change and hides no small one.

@@ -220,6 +220,7 @@ impl Loop<'_> {
             "" => vec![background("The work", &work.text)],
             diff => review::by_file(diff),
         };
+        evidence.extend(review::inner_instructions(scope, start).await?);
         let verdicts = checks.iter().map(|check| {
             let verdict =
                 if check.passed { "passed" } else { "fails only as it did before this task" };

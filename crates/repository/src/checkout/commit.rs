@@ -136,13 +136,17 @@ impl Checkout {
                     let before = change.before.map(|_| blobs.next(LARGEST_VETTED)).transpose()?;
                     match self.vet(change, before.map(|blob| blob.bytes), keep_out) {
                         Verdict::Add => added.push(change.path),
-                        Verdict::Remove => removed.push(change.path),
-                        Verdict::KeepOut(why) => kept_out.push((lossy(change.path), why)),
+                        Verdict::Remove => removed.push(change),
+                        Verdict::KeepOut(why) => kept_out.push((change, why)),
                     }
                 }
                 Ok(())
             })?;
         }
+        added.extend(self.take_moved(&mut kept_out, &removed, keep_out)?);
+        let removed = removed.iter().map(|change| change.path).collect();
+        let kept_out =
+            kept_out.into_iter().map(|(change, why)| (lossy(change.path), why)).collect();
         for (options, paths) in
             [(&["--force-remove"][..], removed), (&["--add", "--remove", "--replace"], added)]
         {
@@ -155,6 +159,42 @@ impl Checkout {
             }
         }
         Ok(Staged { tree: git.call(["write-tree"]).line()?, kept_out })
+    }
+
+    /// Takes from `kept_out` the new files that are `removed` ones in another place, and acceptable as
+    /// changes to those. Otherwise a test's dummy key, once moved, would be in neither place.
+    fn take_moved<'a>(
+        &self,
+        kept_out: &mut Vec<(&RawChange<'a>, String)>,
+        removed: &[&RawChange],
+        keep_out: &KeepOut,
+    ) -> Result<Vec<&'a [u8]>> {
+        let mut moved = Vec::new();
+        if removed.is_empty() || kept_out.is_empty() {
+            return Ok(moved);
+        }
+        self.history.blobs(removed.iter().filter_map(|change| change.before), |blobs| {
+            for gone in removed.iter().filter(|change| change.before.is_some()) {
+                let (was, bytes) = (files::path_from(gone.path), blobs.next(LARGEST_VETTED)?.bytes);
+                let is_it = |(new, _): &(&RawChange, String)| {
+                    let file = self.place.dir.join(files::path_from(new.path));
+                    let is_as_long =
+                        || file.metadata().is_ok_and(|it| it.len() == bytes.len() as u64);
+                    let is_alike = file.file_name() == was.file_name()
+                        || (!bytes.is_empty()
+                            && is_as_long()
+                            && content(&file).is_ok_and(|it| it == bytes));
+                    new.before.is_none()
+                        && is_alike
+                        && matches!(self.vet(new, Some(bytes.clone()), keep_out), Verdict::Add)
+                };
+                if let Some(at) = kept_out.iter().position(is_it) {
+                    moved.push(kept_out.remove(at).0.path);
+                }
+            }
+            Ok(())
+        })?;
+        Ok(moved)
     }
 
     fn vet(&self, change: &RawChange, before: Option<Vec<u8>>, keep_out: &KeepOut) -> Verdict {

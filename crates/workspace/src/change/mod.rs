@@ -68,6 +68,20 @@ impl Change {
         added.into_iter().flat_map(|index| [new[index], "\n"]).collect()
     }
 
+    /// Whether all that this does is add lines right beside the same lines.
+    pub fn doubles_lines(&self) -> bool {
+        let new = text_of(&self.bytes);
+        let [old, new] = [&self.old_text, &new]
+            .map(|text| Vec::from_iter(text.lines().filter(|line| !line.trim().is_empty())));
+        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+        // With the longest common start, a doubled block comes just after its twin.
+        new.len().checked_sub(old.len()).is_some_and(|added| {
+            added > 0
+                && old[head..] == new[head + added..]
+                && old[..head].ends_with(&new[head..head + added])
+        })
+    }
+
     /// The number, from 1, and the text of each old line that this drops or alters.
     pub fn removed_lines(&self) -> Vec<(usize, String)> {
         let new = text_of(&self.bytes);

@@ -52,7 +52,10 @@ pub(crate) fn hint(files: &Files, path: &str, content: &str, old: &str, new: &st
 fn elsewhere(files: &Files, path: &str, old: &str) -> Option<String> {
     let longest_word = words(old).filter(|word| word.is_ascii()).max_by_key(|word| word.len())?;
     let mut paths = files.walk("");
-    paths.retain(|other| other != path && Kind::of(other) != Kind::Bulk);
+    // A model that quotes a test while it edits the code must not be sent to the test.
+    let is_meant =
+        |kind| kind != Kind::Bulk && (kind != Kind::Test || Kind::of(path) == Kind::Test);
+    paths.retain(|other| other != path && is_meant(Kind::of(other)));
     paths.sort_by_key(|other| Kind::of(other) != Kind::Source);
     let mut scanned = 0;
     for other in paths.iter().filter(|other| files.is_plain_file(other)) {

@@ -79,7 +79,10 @@ pub(crate) fn refuse_placeholders(
                 Some(Suspicion::Plain) if quoted[index] => lost >= written + MANY_LINES,
                 Some(_) if quoted[index] => false,
                 Some(Suspicion::Plain) if is_prose(path) => lost > 0,
-                Some(Suspicion::Plain) => lost_in_all > 0 || manner == Manner::Edit,
+                Some(Suspicion::Plain) => {
+                    let has_ellipsis = ["...", "…"].iter().any(|it| new[index].contains(it));
+                    lost > 0 || (has_ellipsis && (lost_in_all > 0 || manner == Manner::Edit))
+                }
                 Some(Suspicion::Likely) => lost > written || lost >= MANY_LINES,
                 Some(Suspicion::Slight) => lost >= written + MANY_LINES,
             };
@@ -103,7 +106,10 @@ fn suspicion(path: &str, lines: &[&str], index: usize, known: &HashSet<&str>) ->
     if line.len() > 160 || (line == "..." && is_meant_ellipsis(path, lines, index, known)) {
         return None;
     }
-    let comment = COMMENT.captures(line).filter(|_| !is_prose(path) || line.starts_with("<!--"));
+    // After other code, only an ellipsis makes a comment suspect.
+    let trailing = [" // ...", " /* ...", " # ..."].iter().find_map(|opener| line.find(opener));
+    let comment = COMMENT.captures(line).or_else(|| COMMENT.captures(&line[trailing? + 1..]));
+    let comment = comment.filter(|_| !is_prose(path) || line.starts_with("<!--"));
     let body = match comment.and_then(|found| found.get(1)) {
         Some(body) => body.as_str(),
         // `...rest,` spreads a value.
@@ -145,6 +151,10 @@ fn judge(body: &str) -> Option<Suspicion> {
     // "Same as above" and "same for fields" liken one piece of code to another.
     let compares =
         matches!(words[..], ["same", "for" | "here", ..] | [.., "same", "as", "above" | "below"]);
+    let is_kept_as_it_is = matches!(
+        words[..],
+        [.., "as", "is"] | [.., "as", "they" | "it", "are" | "is" | "were" | "was"]
+    );
     Some(match foreign {
         0 if words.is_empty() && opens => Suspicion::Slight,
         0 if (opens || closes) && ((which && what) || (fate && (which || what || opens))) => {
@@ -163,6 +173,7 @@ fn judge(body: &str) -> Option<Suspicion> {
         1..=4 if words.last() == Some(&"brevity") => Suspicion::Likely,
         1..=2 if ends_on_fate || (which && (closes || (what && weak_fate))) => Suspicion::Slight,
         1..=4 if (opens && closes) || (ends_on_fate && (weak_fate || what)) => Suspicion::Slight,
+        1..=5 if (fate && which && what) || is_kept_as_it_is => Suspicion::Slight,
         _ => return None,
     })
 }

@@ -161,6 +161,7 @@ impl Finder<'_> {
         let anchors = self.anchors();
         prefer(&|place, _| Some(place.start) == self.expected);
         prefer(&|place, _| self.ends_file_as_told(place));
+        prefer(&|place, _| self.is_under(&anchors, place));
         prefer(&|place, _| place.start >= self.cursor);
         prefer(&|place, all| {
             anchors.iter().any(|&anchor| all.iter().find(|it| it.end > anchor) == Some(place))
@@ -169,6 +170,13 @@ impl Finder<'_> {
             self.expected.is_some_and(|line| line.abs_diff(place.start) <= LINE_SLACK)
         });
         places
+    }
+
+    fn is_under(&self, anchors: &[usize], place: &Place) -> bool {
+        anchors
+            .iter()
+            .map(|&it| self.block(it))
+            .any(|it| place.start < it.end && it.start < place.end)
     }
 
     fn ends_file_as_told(&self, place: &Place) -> bool {
@@ -181,7 +189,18 @@ impl Finder<'_> {
         let results =
             if only_spacing { find_exact(self.lines, &new) } else { self.find_loose(&new) };
         let is_exact = !find_exact(self.lines, &old).is_empty();
-        let places = self.narrow(self.find(&old));
+        let anchors = self.anchors();
+        let at_line = |it: &Place| Some(it.start) == self.expected || self.ends_file_as_told(it);
+        let in_block = |it: &Place| self.is_under(&anchors, it);
+        let mut places = self.find(&old);
+        if !anchors.is_empty() && !places.iter().any(|it| at_line(it) || in_block(it)) {
+            // An exact match elsewhere must not hide a loose one under the anchor, and no hunk
+            // comes before its anchor.
+            let loose = Vec::from_iter(self.find_loose(&old).into_iter().filter(in_block));
+            places = if loose.is_empty() { places } else { loose };
+            places.retain(|it| it.end > anchors[0]);
+        }
+        let places = self.narrow(places);
         if places.is_empty() || (only_spacing && !is_exact && !results.is_empty()) {
             return Err(if self.shows_result(results) { Miss::Applied } else { Miss::Absent });
         }
@@ -192,10 +211,6 @@ impl Finder<'_> {
                 .any(|it| it.start <= place.start && place.end <= it.end && it.len() > place.len())
         };
         // Once the hunk is applied, its old lines may match a twin somewhere else.
-        let blocks = Vec::from_iter(self.anchors().into_iter().map(|anchor| self.block(anchor)));
-        let in_block =
-            |it: &Place| blocks.iter().any(|block| it.start < block.end && block.start < it.end);
-        let at_line = |it: &Place| Some(it.start) == self.expected || self.ends_file_as_told(it);
         let points_at_result = |test: &dyn Fn(&Place) -> bool| {
             let is_apart = |result: &Place| {
                 places.iter().all(|it| it.end <= result.start || result.end <= it.start)
@@ -231,7 +246,14 @@ impl Finder<'_> {
             removed.iter().any(|gone| strsim::sorensen_dice(gone, &line) > 0.7)
         };
         match &results[..] {
-            [_] if self.hunk.has(Sign::Added) => true,
+            [place] if self.hunk.has(Sign::Added) => {
+                let is_pointed_at =
+                    self.expected == Some(place.start) || self.is_under(&self.anchors(), place);
+                is_pointed_at
+                    || place.len() > 1
+                    || !(0..self.lines.len())
+                        .any(|at| !place.contains(&at) && resembles_removed(at))
+            }
             [place] => {
                 let beside = place
                     .start

@@ -118,7 +118,17 @@ impl Files {
         };
         let Definition { source, symbol } = first;
         let (start, end) = (Some(symbol.first_line), Some(symbol.last_line));
-        Page::of(source.path.clone(), &source.content, start, end, &also_at(others), max_chars)
+        let is_elsewhere = path.as_ref() != Some(&source.path);
+        let found_in =
+            if is_elsewhere { format!(" This is {}.", source.path) } else { String::new() };
+        Page::of(
+            source.path.clone(),
+            &source.content,
+            start,
+            end,
+            &(found_in + &also_at(others)),
+            max_chars,
+        )
     }
 
     pub(super) fn source(&self, path: &str) -> Option<Rc<Source>> {

@@ -110,3 +110,15 @@ fn sound_or_already_broken_syntax_is_not() {
         assert_eq!(warning(path, before, after), None, "{after}");
     }
 }
+
+#[test]
+fn a_comment_is_judged_by_what_vanishes_beside_it() {
+    let comments = [
+        "k0: 9, // ... rest unchanged ...",
+        "// Keep f1 through f19 as they are",
+        "# (methods b and c are the same as in the original version)",
+    ];
+    comments.iter().for_each(|line| assert!(is_refused("a.js", line, 19), "{line}"));
+    let project = Project::of(&[("a.py", "x = 1\n")]);
+    project.edit("a.py", "x = 1", "# Leave all other fields unchanged\nx = 1", None).unwrap();
+}

@@ -131,3 +131,33 @@ fn any_text_is_refused_or_gives_real_changes() {
         prop_assert!(changes.iter().all(|change| change.before != change.after));
     });
 }
+
+#[test]
+fn a_hunk_lands_under_its_anchor_or_not_at_all() {
+    let patched = |file: &str, hunks: &str| {
+        let project = Project::of(&[("m.py", file)]);
+        let patch = format!("*** Begin Patch\n*** Update File: m.py\n{hunks}*** End Patch");
+        project.apply(&project.files.plan_patch(&patch, None).ok()?);
+        Some(project.get("m.py"))
+    };
+    let change = "-    return 1\n+    return 2\n";
+    let three = "def a():\n    return 1\ndef b():\n    x = 0\ndef c():\n    return 1\n";
+    let backwards = format!("@@ def b():\n-    x = 0\n+    x = 5\n@@ def a():\n{change}");
+    assert_eq!(patched(three, &backwards).unwrap(), three.replacen('1', "2", 1).replace('0', "5"));
+
+    let method = "def a():\n    return 1\nclass K:\n    def b(self):\n        return 1\n";
+    let deeper = patched(method, &format!("@@ def b(self):\n{change}"));
+    assert_eq!(deeper.unwrap(), method.replace("        return 1", "        return 2"));
+    assert_eq!(
+        patched("def a():\n    return 1\ndef b():\n    pass\n", &format!("@@ def b():\n{change}")),
+        None
+    );
+}
+
+#[test]
+fn a_misquoted_block_is_not_taken_for_one_that_is_done() {
+    let project =
+        Project::of(&[("m.py", "def a(v):\n    return v.name\ndef b():\n    return None\n")]);
+    let patch = "m.py\n<<<<<<< SEARCH\n    return v.nam\n=======\n    return None\n>>>>>>> REPLACE";
+    assert!(matches!(project.files.plan_patch(patch, None), Err(FileError::HunkNoMatch { .. })));
+}

@@ -50,7 +50,12 @@ fn a_symbol_is_read_by_any_of_its_names() {
         assert_eq!(format!("{}:{}-{}", page.path, page.first_line, page.last_line), place);
     }
     let text = project.files.read_symbol(None, "total", 999).unwrap().text;
-    assert!(text.contains("of 4, in Bill.total. Also: Cart.total at shop/cart.py:3-6."), "{text}");
+    assert!(
+        text.contains(
+            "of 4, in Bill.total. This is shop/bill.py. Also: Cart.total at shop/cart.py:3-6."
+        ),
+        "{text}"
+    );
     for wrong in ["totl", "Basket.total"] {
         assert!(
             project
