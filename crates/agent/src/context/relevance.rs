@@ -46,7 +46,7 @@ pub(super) fn select(transcript: &mut Transcript<'_>) -> Selection {
     let mut turn_began = 0;
     for entry in entries.iter() {
         let newest = match entry {
-            Entry::Prompt(text) => {
+            Entry::Prompt(text) | Entry::Hint(text) => {
                 fixed += estimate_tokens(text);
                 continue;
             }
@@ -62,7 +62,7 @@ pub(super) fn select(transcript: &mut Transcript<'_>) -> Selection {
             }
             Entry::Given(_) | Entry::Exchange { .. } => entry.pieces().start,
         };
-        entry.pieces().for_each(|index| sieve.admit(index));
+        entry.pieces().for_each(|index| sieve.admit(index, entry.pieces().start));
         if let Some(thrifty) = allowance.thrifty {
             sieve.drop_stale_batch();
             sieve.make_room(thrifty.saturating_sub(fixed), newest, Evict::Unneeded);
@@ -95,7 +95,8 @@ struct Sieve<'t, 'a> {
 }
 
 impl<'a> Sieve<'_, 'a> {
-    fn admit(&mut self, index: usize) {
+    /// The pieces from `unseen` on come of the same reply.
+    fn admit(&mut self, index: usize, unseen: usize) {
         let piece = &self.pieces[index];
         let mut moved_on = false;
         for (earlier, mark) in self.pieces.iter().zip(&mut self.marks) {
@@ -112,7 +113,7 @@ impl<'a> Sieve<'_, 'a> {
         }
         self.marks.push(Mark { standing: Standing::Current, shown: true });
         if moved_on {
-            self.move_on(index);
+            self.move_on(index, unseen);
         }
     }
 
@@ -132,12 +133,14 @@ impl<'a> Sieve<'_, 'a> {
         current.for_each(|mark| mark.standing = Standing::LeftBehind);
     }
 
-    /// Leaves behind what came before `index`, and brings back what the new failure names.
-    fn move_on(&mut self, index: usize) {
+    /// Leaves behind what came before `index`, and brings back what the new failure names. What
+    /// the model has asked to see, and has not yet, stays.
+    fn move_on(&mut self, index: usize, unseen: usize) {
         let is_over = matches!(self.pieces[index].about, About::Check { passed: true, .. });
         for earlier in 0..index {
             let lasting = match self.pieces[earlier].about {
                 About::Other => true,
+                About::File { .. } | About::Lookup | About::Refusal => earlier >= unseen,
                 // The model is about to say what it did.
                 About::Change { .. } => {
                     is_over && self.marks[earlier].standing == Standing::Current

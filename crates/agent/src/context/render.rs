@@ -11,14 +11,17 @@ use super::transcript::{Entry, Transcript};
 pub(super) fn messages(transcript: &Transcript<'_>, shown: &[bool]) -> Vec<Message> {
     let mut recap = Recap::default();
     let mut messages = Vec::new();
+    let mut is_latest_shown = false;
     for entry in &transcript.entries {
+        is_latest_shown = entry.pieces().last().map_or(is_latest_shown, |index| shown[index]);
         let (kept, dropped): (Vec<_>, Vec<_>) = entry.pieces().partition(|&index| shown[index]);
         for piece in dropped.iter().map(|&index| &transcript.pieces[index]) {
             recap.add(piece.call, piece.about, piece.lines.clone());
         }
         let kept = kept.iter().map(|&index| &transcript.pieces[index]);
         match entry {
-            Entry::Prompt(text) | Entry::Message(text) => {
+            Entry::Hint(_) if !is_latest_shown => {}
+            Entry::Prompt(text) | Entry::Hint(text) | Entry::Message(text) => {
                 messages.push(Message::User(text.to_string()));
             }
             Entry::Restart(note) => messages.extend(note.map(|it| Message::User(it.to_owned()))),

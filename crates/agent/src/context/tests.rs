@@ -256,3 +256,22 @@ fn a_dropped_read_leaves_its_lines_behind() {
         "{request}"
     );
 }
+
+#[test]
+fn no_result_is_left_behind_before_the_model_has_seen_it() {
+    let calls =
+        [call("bash", json!({ "command": "make" })), call("run_check", json!({ "name": "tests" }))];
+    let output = Turn::Result { text: file("OUTPUT", 50), about: About::Lookup };
+    let together = vec![reply(calls), output, check(&[], "").remove(1)];
+    let request = sent(&[check(&["a"], ""), read("a.py", &file("AAA", 50)), together], &AMPLE);
+    assert!(request.contains("OUTPUT") && !request.contains("AAA"), "{request}");
+}
+
+#[test]
+fn a_hint_goes_with_the_code_that_it_speaks_of() {
+    let mut steps =
+        vec![check(&["a"], ""), read("a.py", &file("AAA", 50)), vec![prompt(Purpose::Hint)]];
+    assert!(sent(&steps, &AMPLE).contains("Hint"));
+    steps.push(check(&[], ""));
+    assert!(!sent(&steps, &AMPLE).contains("Hint"));
+}

@@ -31,6 +31,8 @@ pub(super) enum Entry<'a> {
         pieces: Range<usize>,
     },
     Prompt(Cow<'a, str>),
+    /// Speaks of the last result before it, and goes when that does.
+    Hint(Cow<'a, str>),
     /// The model starts afresh. Only the latest has a note.
     Restart(Option<&'a str>),
     /// In a dialogue, what begins an exchange.
@@ -41,7 +43,7 @@ impl Entry<'_> {
     pub(super) fn pieces(&self) -> Range<usize> {
         match self {
             Self::Given(pieces) | Self::Exchange { pieces, .. } => pieces.clone(),
-            Self::Prompt(_) | Self::Restart(_) | Self::Message(_) => 0..0,
+            Self::Prompt(_) | Self::Hint(_) | Self::Restart(_) | Self::Message(_) => 0..0,
         }
     }
 }
@@ -72,6 +74,9 @@ impl<'a> Transcript<'a> {
                 Turn::Prompt { purpose: Purpose::Retry, .. } if Some(index) < last_reply => {}
                 Turn::Prompt { purpose: Purpose::GoOn | Purpose::Hint, .. }
                     if Some(index) < last_restart => {}
+                Turn::Prompt { purpose: Purpose::Hint, text } => {
+                    transcript.entries.push(Entry::Hint(text.into()));
+                }
                 Turn::Prompt { purpose: Purpose::Restart, text } => {
                     transcript.restart((Some(index) == last_restart).then_some(text));
                 }
@@ -97,7 +102,7 @@ impl<'a> Transcript<'a> {
             match entry {
                 Entry::Exchange { said, .. } => *said = Cow::Borrowed(""),
                 Entry::Given(_) | Entry::Restart(_) => break,
-                Entry::Prompt(_) | Entry::Message(_) => {}
+                Entry::Prompt(_) | Entry::Hint(_) | Entry::Message(_) => {}
             }
         }
         self.entries.push(Entry::Restart(note));
