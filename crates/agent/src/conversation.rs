@@ -72,7 +72,9 @@ impl<'a> Conversation<'a> {
             let reopened = since.iter().any(|turn| matches!(turn, Turn::Prompt { .. }));
             return if reopened { Next::Ask { with_tools: true } } else { Next::Answer(reply) };
         }
-        if let Some(text) = correction.filter(|_| !said(Purpose::Retry)) {
+        if let Some(text) =
+            correction.filter(|_| !said(Purpose::Retry) && !progress::is_runaway(reply))
+        {
             return Next::Say(Purpose::Retry, text);
         }
         match self.remedy(bounds) {

@@ -1,6 +1,6 @@
 //! Notices a model that repeats itself or keeps failing.
 
-use cadre_store::{About, Call, Purpose, Turn};
+use cadre_store::{About, Call, Flaw, Purpose, Reply, Turn};
 
 use crate::context::STEPS_RECALLED;
 
@@ -11,9 +11,13 @@ const RECENT: usize = 6;
 /// Each is tried when the one before has not helped.
 const REMEDIES: [Purpose; 3] = [Purpose::Restart, Purpose::Restart, Purpose::Close];
 
+/// A text that ends with a piece this long, and holds it this often, is going round in circles.
+const REFRAIN_BYTES: usize = 60;
+const REFRAINS: usize = 4;
+
 /// The remedy that is due now, if any.
 pub(crate) fn remedy(turns: &[Turn]) -> Option<Purpose> {
-    let mut tried = 0;
+    let (mut tried, mut has_run_away) = (0, false);
     // Each reply's calls, and whether they were wasted. Those from `fresh` on came after any remedy.
     let (mut replies, mut fresh) = (Vec::<(&[Call], bool)>::new(), 0);
     let mut calls = [].iter();
@@ -29,6 +33,7 @@ pub(crate) fn remedy(turns: &[Turn]) -> Option<Purpose> {
                 }
                 replies.push((&reply.calls, true));
                 calls = reply.calls.iter();
+                has_run_away = is_runaway(reply);
             }
             Turn::Result { text, about } => {
                 if let Some((call, (_, wasted))) = calls.next().zip(replies.last_mut()) {
@@ -43,8 +48,19 @@ pub(crate) fn remedy(turns: &[Turn]) -> Option<Purpose> {
         }
     }
     let is_due = replies.len() > fresh
-        && (count_wasted(&replies[fresh..]) >= TOO_MANY || ends_in_a_repeat(&replies));
+        && (count_wasted(&replies[fresh..]) >= TOO_MANY
+            || ends_in_a_repeat(&replies)
+            || has_run_away);
     REMEDIES.get(tried).copied().filter(|_| is_due)
+}
+
+/// Whether a reply repeated itself until it was cut off. More room would only buy more of the same.
+pub(crate) fn is_runaway(Reply { text, calls, flaw, .. }: &Reply) -> bool {
+    let refrain = &text[text.floor_char_boundary(text.len().saturating_sub(REFRAIN_BYTES))..];
+    *flaw == Some(Flaw::CutOff)
+        && calls.is_empty()
+        && !text.is_empty()
+        && text.matches(refrain).count() >= REFRAINS
 }
 
 fn ends_in_a_repeat(replies: &[(&[Call], bool)]) -> bool {

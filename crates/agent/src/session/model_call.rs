@@ -8,7 +8,7 @@ use cadre_workspace::{Change, FileError, holds_patch};
 use super::{Session, intention};
 use crate::conversation::{Step, steps};
 use crate::tools::{Offer, apply_patch, blocked};
-use crate::{Answer, Draft, Flow, ModelRequest};
+use crate::{Answer, Draft, Flow, ModelRequest, progress};
 
 /// Each reply that is cut off doubles the room for the next, within these bounds.
 const RETRY_TOKENS: std::ops::RangeInclusive<u64> = 1024..=16_000;
@@ -18,7 +18,8 @@ const WARMER: [f64; 3] = [0.0, 0.7, 1.0];
 impl Session<'_> {
     pub(super) async fn ask_model(&mut self, with_tools: bool) -> Flow<()> {
         let (task, conversation) = (self.task, self.conversation());
-        let cuts = conversation.replies().filter(|it| it.flaw == Some(Flaw::CutOff)).count();
+        let lacked_room = |it: &&Reply| it.flaw == Some(Flaw::CutOff) && !progress::is_runaway(it);
+        let cuts = conversation.replies().filter(lacked_room).count();
         let more = |tokens: u64, _| (2 * tokens).clamp(*RETRY_TOKENS.start(), *RETRY_TOKENS.end());
         let stuck = conversation
             .restarted_after()

@@ -25,3 +25,16 @@ fn a_model_that_never_stops_repeating_is_stopped_within_a_few_calls() {
         assert!(work.gave_up && work.calls <= 8, "{work:?}");
     }
 }
+
+#[test]
+fn a_reply_that_runs_away_gets_a_fresh_start_where_a_long_one_gets_more_room() {
+    let counting: String = (0..500).map(|n| format!("item {n},\n")).collect();
+    for (text, is_runaway) in [("item,\n".repeat(500), true), (counting, false)] {
+        let host = Memory::with(&[]);
+        host.play([Reply { flaw: Some(cadre_store::Flaw::CutOff), ..say(&text) }]);
+        let requests = &host.state.lock().requests;
+        let (first, second) = (&requests[0].0, &requests[1].0);
+        assert_eq!(second.temperature > first.temperature, is_runaway);
+        assert_eq!(second.max_tokens > first.max_tokens, !is_runaway);
+    }
+}

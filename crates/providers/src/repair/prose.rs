@@ -40,12 +40,13 @@ pub(super) struct Prose<'a> {
 }
 
 impl Prose<'_> {
-    /// A call at the very start or end of a reply is made unless it is presented as an example. One
-    /// in the middle, or one that could be a line of the project's code, must also be announced.
+    /// A call at the very start or end of a reply, or after a whole sentence, is made unless it is
+    /// presented as an example. Any other, or one that could be a line of the project's code, must
+    /// also be announced.
     pub(super) fn reads_as_doing(self, is_code: bool) -> bool {
         let prose = format!("{}\n{}", self.lead(), self.after);
-        let at_an_edge = self.before.is_empty() || self.after.is_empty() && !is_code;
-        verdict(&prose).unwrap_or(at_an_edge)
+        let stands_alone = self.after.is_empty() || self.before.trim_end().ends_with(['.', '!']);
+        verdict(&prose).unwrap_or(self.before.is_empty() || stands_alone && !is_code)
     }
 
     /// What the prose says of one call among several, if it says anything. An announcement counts

@@ -58,6 +58,11 @@ pub(crate) fn syntax_warning(path: &str, before: &str, after: &str) -> Option<St
     let earlier = faults(before).filter(|earlier| earlier.len() < now.len())?;
     let is_new = |fault: &&Fault| earlier.iter().all(|known| known.text != fault.text);
     let Fault { place, text } = now.iter().find(is_new).or(now.last())?;
+    // A parser misses an unclosed bracket until some lines on, and a model edits the line it is told.
+    let is_untouched = extension(path) != "ipynb" && before.lines().any(|line| line.trim() == text);
+    let changed = Fault::at(after, first_change);
+    let Fault { place, text } =
+        if is_untouched { changed } else { Fault { place: place.clone(), text: text.clone() } };
     Some(format!("Warning: this leaves a syntax error at {place}: {text}. Fix it next."))
 }
 

@@ -59,6 +59,12 @@ impl Call {
             {
                 return None;
             }
+            // `module.name()` is a function, though a class there has a method of that name.
+            if owner.is_some_and(|owner| qualifier.is_some_and(|it| imported(it) && it != owner))
+                && is_python(path)
+            {
+                return None;
+            }
             let same_package = extension(path) == "go" && split(path).0 == split(&it.source.path).0;
             // Strongest first, as arrays compare in order.
             let signs = [

@@ -78,6 +78,12 @@ fn broken_syntax_is_pointed_out() {
         ("a.py", "", "if a:\nb\n", "line 2"),
         ("a.py", "", "if a:\n    b\n  c\n", "line 3"),
         ("a.py", "a\n b\nc\n", "a\n b\nc\n d\n", "line 4"),
+        (
+            "a.py",
+            "def a():\n    return (1)\n\n\ndef b():\n    pass\n",
+            "def a():\n    return (1\n\n\ndef b():\n    pass\n",
+            "line 2",
+        ),
         ("a.js", "f(1);\n", "f(1;\n", "line 1"),
         ("a.rs", "", "fn f() {\n    let a = ;\n}\n", "line 2"),
         ("a.c", "", "int f() {\n  int a = 1\n  return a;\n}\n", "line 2"),

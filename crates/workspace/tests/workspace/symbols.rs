@@ -113,3 +113,13 @@ fn a_failure_points_at_the_code_under_test() {
         "    return x / 0\n"
     );
 }
+
+#[test]
+fn a_call_through_a_module_means_its_function_and_not_a_method() {
+    let project = Project::of(&[
+        ("geo/area.py", "class Shape:\n    def size(self):\n        pass\ndef size():\n    pass\n"),
+        ("test_area.py", "from geo import area\ndef test_it():\n    assert area.size()\n"),
+    ]);
+    let pages = project.files.definitions_called_in("test_area.py:3: AssertionError", 3, 999);
+    assert_eq!(Vec::from_iter(pages.iter().map(|page| page.first_line)), [4]);
+}

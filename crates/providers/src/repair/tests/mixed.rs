@@ -73,6 +73,14 @@ fn bare_calls_are_taken_beside_others_in_the_order_written() {
 }
 
 #[test]
+fn a_call_is_made_though_the_model_goes_on_to_invent_its_result() {
+    assert_rows(&[
+        ("Search to be sure.\n\n@a\nuser\nNothing was found.", "", "a"),
+        ("Here is an example of a search.\n\n@a\nIt takes a pattern.", "", ""),
+    ]);
+}
+
+#[test]
 fn a_call_in_two_forms_is_run_once() {
     assert_rows(&[
         ("@a", "a", "a"),
