@@ -122,18 +122,37 @@ fn a_chat_goes_only_when_asked_and_if_git_has_what_it_overwrote() {
 }
 
 #[test]
-fn cleanup_spares_a_worktree_that_its_owner_has_worked_in() {
+fn cleanup_and_prune_spare_whatever_the_owner_wrote_and_nothing_that_a_check_did() {
     let provider = Provider::playing(Script::fixing());
-    let check = "touch left-by-a-check; python3 -m unittest";
+    let check = "date +%N | tee left-by-a-check >> out.log; python3 -m unittest";
     let (cadre, repo) = (Cadre::using(&provider), Repo::broken_with_check(&["sh", "-c", check]));
+    repo.commit(&[(".gitignore", "*.log\n")]);
     cadre.job("solo", &repo, &[]).succeeds();
-    let mine = cadre.workspace().join("mine.txt");
-    write(&mine, "Mine\n");
+    let assert_kept = |why: &str| {
+        cadre.ctl(&["runs", "cleanup", "--yes"]).succeeds().says(why);
+        assert_all_kept(&cadre, &[why]);
+    };
 
-    cadre.ctl(&["runs", "cleanup", "--yes"]).succeeds();
-    assert_eq!(read(&mine), "Mine\n");
+    for name in ["mine.txt", "mine.log", "shapes.py", "left-by-a-check"] {
+        let file = cadre.workspace().join(name);
+        let before = std::fs::read(&file);
+        write(&file, "Mine\n");
+        let opened = std::fs::File::options().write(true).open(&file).unwrap();
+        opened.set_modified(std::time::UNIX_EPOCH).unwrap();
+        if name.starts_with("mine") {
+            cadre.ctl(&["continue", "last", "Again"]).succeeds();
+        }
+        assert_kept(name);
+        assert_eq!(read(&file), "Mine\n");
+        before
+            .map_or_else(|_| std::fs::remove_file(&file), |it| std::fs::write(&file, it))
+            .unwrap();
+    }
+    let elsewhere = format!("{}-moved", repo.path());
+    std::fs::rename(repo.path(), &elsewhere).unwrap();
+    assert_kept("could not be checked");
+    std::fs::rename(&elsewhere, repo.path()).unwrap();
 
-    std::fs::remove_file(mine).unwrap();
     cadre.ctl(&["runs", "cleanup", "--yes"]).succeeds();
     assert!(!cadre.workspace().exists());
 }

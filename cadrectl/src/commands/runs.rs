@@ -6,7 +6,7 @@ use crate::args::Format;
 use crate::cli::examples;
 use crate::error::Result;
 use crate::term::format::{first_line, moment, plural, rough};
-use crate::term::{Line, Table, dim, out, plain, prompt, row};
+use crate::term::{Line, Table, caution, dim, out, plain, prompt, row};
 use crate::wire::time;
 use crate::{api, daemon, json, view};
 
@@ -79,8 +79,9 @@ fn table(runs: &[api::Run], now: &Zoned) -> Vec<Line> {
 
 async fn clean_up(yes: bool) -> Result {
     let mut runs = daemon::connect().await?.runs();
-    let ended =
-        runs.clean_up_runs(api::CleanUpRunsRequest { dry_run: true }).await?.into_inner().run_ids;
+    let api::CleanUpRunsResponse { run_ids: ended, kept } =
+        runs.clean_up_runs(api::CleanUpRunsRequest { dry_run: true }).await?.into_inner();
+    out::lines(kept.iter().map(|it| row![caution("Kept "), &it.id, ": ", &it.reason]));
     if ended.is_empty() {
         out::line("There are no worktrees to free.");
         return Ok(());

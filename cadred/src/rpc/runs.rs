@@ -228,7 +228,9 @@ async fn clean_up_runs(
     daemon: &Daemon,
     request: v1::CleanUpRunsRequest,
 ) -> Result<v1::CleanUpRunsResponse> {
-    Ok(v1::CleanUpRunsResponse { run_ids: daemon.engine.cleanup(request.dry_run).await? })
+    let outcome = daemon.engine.cleanup(request.dry_run).await?;
+    let kept = outcome.kept.into_iter().map(|(id, reason)| v1::KeptRun { id, reason }).collect();
+    Ok(v1::CleanUpRunsResponse { run_ids: outcome.runs, kept })
 }
 
 async fn forecast_run(

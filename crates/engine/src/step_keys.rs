@@ -20,6 +20,8 @@ pub(crate) const INSTRUCTIONS: &str = "@instructions";
 pub(crate) const RECORDS: &str = "@records";
 /// What the latest commit in each folder left out.
 pub(crate) const KEPT_OUT: &str = "@kept-out";
+/// The digests of the files that checks made or changed in the run's worktree.
+pub(crate) const BY_PRODUCTS: &str = "@by-products";
 /// How many worktrees had to be made again.
 pub(crate) const REMADE: &str = "@remade";
 /// The problems with skills and notes that the owner has been told of.

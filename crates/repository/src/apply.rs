@@ -12,6 +12,8 @@ pub enum Applied {
     AlreadyApplied,
     FastForward(String),
     Merged(String),
+    /// The owner's branch lacks the commit that the run began on, so the changes were copied.
+    Replayed(String),
 }
 
 const OPERATIONS: &[(&str, &str)] = &[
@@ -25,26 +27,45 @@ const OPERATIONS: &[(&str, &str)] = &[
 ];
 
 impl Project {
-    /// Merges `branch` into the owner's current branch. A refusal changes nothing.
-    pub fn apply(&self, branch: &str) -> Result<Applied> {
+    pub fn current_branch(&self) -> Result<String> {
+        let name = self.git.call(["symbolic-ref", "--quiet", "--short", "HEAD"]).answer()?;
+        name.map(|name| name.trim_end().to_owned()).ok_or(Error::Detached)
+    }
+
+    /// Brings what `branch` has gained since `base` into the owner's current branch, and nothing
+    /// older. A refusal changes nothing.
+    pub fn apply(&self, branch: &str, base: &str) -> Result<Applied> {
         let (ours, theirs) = (self.resolve(None)?, self.history.resolve(branch)?);
         if let Some((_, operation)) =
             OPERATIONS.iter().find(|(sign, _)| self.git.git_dir().join(sign).exists())
         {
             return Err(Error::InProgress(operation));
         }
+        self.current_branch()?;
         let dirty = status(&self.git, &["--untracked-files=no"])?;
         if !dirty.is_empty() {
             return Err(Error::Dirty(dirty));
         }
 
         let git = self.git.clone().disarmed()?;
-        let (target, applied) = match merge::work_out(&git, &ours, &theirs, branch)? {
+        let has = |commit| Ok::<_, Error>(self.history.merge_bases(commit, base)? == [base]);
+        // An owner who has rebased the run's branch has chosen its history themselves.
+        let is_replay = has(&theirs)? && !has(&ours)?;
+        let outcome = match is_replay {
+            true => merge::replay(&git, base, &ours, &theirs, branch)?,
+            false => merge::work_out(&git, &ours, &theirs, branch)?,
+        };
+        let (target, applied) = match outcome {
             Outcome::AlreadyMerged => return Ok(Applied::AlreadyApplied),
             Outcome::Conflicts { paths, .. } => {
-                return Err(Error::Conflicts { branch: branch.to_owned(), paths });
+                let command = match is_replay {
+                    true => format!("git cherry-pick {}..{branch}", base.get(..12).unwrap_or(base)),
+                    false => format!("git merge {branch}"),
+                };
+                return Err(Error::Conflicts { branch: branch.to_owned(), paths, command });
             }
             Outcome::FastForward => (theirs.clone(), Applied::FastForward(theirs)),
+            Outcome::Merged(commit) if is_replay => (commit.clone(), Applied::Replayed(commit)),
             Outcome::Merged(commit) => (commit.clone(), Applied::Merged(commit)),
         };
         // An ignored file, such as the owner's `.env`, has no other copy.

@@ -35,8 +35,12 @@ pub enum Error {
         "a {0} is in progress in your checkout; finish or abort it (`git status` says how), then try again"
     )]
     InProgress(&'static str),
-    #[error("{branch} conflicts with your branch in {}, so nothing was changed; run `git merge {branch}` to resolve that by hand", listed(.paths))]
-    Conflicts { branch: String, paths: Vec<String> },
+    #[error("{branch} conflicts with your branch in {}, so nothing was changed; run `{command}` to resolve that by hand", listed(.paths))]
+    Conflicts { branch: String, paths: Vec<String>, command: String },
+    #[error(
+        "your checkout is on no branch, so the work would be easy to lose; run `git switch BRANCH`, then try again"
+    )]
+    Detached,
     #[error("{branch} is checked out in {}; switch to another branch there, then try again", .dir.display())]
     CheckedOut { branch: String, dir: PathBuf },
     #[error(

@@ -9,7 +9,7 @@ use crate::{Error, Result, files};
 pub(crate) enum Outcome {
     AlreadyMerged,
     FastForward,
-    /// A new commit with both parents, which no branch points to yet.
+    /// A new commit on top of ours, which no branch points to yet.
     Merged(String),
     /// A tree whose conflicting files hold markers.
     Conflicts {
@@ -29,6 +29,43 @@ pub(crate) fn work_out(git: &Git, ours: &str, theirs: &str, name: &str) -> Resul
         _ => {}
     }
 
+    Ok(match merge_trees(git, &bases, ours, theirs)? {
+        (tree, None) => {
+            Outcome::Merged(history.commit(&tree, &[ours, theirs], &format!("Merge {name}"))?.id)
+        }
+        (tree, Some(paths)) => Outcome::Conflicts { tree, paths },
+    })
+}
+
+/// What `theirs` has changed since `base`, as one new commit on `ours`. Unlike a merge, it brings
+/// none of the history before `base`.
+pub(crate) fn replay(
+    git: &Git,
+    base: &str,
+    ours: &str,
+    theirs: &str,
+    name: &str,
+) -> Result<Outcome> {
+    let history = History::of(git);
+    Ok(match merge_trees(git, &[base.to_owned()], ours, theirs)? {
+        (tree, Some(paths)) => Outcome::Conflicts { tree, paths },
+        (tree, None) if tree == history.tree_of(ours)? => Outcome::AlreadyMerged,
+        (tree, None) => {
+            let subjects =
+                history.log(base, theirs)?.into_iter().map(|it| format!("\n{}", it.subject));
+            let message = format!("Apply {name}\n{}", subjects.collect::<String>());
+            Outcome::Merged(history.commit(&tree, &[ours], &message)?.id)
+        }
+    })
+}
+
+/// The merged tree, and unless the merge was clean, the paths that conflict.
+fn merge_trees(
+    git: &Git,
+    bases: &[String],
+    ours: &str,
+    theirs: &str,
+) -> Result<(String, Option<Vec<String>>)> {
     // `merge-tree --write-tree` does this without a folder, but only from git 2.38.
     let scratch =
         tempfile::tempdir().map_err(Error::io("create a folder in", &std::env::temp_dir()))?;
@@ -36,17 +73,9 @@ pub(crate) fn work_out(git: &Git, ours: &str, theirs: &str, name: &str) -> Resul
     files::create_dir(&folder)?;
     let git = git.on_own_tree(git.git_dir(), &folder).with_index(&scratch.path().join("index"));
     git.call(["read-tree", ours]).run()?;
-    let clean =
-        git.call(["merge-recursive"]).args(&bases).args(["--", ours, theirs]).answer()?.is_some();
-    if clean {
-        let tree = git.call(["write-tree"]).line()?;
-        return Ok(Outcome::Merged(
-            history.commit(&tree, &[ours, theirs], &format!("Merge {name}"))?.id,
-        ));
-    }
-
-    let paths = stage_conflicts(&git, &folder)?;
-    Ok(Outcome::Conflicts { tree: git.call(["write-tree"]).line()?, paths })
+    let clean = git.call(["merge-recursive"]).args(bases).args(["--", ours, theirs]).answer()?;
+    let paths = clean.is_none().then(|| stage_conflicts(&git, &folder)).transpose()?;
+    Ok((git.call(["write-tree"]).line()?, paths))
 }
 
 /// Replaces the index's conflicts with what git would leave in a checkout, and returns their paths.

@@ -119,7 +119,7 @@ impl Project {
     }
 
     /// The files in a worktree that Cadre made which `branch` does not have as they are, ignored
-    /// ones aside. It changes nothing.
+    /// ones included. It changes nothing.
     pub fn missing_from(&self, branch: &str, dir: impl AsRef<Path>) -> Result<Vec<String>> {
         let place = Registration::of(&self.git_dir, dir.as_ref())?;
         let git = place.git(&Git::owners(&self.git_dir, &self.git_dir).disarmed()?);
@@ -127,7 +127,7 @@ impl Project {
         let committed = self
             .history
             .stat(&self.history.resolve(branch)?, &History::of(&git).resolve("HEAD")?)?;
-        let mut paths = status(&git, &["--untracked-files=all"])?;
+        let mut paths = status(&git, &["--untracked-files=all", "--ignored"])?;
         paths.extend(committed.into_iter().map(|file| file.path));
         Ok(paths)
     }

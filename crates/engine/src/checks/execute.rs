@@ -117,7 +117,8 @@ async fn attempt(
     };
     let (job, changes) = (job(run, folder, check, purpose).await?, folder.changes());
     run.log(scope.origin(agent), EventKind::CheckStarted { name: check.name.clone() });
-    let outcome = Box::pin(cadre_sandbox::run(&containment, &job)).await;
+    let outcome =
+        scope.noting_by_products(Box::pin(cadre_sandbox::run(&containment, &job))).await?;
     if !outcome.as_ref().is_ok_and(|finished| finished.exit.success()) {
         folder.require_intact().await?;
         blocking(|| disk::require_room(&[std::env::temp_dir()])).await?;

@@ -1,6 +1,7 @@
 //! Making an agent's changes, and committing them.
 
 mod adoption;
+mod by_products;
 mod originals;
 mod unfinished;
 
@@ -14,6 +15,7 @@ use crate::folder::{Folder, IGNORED};
 use crate::halt::Flow;
 use crate::run::Scope;
 use crate::step_keys;
+pub(crate) use by_products::{Digests, digests};
 pub(crate) use originals::{Edit, Edits};
 
 type KeptOut = BTreeMap<String, Vec<FileRemark>>;

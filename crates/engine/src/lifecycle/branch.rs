@@ -53,17 +53,20 @@ impl Engine {
 
     /// Merges an ended run's branch into the owner's, and says what happened.
     pub async fn apply(&self, id: &str) -> Result<String, Error> {
-        let (run, ProjectRef { root, branch, .. }) = self.ended_project_run(id).await?;
+        let (run, ProjectRef { root, branch, base, .. }) = self.ended_project_run(id).await?;
         require_kept(&run)?;
         blocking(move || {
-            Ok(match Project::open(&root)?.apply(&branch)? {
-                Applied::AlreadyApplied => {
-                    format!("Your branch has everything in {branch} already.")
-                }
-                Applied::FastForward(_) => {
-                    format!("Fast-forwarded {} to {branch}.", root.display())
-                }
-                Applied::Merged(_) => format!("Merged {branch} into {}.", root.display()),
+            let project = Project::open(&root)?;
+            let applied = project.apply(&branch, &base)?;
+            let yours = format!("{} in {}", project.current_branch()?, root.display());
+            Ok(match applied {
+                Applied::AlreadyApplied => format!("{yours} has everything in {branch} already."),
+                Applied::FastForward(_) => format!("Fast-forwarded {yours} to {branch}."),
+                Applied::Merged(_) => format!("Merged {branch} into {yours}."),
+                Applied::Replayed(_) => format!(
+                    "Committed the changes of {branch} to {yours}, which lacks the commit that the run \
+                     began on. The checks have not run on this result."
+                ),
             })
         })
         .await

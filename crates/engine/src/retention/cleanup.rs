@@ -1,14 +1,11 @@
 //! Removing an ended run's worktrees, and on request its branch.
 
-use std::path::{Path, PathBuf};
+use cadre_store::{ProjectRef, Run};
 
-use cadre_repository::Project;
-use cadre_store::{ProjectRef, Run, Status};
-use jiff::Timestamp;
-
+use super::Pruned;
 use crate::blocking::blocking;
 use crate::error::{Error, wrong_state};
-use crate::folder::{WORKSPACE, remove_worktrees};
+use crate::folder::remove_worktrees;
 use crate::state::Engine;
 
 impl Engine {
@@ -26,41 +23,31 @@ impl Engine {
         Ok(Run { discarded: true, ..run })
     }
 
-    /// Frees the worktrees of ended runs, keeping their work on their branches. Returns their ids.
-    pub async fn cleanup(&self, dry_run: bool) -> Result<Vec<String>, Error> {
-        let mut freed = Vec::new();
-        for run in self.store.read(|read| read.runs(usize::MAX)).await? {
-            let (id, folder) = (run.id.clone(), self.run_dir(&run.id));
-            let Some(project) = run.project.filter(|_| folder.join(WORKSPACE).exists()) else {
+    /// Frees the worktrees of ended runs whose branches hold all of their work.
+    pub async fn cleanup(&self, dry_run: bool) -> Result<Pruned, Error> {
+        let mut outcome = Pruned::default();
+        for Run { id, .. } in self.store.read(|read| read.runs(usize::MAX)).await? {
+            if !self.workspace_dir(&id).exists() {
+                continue;
+            }
+            // It may have been resumed while earlier ones were freed.
+            let (engine, run) = (self.clone(), self.record(&id).await?);
+            let Some(project) = run.project.clone().filter(|_| run.status.has_ended()) else {
                 continue;
             };
-            let key = id.clone();
-            let (run, report) =
-                self.store.read(move |read| Ok((read.run(&key)?, read.report(&key)?))).await?;
-            // What was kept out of the commits has no other copy.
-            if !run.status.has_ended() || report.is_some_and(|it| !it.kept_out.is_empty()) {
-                continue;
-            }
-            let (place, ended_at) = (project.clone(), run.ended_at.unwrap_or(run.updated_at));
-            if blocking(move || was_edited_since(ended_at, &place, &folder.join(WORKSPACE))).await {
-                continue;
-            }
-            match if dry_run { Ok(()) } else { self.free(&run, project.root).await } {
-                Ok(()) => freed.push(id),
-                Err(error) => tracing::warn!(run = id, %error, "its worktree could not be freed"),
+            let free = move || match engine.only_copy(&run)? {
+                None if !dry_run => {
+                    let removed = remove_worktrees(&project.root, &engine.run_dir(&run.id));
+                    Ok(removed.err().map(|error| error.to_string()))
+                }
+                why => Ok::<_, Error>(why),
+            };
+            match blocking(free).await? {
+                Some(why) => outcome.kept.push((id, why)),
+                None => outcome.runs.push(id),
             }
         }
-        Ok(freed)
-    }
-
-    async fn free(&self, run: &Run, root: PathBuf) -> Result<(), Error> {
-        // The commit may have failed when the run ended. A judged branch must stay as it was judged.
-        if root.exists() && !matches!(run.status, Status::Succeeded | Status::Unapproved) {
-            self.commit_unfinished(run).await?;
-        }
-        let folder = self.run_dir(&run.id);
-        blocking(move || remove_worktrees(&root, &folder)).await?;
-        Ok(())
+        Ok(outcome)
     }
 
     pub(crate) async fn ended_project_run(&self, id: &str) -> Result<(Run, ProjectRef), Error> {
@@ -76,15 +63,4 @@ impl Engine {
             }
         }
     }
-}
-
-/// Whether the owner has worked in a run's worktree. What its checks left there is older.
-fn was_edited_since(ended_at: Timestamp, project: &ProjectRef, workspace: &Path) -> bool {
-    let is_later = |path: &String| {
-        let modified = workspace.join(path).symlink_metadata().and_then(|file| file.modified());
-        !cadre_checks::is_litter(path) && modified.is_ok_and(|at| at > ended_at.into())
-    };
-    let changed =
-        Project::open(&project.root).and_then(|it| it.missing_from(&project.branch, workspace));
-    changed.is_ok_and(|paths| paths.iter().any(is_later))
 }

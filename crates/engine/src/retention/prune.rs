@@ -1,14 +1,12 @@
 //! Forgetting old runs and chats. One that holds the only copy of a file is kept.
 
-use std::path::Path;
-
-use cadre_repository::Project;
 use cadre_store::{ApprovalState, Reader, Run, Txn};
 use jiff::Timestamp;
 
+use super::only_copy::has_entries;
 use crate::blocking::blocking;
 use crate::error::Error;
-use crate::folder::{Kind, ORIGINALS, WORKSPACE, lanes, remove_worktrees};
+use crate::folder::{Kind, remove_worktrees};
 use crate::state::Engine;
 
 /// This many go in one write, which other writes wait for.
@@ -77,12 +75,7 @@ impl Engine {
         });
         let (mut going, mut kept) = (Vec::new(), Vec::new());
         for (present_use, run) in stored? {
-            let only_copy = || {
-                only_copy(&run, &self.run_dir(&run.id)).unwrap_or_else(|error| {
-                    Some(format!("its files could not be checked: {error}"))
-                })
-            };
-            match present_use.or_else(only_copy) {
+            match present_use.map_or_else(|| self.only_copy(&run), |why| Ok(Some(why)))? {
                 Some(why) => kept.push((run.id, why)),
                 None => going.push(run),
             }
@@ -96,17 +89,12 @@ impl Engine {
         let asked =
             read.approvals_of(id)?.into_iter().find(|it| it.state == ApprovalState::Pending);
         let schedule = read.schedules()?.into_iter().find(|it| it.last_run.as_ref() == Some(id));
-        let left_out = read.report(id)?.and_then(|report| report.kept_out.into_iter().next());
         Ok(if self.audiences.has(id) {
             Some("someone has it open".to_owned())
         } else if let Some(asked) = asked {
             Some(format!("it waits for an answer: `cadrectl approve {}`", asked.id))
-        } else if let Some(schedule) = schedule {
-            Some(format!("it is the latest run of schedule {}", schedule.id))
         } else {
-            let file =
-                left_out.filter(|_| run.project.is_some() && self.workspace_dir(id).exists());
-            file.map(|file| uncommitted(&file.path, &self.workspace_dir(id)))
+            schedule.map(|schedule| format!("it is the latest run of schedule {}", schedule.id))
         })
     }
 
@@ -144,44 +132,4 @@ fn existing(read: Reader<'_>, id: &str) -> cadre_store::Result<Option<Run>> {
         Err(cadre_store::Error::Missing { .. }) => Ok(None),
         found => found.map(Some),
     }
-}
-
-/// Says what in a run's folder exists nowhere else, if anything does.
-fn only_copy(run: &Run, folder: &Path) -> cadre_repository::Result<Option<String>> {
-    let workspace = folder.join(WORKSPACE);
-    if let Kind::InPlace(owners) = Kind::of(run) {
-        let originals = folder.join(ORIGINALS);
-        let project = has_entries(&originals).then(|| Project::open(&owners).ok()).flatten();
-        for original in originals.read_dir().into_iter().flatten().flatten() {
-            if !project.as_ref().map_or(Ok(false), |it| it.has_copy_of(&original.path()))? {
-                let why = "it can undo edits to files that git has no copy of";
-                return Ok(Some(format!("{why}; `cadrectl chats rm` deletes it anyway")));
-            }
-        }
-        return Ok(None);
-    }
-    if let Some(lane) = lanes(folder).first() {
-        return Ok(Some(format!("{} holds parallel work that was not merged", lane.display())));
-    }
-    if !has_entries(&workspace) {
-        return Ok(None);
-    }
-    let Some(project) = &run.project else {
-        return Ok(Some(format!("its files are only in {}; move them", workspace.display())));
-    };
-    let changed = Project::open(&project.root)?.missing_from(&project.branch, &workspace)?;
-    let work = changed.iter().find(|path| !cadre_checks::is_litter(path));
-    Ok(work.map(|path| uncommitted(path, &workspace)))
-}
-
-fn uncommitted(path: &str, workspace: &Path) -> String {
-    format!(
-        "{path} is not on its branch; take what you need from {}, and delete that",
-        workspace.display()
-    )
-}
-
-/// A fresh workspace's `.git` only points to its history.
-fn has_entries(folder: &Path) -> bool {
-    folder.read_dir().is_ok_and(|entries| entries.flatten().any(|it| it.file_name() != ".git"))
 }

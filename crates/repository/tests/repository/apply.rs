@@ -8,8 +8,8 @@ fn fast_forwards_once() {
     let id = work(&rig.checkout(), &[("src/lib.py", "x = 2\n")]);
     write(&rig.repo, &[("untracked.txt", "")]);
 
-    assert_eq!(rig.project().apply(BRANCH).unwrap(), Applied::FastForward(id));
-    assert_eq!(rig.project().apply(BRANCH).unwrap(), Applied::AlreadyApplied);
+    assert_eq!(rig.project().apply(BRANCH, &rig.base).unwrap(), Applied::FastForward(id));
+    assert_eq!(rig.project().apply(BRANCH, &rig.base).unwrap(), Applied::AlreadyApplied);
     assert_eq!(read(&rig.repo, "src/lib.py"), "x = 2\n");
 }
 
@@ -19,7 +19,7 @@ fn merges_when_the_owner_has_moved_on() {
     let theirs = work(&rig.checkout(), &[("poem.txt", &POEM.replace("one", "ONE"))]);
     let ours = commit(&rig.repo, &[("poem.txt", &POEM.replace("seven", "SEVEN"))]);
 
-    let applied = rig.project().apply(BRANCH).unwrap();
+    let applied = rig.project().apply(BRANCH, &rig.base).unwrap();
 
     assert_eq!(applied, Applied::Merged(git(&rig.repo, &["rev-parse", "main"])));
     assert_eq!(
@@ -40,7 +40,7 @@ fn every_refusal_changes_nothing() {
         );
         prepare(&rig);
         let before = rig.owners_state();
-        let error = rig.project().apply(BRANCH).unwrap_err();
+        let error = rig.project().apply(BRANCH, &rig.base).unwrap_err();
         assert_eq!(rig.owners_state(), before, "{error}");
         error
     };
@@ -54,6 +54,10 @@ fn every_refusal_changes_nothing() {
         refusal(&|rig| drop(git(&rig.repo, &["bisect", "start"]))),
         Error::InProgress("bisect")
     ));
+    assert!(matches!(
+        refusal(&|rig| drop(git(&rig.repo, &["switch", "--detach"]))),
+        Error::Detached
+    ));
     for in_the_way in ["new.txt", "local.log"] {
         assert!(
             refusal(&|rig| write(&rig.repo, &[(in_the_way, "the owner's")]))
@@ -61,4 +65,22 @@ fn every_refusal_changes_nothing() {
                 .contains(in_the_way)
         );
     }
+}
+
+#[test]
+fn a_branch_that_lacks_the_runs_base_gets_only_the_runs_own_changes() {
+    let mut rig = Rig::new();
+    let start = std::mem::take(&mut rig.base);
+    rig.base = commit(&rig.repo, &[("purged.txt", "secret")]);
+    work(&rig.checkout(), &[("src/lib.py", "x = 2\n")]);
+    git(&rig.repo, &["reset", "--hard", &start]);
+    let apply = || rig.project().apply(BRANCH, &rig.base);
+
+    assert!(matches!(apply().unwrap(), Applied::Replayed(_)));
+
+    assert_eq!(read(&rig.repo, "src/lib.py"), "x = 2\n");
+    assert_eq!(git(&rig.repo, &["log", "--format=%H", "main", "--", "purged.txt"]), "");
+    assert_eq!(apply().unwrap(), Applied::AlreadyApplied);
+    commit(&rig.repo, &[("src/lib.py", "x = 3\n")]);
+    assert!(apply().unwrap_err().to_string().contains("git cherry-pick"));
 }

@@ -53,7 +53,7 @@ fn no_hook_signer_monitor_filter_or_driver_runs() {
     assert_eq!(lane.merge(&main, &|_| true).unwrap(), Merged::Clean);
     checkout.fast_forward(&lane.head().unwrap(), &|_| true).unwrap();
     assert!(checkout.diff(&rig.base, BRANCH).unwrap().contains("+ONE"));
-    assert!(matches!(rig.project().apply(BRANCH).unwrap(), Applied::Merged(_)));
+    assert!(matches!(rig.project().apply(BRANCH, &rig.base).unwrap(), Applied::Merged(_)));
 
     assert_eq!(fs::read_to_string(tripped).unwrap_or_default(), "");
 }
