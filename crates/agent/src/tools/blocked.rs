@@ -35,7 +35,8 @@ pub(crate) fn reason(answer: &str) -> Option<String> {
     let mark = pattern!(
         r#"(?i-u)^[ \t>#*_`"\[]*(?:status[ :*_=]{1,6})?(?:i(?: am|'m) )?blocked(?: on)?(?:[*_`"\]]*(?:[ \t]*(?::|\n|$|(?u:[—–]))|\.| - ))[*_`\s]*"#
     );
-    let answer = answer.trim();
+    // A model that goes on to write a call has not given up.
+    let answer = Some(answer.trim()).filter(|it| !it.contains(r#""arguments":"#))?;
     let ends = [Some(answer), answer.rsplit("\n\n").next(), answer.lines().last()];
     let heading = ends.into_iter().flatten().find_map(|it| Some(&it[mark.find(it)?.end()..]));
     let reason = heading.or_else(|| Some(answer.rsplit_once("Blocked on:")?.1))?;
@@ -78,6 +79,7 @@ mod tests {
             "Blocked users are now skipped.",
             "Done.\nBlocked on: None. All pass.",
             "Blocked on: **None**",
+            r#"Blocked on: a.py {"name": "edit_file", "arguments": {"path": "a.py""#,
             "Done. Blocked on: nothing - it works.",
             "It was blocked: fixed.",
         ];
