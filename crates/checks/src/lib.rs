@@ -7,11 +7,13 @@ mod litter;
 mod makefile;
 mod output;
 mod pattern;
+mod results;
 mod tampering;
 mod tree;
 
 pub use detect::{Detected, detect};
 pub use litter::is_litter;
 pub use output::{Counts, counts, excerpt, failures, without_like_cases};
+pub use results::{Test, Tests};
 pub use tampering::{FileChange, Suspicion, new_tests, tampering};
 pub use tree::Tree;

@@ -6,6 +6,8 @@
 // Each module imports only those that are listed before it. `tests/layers.rs` holds them to that.
 mod blocking;
 
+mod check_run;
+
 mod error;
 
 mod halt;

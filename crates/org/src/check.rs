@@ -19,6 +19,9 @@ pub struct Check {
     pub description: String,
     pub timeout: Duration,
     pub runner: Runner,
+    /// Tests that fail already, and that no run is expected to mend.
+    #[serde(default)]
+    pub known_failures: Vec<String>,
 }
 
 impl Check {
@@ -34,6 +37,7 @@ impl Check {
             description: String::new(),
             timeout: Self::DEFAULT_TIMEOUT,
             runner: Runner::Subprocess,
+            known_failures: Vec::new(),
         }
     }
 

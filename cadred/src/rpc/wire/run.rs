@@ -105,7 +105,7 @@ impl Wire for store::Review {
     type Form = v1::Review;
 
     fn wire(self) -> v1::Review {
-        let Self { reviewer, model, family, independent, approved, summary, issues } = self;
+        let Self { reviewer, model, family, independent, approved, summary, issues, .. } = self;
         let issue =
             |store::Issue { severity, file, detail }| v1::ReviewIssue { severity, file, detail };
         let issues = issues.into_iter().map(issue).collect();

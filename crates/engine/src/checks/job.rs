@@ -13,8 +13,9 @@ use crate::folder::{Folder, Kind, SETUP};
 use crate::halt::Flow;
 use crate::run::{ActiveRun, in_home};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Purpose {
+    #[default]
     Check,
     /// Gets the network, and borrows nothing.
     Setup,

@@ -5,16 +5,20 @@ mod execute;
 mod job;
 mod project;
 mod repositories;
+mod run;
+mod setup;
 
 use cadre_agent::{about_check, describe_check};
 use cadre_store::{Background, CheckResult};
 
 pub use containment::widens_sandbox;
 pub(crate) use containment::{for_shell, lacks_shell};
-pub(crate) use execute::{find_programs, prepare, run, run_all, run_or_stop, was_refused};
+pub(crate) use execute::was_refused;
 pub(crate) use job::{ending, shell_job};
 pub use project::ProjectChecks;
 pub(crate) use project::{BaseTree, of_project};
+pub(crate) use run::{find_programs, run, run_all, run_or_stop};
+pub(crate) use setup::prepare;
 
 /// The failing results, to go with a task.
 pub(crate) fn failures(results: &[CheckResult]) -> Vec<Background> {

@@ -33,7 +33,14 @@ fn check(keys: &mut Keys<'_>, names: &mut Defined) -> Option<Check> {
     let description = keys.optional("description", Field::text).unwrap_or_default();
     let timeout = keys.optional("timeout", timeout).unwrap_or(Check::DEFAULT_TIMEOUT);
     let runner = runner(keys);
-    Some(Check { name: name?, command: command?, description, timeout, runner: runner? })
+    Some(Check {
+        name: name?,
+        command: command?,
+        description,
+        timeout,
+        runner: runner?,
+        known_failures: Vec::new(),
+    })
 }
 
 fn setup(field: &Field<'_>) -> Option<Setup> {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::{Chat, EventKind, Tally};
+use super::{Chat, EventKind, Evidence, Tally};
 
 /// Where a run stands.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,10 @@ pub struct Run {
     pub wait: Option<Wait>,
     /// Why it ended other than `succeeded`.
     pub error: Option<String>,
+    /// Of its latest verdict.
+    pub evidence: Option<Evidence>,
+    /// The owner's latest yes to its changes to tests.
+    pub accepted: Option<Acceptance>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub ended_at: Option<Timestamp>,
@@ -78,6 +82,14 @@ impl Run {
             error: self.error.clone(),
         }
     }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Acceptance {
+    pub by: String,
+    pub at: Timestamp,
+    /// Later work on the branch is compared with this commit, in place of the base.
+    pub commit: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

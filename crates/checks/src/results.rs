@@ -1,0 +1,39 @@
+//! What a runner's report says of each test.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+/// The tests of one run of a check. Paths start at the project's folder.
+///
+/// Runs store this, so a new field needs a default.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tests {
+    /// An id stays the same in any folder, and when lines move. Where the runner tells the test's
+    /// file, it is `file::name`.
+    pub by_id: BTreeMap<String, Test>,
+    /// The files that hold those tests, and the fixtures that the runner loaded for them. Code that
+    /// only has examples in its documentation, or tests inside it as in Rust, is not among them.
+    pub files: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Test {
+    Passed,
+    Failed {
+        /// The assertion or error, and where it was raised.
+        text: String,
+    },
+    /// It is ignored, to do, or expected to fail.
+    Skipped {
+        /// The file whose code asked for that, if the runner tells.
+        by: Option<String>,
+    },
+    /// Stands for the tests of a file or package that would not load or compile. Its id, and `::`,
+    /// start each of theirs.
+    Unloadable {
+        text: String,
+    },
+}

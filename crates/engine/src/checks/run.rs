@@ -1,0 +1,61 @@
+//! Running checks for a step of a workflow.
+
+use cadre_org::{Check, Runner};
+use cadre_sandbox::CannotStart;
+use cadre_store::{CheckResult, EventKind};
+
+use super::containment;
+use super::execute::{Attempt, attempt, cannot_start, never_ran};
+use super::job::command;
+use crate::halt::Flow;
+use crate::run::Scope;
+use crate::step_keys;
+
+/// Runs each check, unless its result for these very files is known.
+pub(crate) async fn run_all(scope: &Scope<'_>, checks: &[&Check]) -> Flow<Vec<CheckResult>> {
+    let mut results = Vec::new();
+    for check in checks {
+        let known_or_new = async {
+            match scope.folder.known_results(&[check]).pop() {
+                Some(known) => Ok(known),
+                None => run(scope, "", check).await,
+            }
+        };
+        results.push(scope.child(step_keys::check(&check.name)).once(known_or_new).await?);
+    }
+    Ok(results)
+}
+
+/// A check that cannot start has failed: the agents may have removed what it runs.
+pub(crate) async fn run(scope: &Scope<'_>, agent: &str, check: &Check) -> Flow<CheckResult> {
+    let result =
+        attempt(scope, check, Attempt { agent, ..Attempt::default() }).await?.map(|it| it.result);
+    Ok(result.unwrap_or_else(|cause| {
+        let result = never_ran(check, format!("it could not start: {cause}"));
+        scope.run.log(scope.origin(agent), EventKind::CheckFinished(result.clone()));
+        result
+    }))
+}
+
+/// For before any agent has worked, when a check that cannot start means that none should.
+pub(crate) async fn run_or_stop(scope: &Scope<'_>, check: &Check) -> Flow<CheckResult> {
+    attempt(scope, check, Attempt::default())
+        .await?
+        .map(|it| it.result)
+        .map_err(|cause| cannot_start(check, &cause))
+}
+
+/// In an empty workspace the checks have nothing to run on yet, but their programs must exist.
+pub(crate) async fn find_programs(scope: &Scope<'_>, checks: &[&Check]) -> Flow<()> {
+    for check in checks {
+        let allowed = containment::for_runner(scope, &check.runner).await?.is_some();
+        let (argv, env) = (command(scope.run, check, None), &scope.run.request.env);
+        let program = argv.into_iter().next().unwrap_or_default();
+        let is_expected =
+            allowed && check.runner == Runner::Subprocess && !program.contains(['/', '\\']);
+        if is_expected && cadre_sandbox::find_program(&program, env).is_none() {
+            return Err(cannot_start(check, &CannotStart::NotFound(program)));
+        }
+    }
+    Ok(())
+}
