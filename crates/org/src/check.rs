@@ -19,6 +19,12 @@ pub struct Check {
     pub description: String,
     pub timeout: Duration,
     pub runner: Runner,
+    /// The folder that it runs in, as a path down from the project's, with `/` between its parts.
+    #[serde(default)]
+    pub dir: Option<String>,
+    /// A path or a glob, from the folder that it runs in, of the JUnit reports that it writes.
+    #[serde(default)]
+    pub junit: Option<String>,
     /// Tests that fail already, and that no run is expected to mend.
     #[serde(default)]
     pub known_failures: Vec<String>,
@@ -37,6 +43,8 @@ impl Check {
             description: String::new(),
             timeout: Self::DEFAULT_TIMEOUT,
             runner: Runner::Subprocess,
+            dir: None,
+            junit: None,
             known_failures: Vec::new(),
         }
     }
@@ -46,7 +54,10 @@ impl Check {
         if !self.description.is_empty() {
             keys.push(("description", self.description.as_str().into()));
         }
+        keys.extend(self.dir.as_deref().map(|dir| ("dir", dir.into())));
         keys.extend(command_keys(&self.command, self.timeout));
+        keys.extend(self.junit.as_deref().map(|junit| ("junit", junit.into())));
+        keys.extend(known_failures_key(&self.known_failures));
         if let Runner::Container(container) = &self.runner {
             keys.extend([
                 ("runner", container.engine.name().into()),
@@ -122,6 +133,9 @@ pub(crate) fn is_pinned(image: &str) -> bool {
 pub struct ChecksFile {
     pub checks: Vec<Check>,
     pub setup: Option<Setup>,
+    /// As on a check, but for every check of a run.
+    #[serde(default)]
+    pub known_failures: Vec<String>,
 }
 
 impl ChecksFile {
@@ -132,7 +146,9 @@ impl ChecksFile {
             .iter()
             .map(|setup| ("setup", mapping(command_keys(&setup.command, setup.timeout))));
         let checks = ("checks", self.checks.iter().map(Check::to_value).collect());
-        yaml::to_yaml(&mapping(setup.chain([checks])))
+        yaml::to_yaml(&mapping(
+            setup.chain(known_failures_key(&self.known_failures)).chain([checks]),
+        ))
     }
 }
 
@@ -141,6 +157,10 @@ fn command_keys(command: &[String], timeout: Duration) -> [(&'static str, Value)
         ("command", command.into()),
         ("timeout", timeout.min(Check::MAX_TIMEOUT).as_secs().max(1).into()),
     ]
+}
+
+fn known_failures_key(tests: &[String]) -> Option<(&'static str, Value)> {
+    (!tests.is_empty()).then(|| ("known_failures", tests.into()))
 }
 
 fn mapping(keys: impl IntoIterator<Item = (&'static str, Value)>) -> Value {

@@ -117,6 +117,13 @@ fn check() -> Value {
         ),
         optional("description", text(), "", "What the check proves."),
         optional("timeout", seconds, Check::DEFAULT_TIMEOUT.as_secs(), "In seconds."),
+        optional("dir", text(), ".", "The folder that it runs in, inside the project."),
+        unset("junit", text(), "A path or glob, from `dir`, of the JUnit reports that it writes."),
+        unset(
+            "known_failures",
+            one_or_more(text()),
+            "Tests that fail already, and that no run is expected to mend.",
+        ),
         word("runner", RunnerKind::Subprocess, "Where the command runs."),
         unset(
             "image",

@@ -56,7 +56,7 @@ pub(super) async fn job(
     let argv = command(run, check, lender.as_ref().map(|(top, _)| top.as_path()));
     let job = Job {
         argv,
-        workdir: folder.path().to_owned(),
+        workdir: check.dir.iter().fold(folder.path().to_owned(), |path, dir| path.join(dir)),
         env,
         timeout: check.timeout,
         limits,

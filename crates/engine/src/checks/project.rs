@@ -94,8 +94,10 @@ pub(crate) fn of_project(base: &BaseTree<'_>, env: &Environment) -> Result<Proje
         .into_iter()
         .map(|it| (it.check, it.evidence))
         .collect();
-    let file =
-        ChecksFile { checks: checks.iter().map(|(check, _)| check.clone()).collect(), setup: None };
+    let file = ChecksFile {
+        checks: checks.iter().map(|(check, _)| check.clone()).collect(),
+        ..ChecksFile::default()
+    };
     Ok(ProjectChecks { root, declared: false, checks, yaml: file.to_yaml() })
 }
 

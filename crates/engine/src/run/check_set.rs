@@ -21,6 +21,9 @@ impl CheckSet {
             let is_new = |check: &Check| org.checks.iter().all(|own| own.name != check.name);
             all.extend(repository.checks.into_iter().filter(is_new));
         }
+        for check in &mut all {
+            check.known_failures.extend_from_slice(&repository.known_failures);
+        }
         let gates = org.workflow.walk().flat_map(Step::checks).cloned().collect();
         Ok(Self { all, gates, setup: repository.setup })
     }

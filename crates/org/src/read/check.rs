@@ -16,7 +16,11 @@ pub(super) fn checks_file(root: &Field<'_>) -> Option<ChecksFile> {
         return root.expected("a mapping", Some("put the list under `checks:`"));
     }
     root.strict(|keys| {
-        Some(ChecksFile { checks: checks(keys).0, setup: keys.optional("setup", setup) })
+        Some(ChecksFile {
+            checks: checks(keys).0,
+            setup: keys.optional("setup", setup),
+            known_failures: known_failures(keys),
+        })
     })
 }
 
@@ -32,6 +36,9 @@ fn check(keys: &mut Keys<'_>, names: &mut Defined) -> Option<Check> {
     let command = keys.required("command", Field::command);
     let description = keys.optional("description", Field::text).unwrap_or_default();
     let timeout = keys.optional("timeout", timeout).unwrap_or(Check::DEFAULT_TIMEOUT);
+    let dir = keys.optional("dir", inner_path).filter(|dir| !dir.is_empty());
+    let junit = keys.optional("junit", reports);
+    let known_failures = known_failures(keys);
     let runner = runner(keys);
     Some(Check {
         name: name?,
@@ -39,8 +46,33 @@ fn check(keys: &mut Keys<'_>, names: &mut Defined) -> Option<Check> {
         description,
         timeout,
         runner: runner?,
-        known_failures: Vec::new(),
+        dir,
+        junit,
+        known_failures,
     })
+}
+
+fn known_failures(keys: &mut Keys<'_>) -> Vec<String> {
+    keys.set_of("known_failures", Field::name)
+}
+
+fn reports(field: &Field<'_>) -> Option<String> {
+    match inner_path(field)? {
+        path if path.is_empty() => field.expected("a path such as reports/*.xml", None),
+        path => Some(path),
+    }
+}
+
+/// A path that leads only down from where it starts, with `/` between its parts. `.` is empty.
+fn inner_path(field: &Field<'_>) -> Option<String> {
+    let path = field.spelling()?.trim().replace('\\', "/");
+    let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+    let has_drive = parts.first().is_some_and(|first| first.contains(':'));
+    if path.starts_with(['/', '~']) || has_drive || parts.contains(&"..") {
+        let fix = "write a relative path, with no `..`";
+        field.complain(format!("{} is not inside the project", quoted(&path)), fix);
+    }
+    Some(parts.join("/"))
 }
 
 fn setup(field: &Field<'_>) -> Option<Setup> {

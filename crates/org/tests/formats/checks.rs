@@ -42,6 +42,30 @@ checks:
     let expected = ChecksFile {
         checks: vec![Check::new("unit", words("pytest -n 4 3.10 no")), boxed],
         setup: Some(Setup { command: words("npm ci"), timeout: Duration::from_secs(900) }),
+        known_failures: Vec::new(),
+    };
+    assert_eq!(file, expected);
+    assert_eq!(checks(&file.to_yaml()), expected);
+}
+
+#[test]
+fn folders_reports_and_known_failures_are_read_and_written_back() {
+    let file = checks(
+        r"known_failures: tests/test_a.py::test_old
+checks:
+  - {name: api, command: [x], dir: ./services\api/, junit: 'out/**/*.xml', known_failures: [b, 'c[1]']}
+  - {name: top, command: [x], dir: .}",
+    );
+    let api = Check {
+        dir: Some("services/api".into()),
+        junit: Some("out/**/*.xml".into()),
+        known_failures: vec!["b".into(), "c[1]".into()],
+        ..Check::new("api", vec!["x".into()])
+    };
+    let expected = ChecksFile {
+        checks: vec![api, Check::new("top", vec!["x".into()])],
+        setup: None,
+        known_failures: vec!["tests/test_a.py::test_old".into()],
     };
     assert_eq!(file, expected);
     assert_eq!(checks(&file.to_yaml()), expected);
@@ -55,6 +79,11 @@ fn unsafe_or_unclear_checks_are_refused() {
         ("command: []", "names no program"),
         ("command: [{python}, -V]", "command[0]: expected text, found a mapping"),
         ("command: [x], timeout: 1801", "from 1 to 1800"),
+        ("command: [x], dir: a/../..", "dir: `a/../..` is not inside the project"),
+        ("command: [x], dir: /etc", "is not inside the project"),
+        (r"command: [x], dir: 'C:\code'", "is not inside the project"),
+        ("command: [x], junit: ~/report.xml", "junit: `~/report.xml` is not inside"),
+        ("command: [x], junit: .", "expected a path such as"),
         ("command: [x], image: python", "image: only a container"),
         ("command: [x], env: [CI]", "env: only a container"),
         ("command: [x], allow_unpinned: true", "allow_unpinned: only a container"),
@@ -84,7 +113,7 @@ proptest! {
 
     #[test]
     fn any_argument_survives_being_written(argument in "yes|Off|~|<<|[-0-9_:.e ]{0,6}|[ -~é\n\t]{0,12}") {
-        let file = ChecksFile { checks: vec![Check::new("a", vec!["é!".into(), argument])], setup: None };
+        let file = ChecksFile { checks: vec![Check::new("a", vec!["é!".into(), argument])], ..ChecksFile::default() };
         prop_assert_eq!(checks(&file.to_yaml()), file);
     }
 }
