@@ -4,6 +4,7 @@ mod adoption;
 mod authorship;
 mod by_products;
 mod owners_edits;
+mod subject;
 mod undoable;
 mod unfinished;
 
@@ -108,7 +109,7 @@ impl Scope<'_> {
     /// Commits whatever has changed, and returns the latest commit.
     pub(crate) async fn commit(&self, title: &str) -> Flow<String> {
         let (filter, label) = (self.folder.filter().clone(), format!("cadre({}):", self.path));
-        let message = format!("{label} {title}");
+        let message = format!("{label} {}", subject::closing_nothing(title));
         let commit = move |it: &Checkout| Ok((filter.commit(it, &message)?, it.head()?));
         let (Committed { mut commit, kept_out }, head) = self.folder.git(commit).await?;
         let Some(project) = &self.run.project else { return Ok(head) };
