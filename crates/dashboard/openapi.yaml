@@ -157,6 +157,24 @@ paths:
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Id'}}}}
         default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/continue:
+    post:
+      summary: Gives an ended run a further goal, on the same branch
+      parameters:
+        - $ref: '#/components/parameters/id'
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/FollowUp'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Id'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/accept:
+    post:
+      summary: Says yes to the run's changes to tests, so that it succeeds
+      description: It is 409 unless the report is `acceptable` and the branch is where it was judged.
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Run'}}}}
+        default: {$ref: '#/components/responses/Failure'}
   /runs/{id}/pause:
     post:
       summary: Parks a run before its next call
@@ -563,12 +581,14 @@ components:
     Run:
       type: object
       allOf: [{$ref: '#/components/schemas/Tally'}]
-      required: [id, org, goal, status, live, demo, created, updated, finished, error, branch, discarded, project_path, wait, resume_at]
+      required: [id, org, goal, status, evidence, accepted, live, demo, created, updated, finished, error, branch, discarded, project_path, wait, resume_at]
       properties:
         id: {type: string}
         org: {type: string}
         goal: {type: string}
         status: {enum: [queued, running, waiting, parked, interrupted, cancelling, succeeded, unapproved, rejected, stopped, failed, cancelled]}
+        evidence: {enum: [proven, tested, reviewed, null], description: What shows that the work is right}
+        accepted: {type: [object, 'null'], required: [by, at, commit], description: The latest yes to its changes to tests}
         live: {type: boolean}
         demo: {type: boolean}
         owner_user: {type: [string, 'null']}
@@ -594,13 +614,42 @@ components:
         follow_ups: {type: array, items: {type: string}}
         result: {type: [string, 'null']}
         summary: {type: [object, 'null']}
-        report: {type: [object, 'null']}
+        report: {$ref: '#/components/schemas/Report'}
         totals: {$ref: '#/components/schemas/Tally'}
         usage: {type: array, items: {$ref: '#/components/schemas/AgentUsage'}}
         approvals: {type: array, items: {$ref: '#/components/schemas/Approval'}}
         files: {type: array, items: {$ref: '#/components/schemas/File'}}
         more_files: {type: boolean}
         artifacts: {type: array, items: {type: string}}
+    Report:
+      type: [object, 'null']
+      required: [checks_before, checks_after, tests, findings, evidence_meaning, test_changes, acceptable, left, markdown]
+      properties:
+        checks_before: {type: array, items: {$ref: '#/components/schemas/Check'}}
+        checks_after: {type: array, items: {$ref: '#/components/schemas/Check'}}
+        tests: {$ref: '#/components/schemas/TestFindings'}
+        findings: {type: array, items: {type: object, required: [heading, tests, more, blocks]}, description: The same in brief}
+        evidence_meaning: {type: [string, 'null']}
+        test_changes: {type: [string, 'null'], description: The diff of the tests if the work passes only with it}
+        acceptable: {type: boolean, description: Nothing else is left}
+        left: {type: array, items: {type: string}}
+        markdown: {type: string}
+    Check:
+      type: object
+      required: [name, passed, note, seconds, output_tail, failures, runners, counts, summary]
+      properties:
+        runners: {type: array, items: {type: string}, description: With none it was judged by its exit code alone}
+        counts: {type: [object, 'null'], required: [passed, failed, skipped]}
+        summary: {type: string}
+    TestFindings:
+      type: object
+      required: [fixed, newly_failing, lost, old_failures, flaky]
+      properties:
+        fixed: {type: array, items: {type: string}}
+        newly_failing: {type: array, items: {type: string}}
+        lost: {type: array, items: {type: string}, description: Skipped or gone}
+        old_failures: {type: array, items: {type: object, required: [test, excused_by]}}
+        flaky: {type: array, items: {type: string}}
     AgentUsage:
       type: object
       allOf: [{$ref: '#/components/schemas/Tally'}]
@@ -643,6 +692,13 @@ components:
       properties:
         add_calls: {type: integer}
         add_tokens: {type: integer}
+        allow_test_changes: {type: boolean, description: From now on. If nothing else is left the run is accepted}
+    FollowUp:
+      type: object
+      required: [goal]
+      properties:
+        goal: {type: string}
+        allow_test_changes: {type: boolean, description: From now on}
     Message:
       type: object
       required: [text]

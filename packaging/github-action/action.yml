@@ -46,6 +46,9 @@ outputs:
   status:
     description: succeeded, unapproved, rejected, stopped, failed, parked or not-started
     value: ${{ steps.cadre.outputs.status }}
+  evidence:
+    description: proven, tested or reviewed, if the work has any
+    value: ${{ steps.cadre.outputs.evidence }}
   branch:
     description: The branch, if one was pushed
     value: ${{ steps.cadre.outputs.branch }}

@@ -126,7 +126,7 @@ impl Api {
             || items(&schema["type"]).any(|allowed| allowed == kind)
             || items(&schema["enum"]).any(|allowed| allowed == value);
         assert!(is_allowed, "{place}: {value} is not {schema}");
-        for name in items(&schema["required"]) {
+        for name in items(&schema["required"]).filter(|_| value.is_object()) {
             assert!(value.get(name.as_str().unwrap()).is_some(), "{place} lacks {name}");
         }
         for (name, field) in value.as_object().into_iter().flatten() {
@@ -168,8 +168,11 @@ fn every_route_works_as_described() {
         item.as_object().unwrap().keys().map(|method| (method.clone(), path.clone()))
     });
     let uncalled: Vec<_> = described.filter(|it| !api.called.contains(it)).map(|it| it.1).collect();
-    // The first gave the description. The others never end: the browser tests read them.
-    assert_eq!(uncalled, ["/openapi.json", "/changes", "/chats/{id}/stream"]);
+    // The first gave the description, and `acceptance` calls those of a run. The others never end:
+    // the browser tests read them.
+    let elsewhere =
+        "/openapi.json /changes /runs/{id}/continue /runs/{id}/accept /chats/{id}/stream";
+    assert_eq!(uncalled.join(" "), elsewhere);
 
     cadre.ctl(&["daemon", "stop"]).succeeds();
     api.refuses("GET /runs", Value::Null, 503);

@@ -85,6 +85,8 @@ fn a_parked_run_is_idle_with_its_reason_and_its_project_is_watched() {
     watcher.wait_for_text(r#""type":"team_stopped""#);
 
     let lines = lines_of(&cadre, watcher);
+    let stopped = lines.iter().find(|line| line["type"] == "team_stopped").unwrap();
+    assert_eq!((&stopped["outcome"], stopped.get("evidence")), (&json!("cancelled"), None));
     let name = &lines[0]["status"]["running"][0]["project"];
     let moved = lines.iter().find(|line| line["type"] == "project_state").unwrap();
     assert_eq!(

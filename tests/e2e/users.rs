@@ -23,8 +23,8 @@ const ROUTES: [(&str, &str); 4] = [
     (
         "member",
         "POST /runs, POST /runs/{id}/cancel, POST /runs/{id}/resume, POST /runs/{id}/pause, \
-         POST /runs/{id}/say, POST /approvals/{id}, PUT /orgs/{name}, POST /memory, \
-         DELETE /memory/{id}",
+         POST /runs/{id}/say, POST /runs/{id}/continue, POST /runs/{id}/accept, \
+         POST /approvals/{id}, PUT /orgs/{name}, POST /memory, DELETE /memory/{id}",
     ),
     (
         "admin",

@@ -23,7 +23,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
     ("Work with one agent", &["ask", "chat", "chats", "slack"]),
     ("Run a team", &["run", "forecast", "runs", "ls", "show", "watch", "ui", "schedule"]),
     ("Steer a run", &["approvals", "approve", "say", "pause", "resume", "cancel", "continue"]),
-    ("Take its work", &["diff", "apply", "discard"]),
+    ("Take its work", &["diff", "accept", "apply", "discard"]),
     ("Orgs and quota", &["org", "checks", "memory", "skills", "quota", "usage", "swebench"]),
     ("Share it", &["user", "token", "team", "audit"]),
     (
@@ -91,6 +91,7 @@ commands! {
     Cancel(cancel::Cancel),
     Continue(continue_run::Continue),
     Diff(diff::Diff),
+    Accept(accept::Accept),
     Apply(apply::Apply),
     Discard(discard::Discard),
     #[command(subcommand)]

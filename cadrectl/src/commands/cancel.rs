@@ -23,7 +23,10 @@ impl Cancel {
         let cancelled = daemon::connect().await?.runs().cancel_run(request).await?.into_inner();
         let run = cancelled.run.unwrap_or_default();
         let message = if cancelled.already_ended {
-            row![format!("Run {} had already ended: ", run.id), view::status(run.status())]
+            row![
+                format!("Run {} had already ended: ", run.id),
+                view::status_and_evidence(run.status(), run.evidence())
+            ]
         } else {
             view::done(format!(
                 "Cancelled {}. To carry on after all: cadrectl resume {}",

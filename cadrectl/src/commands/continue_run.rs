@@ -16,6 +16,9 @@ pub(crate) struct Continue {
     run: RunId,
     #[command(flatten)]
     goal: Goal,
+    /// Accept changes to existing tests from now on
+    #[arg(long)]
+    allow_test_changes: bool,
     #[command(flatten)]
     following: Following,
 }
@@ -25,7 +28,12 @@ impl Continue {
         let goal = self.goal.read()?;
         let client = daemon::connect().await?;
         let environment = Some(client.environment().await?);
-        let request = api::ContinueRunRequest { run_id: self.run.id, goal, environment };
+        let request = api::ContinueRunRequest {
+            run_id: self.run.id,
+            goal,
+            environment,
+            allow_test_changes: self.allow_test_changes,
+        };
         let continued = client.runs().continue_run(request).await?.into_inner();
         self.following.note_volatile_keys(&continued.volatile_keys);
         self.following

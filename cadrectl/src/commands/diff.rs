@@ -5,8 +5,8 @@ use clap::Args;
 use crate::args::{Format, RunId};
 use crate::cli::examples;
 use crate::error::Result;
-use crate::term::{Line, accent, bad, block, bold, good, out, plain};
-use crate::{api, daemon, json};
+use crate::term::{block, out, plain};
+use crate::{api, daemon, json, view};
 
 /// Show what a run has changed
 #[derive(Args)]
@@ -36,7 +36,7 @@ impl Diff {
         } else if self.stat {
             out::lines(block(&diff.stat, 0, plain));
         } else if std::io::stdout().is_terminal() {
-            out::lines(defused(&diff.patch).lines().map(coloured));
+            out::lines(defused(&diff.patch).lines().map(view::diff_line));
         } else if self.raw {
             out::raw(if diff.exact_patch.is_empty() { diff.patch } else { diff.exact_patch });
         } else {
@@ -55,16 +55,6 @@ impl Diff {
 /// An ordinary patch still applies. Colour codes are shown, as they are part of the change.
 fn defused(patch: &[u8]) -> String {
     cadre_words::defuse(&String::from_utf8_lossy(patch))
-}
-
-fn coloured(line: &str) -> Line {
-    match line.chars().next() {
-        _ if ["diff ", "+++ ", "--- "].iter().any(|header| line.starts_with(header)) => bold(line),
-        Some('+') => good(line),
-        Some('-') => bad(line),
-        Some('@') => accent(line),
-        _ => plain(line),
-    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! One file for each command: its arguments, its help and what it does.
 
+pub(crate) mod accept;
 pub(crate) mod apply;
 pub(crate) mod approvals;
 pub(crate) mod approve;

@@ -18,7 +18,7 @@ pub(crate) struct Resume {
     #[arg(required_unless_present = "due", add = ArgValueCompleter::new(complete::runs))]
     id: Option<String>,
     /// Wake every parked run that is due, as the daemon does by itself
-    #[arg(long, conflicts_with_all = ["id", "add_calls", "add_tokens", "result_json", "wait"])]
+    #[arg(long, conflicts_with_all = ["id", "add_calls", "add_tokens", "allow_test_changes", "result_json", "wait"])]
     due: bool,
     /// Add this many calls to its budget
     #[arg(long, value_name = "N")]
@@ -26,6 +26,9 @@ pub(crate) struct Resume {
     /// Add this many tokens to its budget
     #[arg(long, value_name = "N")]
     add_tokens: Option<u64>,
+    /// Accept changes to existing tests from now on; if nothing else is left, the run succeeds at once
+    #[arg(long)]
+    allow_test_changes: bool,
     #[command(flatten)]
     following: Following,
 }
@@ -44,6 +47,7 @@ impl Resume {
             run_id,
             add_calls: self.add_calls.unwrap_or(0),
             add_tokens: self.add_tokens.unwrap_or(0),
+            allow_test_changes: self.allow_test_changes,
             environment: Some(client.environment().await?),
         };
         let resumed = client.runs().resume_run(request).await?.into_inner();

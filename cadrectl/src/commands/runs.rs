@@ -67,7 +67,10 @@ fn table(runs: &[api::Run], now: &Zoned) -> Vec<Line> {
         });
         table.push([
             plain(&run.id),
-            row![view::status(run.status()), dim(wait.unwrap_or_default())],
+            row![
+                view::status_and_evidence(run.status(), run.evidence()),
+                dim(wait.unwrap_or_default())
+            ],
             plain(&run.org),
             plain(totals.calls.to_string()),
             plain(rough(totals.tokens())),

@@ -36,6 +36,7 @@ enum What {
         status: String,
         wait: Option<Wait>,
         error: Option<String>,
+        evidence: Option<&'static str>,
     },
     AgentStarted {
         role: String,
@@ -126,6 +127,7 @@ impl From<Kind> for What {
                 status: change.status().word(),
                 wait: change.wait.as_ref().map(Wait::from),
                 error: text(&change.error),
+                evidence: change.evidence().word(),
             },
             Kind::AgentStarted(api::AgentStarted { role, task }) => {
                 Self::AgentStarted { role, task }

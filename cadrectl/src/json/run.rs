@@ -30,6 +30,8 @@ shapes! {
         org: String = run.org.clone(),
         goal: String = run.goal.clone(),
         status: String = run.status().word(),
+        evidence: Option<&'static str> = run.evidence().word(),
+        accepted: Option<Acceptance> = run.accepted.as_ref().map(Acceptance::from),
         error: Option<String> = text(&run.error),
         wait: Option<Wait> = run.wait.as_ref().map(Wait::from),
         resume_at: Option<Timestamp> = resume_at(run),
@@ -58,12 +60,14 @@ shapes! {
         report: Option<Report> = shown.report.as_ref().map(Report::from),
     }
 
-    /// The file that `--result-json` writes, which has Python Cadre's fields.
+    /// The file that `--result-json` writes, which has Python Cadre's fields, and `evidence`.
     RunResult(ended: (&api::Run, &api::Report)) {
         id: String = ended.0.id.clone(),
         org: String = ended.0.org.clone(),
         goal: String = ended.0.goal.clone(),
         status: String = ended.0.status().word(),
+        #[serde(skip_serializing_if = "Option::is_none")]
+        evidence: Option<&'static str> = ended.0.evidence().word(),
         error: Option<String> = text(ended.0.wait.as_ref().map_or(&ended.0.error, |wait| &wait.detail)),
         result: String = ended.1.result.clone(),
         /// Seconds since 1970.
@@ -75,6 +79,12 @@ shapes! {
         diff_stat: String = ended.1.diff_stat.clone(),
         totals: Tally = Tally::from(&ended.0.totals),
         usage: Vec<AgentUsage> = all(&ended.0.usage),
+    }
+
+    Acceptance(accepted: api::Acceptance) {
+        by: String = accepted.by.clone(),
+        at: Option<Timestamp> = time(accepted.at),
+        commit: String = accepted.commit.clone(),
     }
 
     Wait(wait: api::Wait) {
@@ -103,6 +113,9 @@ shapes! {
         checks_after: Vec<Check> = all(&report.checks_after),
         checks_with_base_tests: Vec<Check> = all(&report.checks_with_base_tests),
         altered_tests: Vec<FileRemark> = all(&report.altered_tests),
+        tests: Option<TestFindings> = report.tests.as_ref().map(TestFindings::from),
+        test_changes: Option<String> = text(&report.test_changes),
+        acceptable: bool = report.acceptable,
         kept_out: Vec<FileRemark> = all(&report.kept_out),
         commits: Vec<Commit> = all(&report.commits),
         diff_stat: String = report.diff_stat.clone(),
@@ -112,12 +125,33 @@ shapes! {
         markdown: String = report.markdown.clone(),
     }
 
+    TestFindings(tests: api::TestFindings) {
+        fixed: Vec<String> = tests.fixed.clone(),
+        newly_failing: Vec<String> = tests.newly_failing.clone(),
+        lost: Vec<String> = tests.lost.clone(),
+        old_failures: Vec<OldFailure> = all(&tests.old_failures),
+        flaky: Vec<String> = tests.flaky.clone(),
+    }
+
+    OldFailure(failure: api::OldFailure) {
+        test: String = failure.test.clone(),
+        excused_by: Option<String> = text(&failure.excused_by),
+    }
+
+    TestCounts(counts: api::TestCounts) {
+        passed: u64 = counts.passed,
+        failed: u64 = counts.failed,
+        skipped: u64 = counts.skipped,
+    }
+
     Check(check: api::CheckResult) {
         name: String = check.name.clone(),
         passed: bool = check.passed,
         ending: String = check.ending.clone(),
         took_ms: u64 = milliseconds(check.took),
         failures: Vec<String> = check.failures.clone(),
+        runners: Vec<String> = check.runners.clone(),
+        counts: Option<TestCounts> = check.counts.as_ref().map(TestCounts::from),
         output: String = check.output.clone(),
     }
 
@@ -129,6 +163,7 @@ shapes! {
         approved: bool = review.approved,
         summary: String = review.summary.clone(),
         issues: Vec<Issue> = all(&review.issues),
+        excused: Vec<String> = review.excused.clone(),
     }
 
     Issue(issue: api::ReviewIssue) {

@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, Zoned};
 
-use super::{mark, status, wait};
+use super::{mark, status, status_and_evidence, wait};
 use crate::api::{self, ApprovalState, RunStatus, TaskState, event::Kind};
 use crate::term::format::{count, first_line, millis, plural};
 use crate::term::{Line, accent, block, bold, caution, dim, plain, row};
@@ -43,7 +43,7 @@ fn describe(kind: &Kind, at: &Zoned) -> Vec<Line> {
         Kind::StatusChanged(change) => match (&change.wait, change.status()) {
             (_, RunStatus::Queued | RunStatus::Waiting) => return Vec::new(),
             (Some(reason), now) => row![status(now), ", ", wait(reason, at)],
-            (None, now) => status(now),
+            (None, now) => status_and_evidence(now, change.evidence()),
         },
         Kind::AgentStarted(start) => {
             row![bold(format!("▸ {}  ", start.role)), excerpt(&start.task)]

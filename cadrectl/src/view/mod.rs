@@ -10,15 +10,30 @@ mod tests;
 pub(crate) use cadre_words::{cost, wait};
 
 use crate::api::{self, RunStatus};
-use crate::term::{Line, Table, accent, bad, caution, dim, good, plain, row};
+use crate::term::{Line, Table, accent, bad, bold, caution, dim, good, plain, row};
 
 pub(crate) fn status(status: RunStatus) -> Line {
+    status_and_evidence(status, api::Evidence::Unspecified)
+}
+
+pub(crate) fn status_and_evidence(status: RunStatus, evidence: api::Evidence) -> Line {
+    let words = cadre_words::outcome(status, evidence);
     match status {
-        RunStatus::Succeeded => good(status.word()),
-        RunStatus::Failed | RunStatus::Rejected => bad(status.word()),
-        RunStatus::Queued | RunStatus::Running => accent(status.word()),
-        RunStatus::Cancelled | RunStatus::Cancelling => dim(status.word()),
-        _ => caution(status.word()),
+        RunStatus::Succeeded => good(words),
+        RunStatus::Failed | RunStatus::Rejected => bad(words),
+        RunStatus::Queued | RunStatus::Running => accent(words),
+        RunStatus::Cancelled | RunStatus::Cancelling => dim(words),
+        _ => caution(words),
+    }
+}
+
+pub(crate) fn diff_line(line: &str) -> Line {
+    match line.chars().next() {
+        _ if ["diff ", "+++ ", "--- "].iter().any(|header| line.starts_with(header)) => bold(line),
+        Some('+') => good(line),
+        Some('-') => bad(line),
+        Some('@') => accent(line),
+        _ => plain(line),
     }
 }
 

@@ -3,13 +3,16 @@
 use jiff::Zoned;
 
 use super::event::{commit, failures, issue};
-use super::{cost, mark, next_steps, status, wait};
+use super::{cost, diff_line, mark, next_steps, status_and_evidence, wait};
 use crate::api::{self, GetRunResponse, Report, Run, RunStatus, WaitReason};
 use crate::term::format::{first_line, millis};
 use crate::term::{
     Line, Table, bad, block, bold, caution, dim, fields, good, paragraphs, plain, row,
 };
 use crate::wire::{milliseconds, short_id};
+
+const LONGEST_TEST_NAME: usize = 160;
+const MOST_DIFF_LINES: usize = 200;
 
 /// The workflow's own last words, under a heading that sets them apart from the facts.
 pub(crate) fn result(shown: &GetRunResponse) -> Vec<Line> {
@@ -41,19 +44,31 @@ pub(crate) fn account(shown: &GetRunResponse, now: &Zoned) -> Vec<Line> {
         ("Goal", goals.map(|goal| plain(first_line(goal)).clipped(200)).collect()),
         ("Started by", block(&run.user, 0, plain)),
         ("For team", block(&run.team, 0, plain)),
-        ("Why", block(&run.error, 0, plain)),
+        // What is left says the same, item by item.
+        ("Why", block(if report.left.is_empty() { &run.error } else { "" }, 0, plain)),
         ("Now", run.wait.iter().map(|reason| caution(wait(reason, now))).collect()),
+        ("Evidence", block(&report.evidence_meaning, 0, plain)),
         ("Checks", checks(run, report)),
+        ("Tests", report.findings.iter().flat_map(finding).collect()),
         ("Altered tests", remarks(&report.altered_tests)),
+        ("Accepted", run.accepted.iter().map(acceptance).collect()),
         ("Review", report.reviews.iter().flat_map(review).collect()),
-        ("Left to do", report.left.iter().flat_map(|item| block(item, 0, caution)).collect()),
+        (
+            "Left to do",
+            report
+                .left
+                .iter()
+                .flat_map(|item| block(item, 0, |line| caution(line).prose()))
+                .collect(),
+        ),
         ("Commits", report.commits.iter().map(commit).collect()),
         ("Changes", changes(run, shown.report.as_ref())),
         ("Not committed", remarks(&report.kept_out)),
         ("Usage", usage(run)),
         place,
     ]);
-    [vec![headline(run)], details, next_steps(steps(run, report))].concat()
+    [vec![headline(run)], details, test_changes(run, report), next_steps(steps(run, report))]
+        .concat()
 }
 
 fn headline(run: &Run) -> Line {
@@ -65,11 +80,12 @@ fn headline(run: &Run) -> Line {
     let demo = if run.demo { " · [demo] scripted model" } else { "" };
     let about =
         format!("  {} · {} · worked {}{demo}", run.id, run.org, millis(milliseconds(run.worked)));
-    row![sign, status(run.status()).strong(), dim(about).prose()]
+    row![sign, status_and_evidence(run.status(), run.evidence()).strong(), dim(about).prose()]
 }
 
 fn checks(run: &Run, report: &Report) -> Vec<Line> {
     if run.project.is_some()
+        && report.evidence_meaning.is_empty()
         && run.status() == RunStatus::Succeeded
         && report.checks_after.is_empty()
     {
@@ -93,15 +109,48 @@ fn checks(run: &Run, report: &Report) -> Vec<Line> {
             verdict(&report.checks_after, &check.name),
         );
         table.push([plain(&check.name), row![dim("before: "), before, dim("  after: "), after]]);
+        if !only_before(&check) && !check.summary.is_empty() {
+            table.push([Line::default(), dim(&check.summary)]);
+        }
         if report.checks_with_base_tests.iter().any(|base| base.name == check.name) {
             let with_base = verdict(&report.checks_with_base_tests, &check.name);
             table.push([Line::default(), row![dim("with the original tests: "), with_base]]);
         }
-        for failure in if only_before(&check) { Vec::new() } else { failures(check) } {
+        // The findings name the failures of a check that was judged test by test.
+        let is_named = !check.runners.is_empty() && !report.findings.is_empty();
+        for failure in if only_before(&check) || is_named { Vec::new() } else { failures(check) } {
             table.push([Line::default(), failure]);
         }
     }
     table.lines()
+}
+
+fn finding(finding: &api::TestGroup) -> Vec<Line> {
+    let heading = if finding.blocks { bad(&finding.heading) } else { plain(&finding.heading) };
+    let names = finding.tests.iter().map(|name| dim(name).clipped(LONGEST_TEST_NAME));
+    let rest = (finding.more > 0).then(|| dim(format!("and {} more", finding.more)));
+    [heading].into_iter().chain(names.chain(rest).map(|line| row!["  ", line])).collect()
+}
+
+fn acceptance(accepted: &api::Acceptance) -> Line {
+    plain(format!("the changes to tests up to {:.7}, by {}", accepted.commit, accepted.by))
+}
+
+/// The diff of the tests, for as long as it awaits the owner's answer.
+fn test_changes(run: &Run, report: &Report) -> Vec<Line> {
+    if report.test_changes.is_empty() || run.status() != RunStatus::Unapproved || run.discarded {
+        return Vec::new();
+    }
+    // Colour codes are shown, as they are part of the change.
+    let diff = cadre_words::defuse(&report.test_changes);
+    let mut rest = diff.lines();
+    let mut lines = vec![Line::default(), bold("The work passes only with these changes to tests")];
+    lines.extend(rest.by_ref().take(MOST_DIFF_LINES).map(|line| row!["  ", diff_line(line)]));
+    if let more @ 1.. = rest.count() {
+        lines
+            .push(caution(format!("  and {more} more lines: cadrectl diff {}", short_id(&run.id))));
+    }
+    lines
 }
 
 fn review(review: &api::Review) -> Vec<Line> {
@@ -148,6 +197,10 @@ fn steps(run: &Run, report: &Report) -> Vec<(String, &'static str)> {
     let on_run = |command: &str, rest: &str| format!("{command} {}{rest}", short_id(&run.id));
     let mut steps = match (run.status(), run.wait.as_ref().map(api::Wait::reason)) {
         (RunStatus::Succeeded | RunStatus::Rejected, _) => Vec::new(),
+        (RunStatus::Unapproved, _) if report.acceptable => vec![
+            (on_run("accept", ""), "say yes to the changes to tests; it costs no call"),
+            (on_run("continue", " \"…\""), "or tell the team what to do instead"),
+        ],
         (RunStatus::Unapproved, _) => {
             vec![(on_run("continue", " \"…\""), "tell the team what to do next")]
         }

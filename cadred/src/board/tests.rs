@@ -60,7 +60,7 @@ fn a_question_outlasts_parking_and_a_proposed_fact_is_no_question() {
     let events = [
         ("w", calling()),
         ("w/@question-1", approval(kind, pending)),
-        ("", EventKind::Status { status: Status::Parked, wait: None, error: None }),
+        ("", EventKind::Status { status: Status::Parked, wait: None, error: None, evidence: None }),
         ("w/@question-1", approval(kind, ApprovalState::Approved)),
         ("w/@fact", approval(ApprovalKind::Memory, pending)),
     ];

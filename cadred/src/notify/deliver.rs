@@ -81,6 +81,7 @@ async fn command(argv: &[String], notification: &Notification) -> Outcome {
         .env_remove("NOTIFY_SOCKET")
         .env("CADRE_RUN", &notification.run)
         .env("CADRE_STATUS", notification.status)
+        .env("CADRE_EVIDENCE", notification.evidence.map_or("", cadre_store::Evidence::name))
         .env("CADRE_TITLE", &notification.title)
         .env("CADRE_TEXT", &notification.text)
         .stdin(Stdio::piped())

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cadre_store::{Approval, ApprovalState, Run, Status, WaitReason};
+use cadre_store::{Approval, ApprovalState, Evidence, Run, Status, WaitReason};
 use jiff::civil::Date;
 use jiff::{Timestamp, Zoned};
 use serde::Serialize;
@@ -26,6 +26,8 @@ struct Notification {
     run: String,
     org: String,
     status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<Evidence>,
     title: String,
     /// Under this name, chat services' incoming webhooks show it as it is.
     text: String,
@@ -132,7 +134,7 @@ impl Notifier {
             }
             (None, Some(wait)) => (format!("{org} is parked"), &wait.detail, format!("show {id}")),
             (None, None) => (
-                format!("{org}: {status}"),
+                format!("{org}: {}", run.outcome()),
                 run.error.as_ref().unwrap_or(&run.goal),
                 format!("show {id}"),
             ),
@@ -143,6 +145,7 @@ impl Notifier {
             title: format!("Cadre: {title}"),
             org,
             status,
+            evidence: run.evidence,
             branch: run.project.as_ref().map(|project| project.branch.clone()),
             resume_at: run.wait.as_ref().and_then(|wait| wait.until),
         }
@@ -156,6 +159,7 @@ pub(crate) async fn missed_firing(daemon: &Daemon, schedule: &str, org: &str, wh
         run: String::new(),
         org: one_line(org),
         status: "not_started",
+        evidence: None,
         text: format!("{title}: {} (cadrectl schedule list)", one_line(why)),
         title: format!("Cadre: {title}"),
         branch: None,

@@ -124,6 +124,8 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("ResumeRun", MEMBER),
             ("SendMessage", MEMBER),
             ("ContinueRun", MEMBER),
+            // A member may start a run with changes to tests allowed, and an agent may not.
+            ("AcceptRun", MEMBER),
             ("ResumeDueRuns", ADMIN),
             // These change the owner's repository.
             ("ApplyRun", ADMIN),

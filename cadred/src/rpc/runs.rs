@@ -30,6 +30,7 @@ service!(v1::run_service_server::RunService {
     pause_run: PauseRunRequest => PauseRunResponse,
     send_message: SendMessageRequest => SendMessageResponse,
     continue_run: ContinueRunRequest => ContinueRunResponse,
+    accept_run: AcceptRunRequest => AcceptRunResponse,
     get_diff: GetDiffRequest => GetDiffResponse,
     list_run_files: ListRunFilesRequest => ListRunFilesResponse,
     read_run_file: ReadRunFileRequest => ReadRunFileResponse,
@@ -77,7 +78,11 @@ async fn get_run(daemon: &Arc<Daemon>, request: v1::GetRunRequest) -> Result<v1:
     let read = view.read(&id, |reader, run| {
         Ok((reader.report(&run.id)?, reader.last_event_number(&run.id)?, run))
     });
-    let (report, last_seq, run) = read.await?;
+    let (mut report, last_seq, run) = read.await?;
+    // These are lines of the repository's files, like those of `get_diff`.
+    if let Some(report) = report.as_mut().filter(|_| caller::require_reach(daemon, &run).is_err()) {
+        report.test_changes.clear();
+    }
     Ok(v1::GetRunResponse {
         // A run that was resumed still has the report of its earlier ending.
         report: report.filter(|_| run.status.has_ended()).map(|report| (&run, report).wire()),
@@ -142,9 +147,12 @@ async fn resume_run(
 ) -> Result<v1::ResumeRunResponse> {
     let (Run { id, .. }, after_seq) =
         prepare_to_revive(daemon, &request.run_id, request.environment).await?;
-    let run = daemon.engine.resume(&id, request.add_calls, request.add_tokens).await?;
-    audit(daemon, Deed::new("run.resumed", &id)).await?;
-    let volatile_keys = if run.demo { Vec::new() } else { volatile_keys(daemon) };
+    let allowed_by = request.allow_test_changes.then(|| Caller::current().id().to_owned());
+    let run = daemon.engine.resume(&id, request.add_calls, request.add_tokens, allowed_by).await?;
+    let was_accepted = run.status.has_ended();
+    let deed = if was_accepted { "run.accepted" } else { "run.resumed" };
+    audit(daemon, Deed::new(deed, &id)).await?;
+    let volatile_keys = if run.demo || was_accepted { Vec::new() } else { volatile_keys(daemon) };
     Ok(v1::ResumeRunResponse { run: Some(run.wire()), volatile_keys, after_seq })
 }
 
@@ -156,10 +164,22 @@ async fn continue_run(
     // Or a member could spend without limit by continuing the owner's runs.
     let teams = Caller::current().guest().map(|guest| daemon.accounts.current().teams_of(guest));
     let payer = teams.into_iter().flatten().next();
-    let run = daemon.engine.follow_up(&run.id, request.goal, payer).await?;
+    let allowed_by = request.allow_test_changes.then(|| Caller::current().id().to_owned());
+    let run = daemon.engine.follow_up(&run.id, request.goal, payer, allowed_by).await?;
     audit(daemon, Deed::new("run.continued", &run.id)).await?;
     let volatile_keys = if run.demo { Vec::new() } else { volatile_keys(daemon) };
     Ok(v1::ContinueRunResponse { run: Some(run.wire()), volatile_keys, after_seq })
+}
+
+async fn accept_run(
+    daemon: &Arc<Daemon>,
+    request: v1::AcceptRunRequest,
+) -> Result<v1::AcceptRunResponse> {
+    let run = caller::own_run(daemon, &request.run_id).await?;
+    caller::require_reach(daemon, &run)?;
+    let run = daemon.engine.accept(&run.id, Caller::current().id()).await?;
+    audit(daemon, Deed::new("run.accepted", &run.id)).await?;
+    Ok(v1::AcceptRunResponse { run: Some(run.wire()) })
 }
 
 /// Returns the run and the number of its last event.

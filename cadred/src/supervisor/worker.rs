@@ -231,7 +231,7 @@ mod tests {
 
         assert_eq!(record(&other).status, Status::Succeeded);
         assert_eq!(record(&doomed).error.as_deref(), Some(PANICKED));
-        daemon.engine.resume(&doomed, 0, 0).await.unwrap();
+        daemon.engine.resume(&doomed, 0, 0, None).await.unwrap();
         work(daemon.clone(), doomed.clone(), Job::Drive).await;
         assert_eq!(
             (record(&doomed).status, record(&doomed).totals().calls),

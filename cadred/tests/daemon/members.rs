@@ -116,7 +116,7 @@ async fn a_teams_budget_holds_for_new_and_revived_runs() {
     let owners = start_run(&owner, shared_spec(&owner, folder.path()).await).await;
     cancel(&owner, &owners).await.unwrap();
     let more =
-        v1::ContinueRunRequest { run_id: owners, goal: "More".to_owned(), environment: None };
+        v1::ContinueRunRequest { run_id: owners, goal: "More".to_owned(), ..Default::default() };
     assert_refused(ana.runs().continue_run(more).await, PermissionDenied, "for the day (2)");
     ana.runs().resume_run(resume).await.unwrap();
 }

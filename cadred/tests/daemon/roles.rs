@@ -26,7 +26,8 @@ const TABLE: [(&str, &str); 6] = [
     ("agent member admin", "StartRun CancelRun PauseRun"),
     (
         "member admin",
-        "ResumeRun SendMessage ContinueRun AnswerApproval AddFact RemoveFact CreateOrg SaveOrg",
+        "ResumeRun SendMessage ContinueRun AcceptRun AnswerApproval AddFact RemoveFact CreateOrg \
+         SaveOrg",
     ),
     (
         "admin",

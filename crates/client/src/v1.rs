@@ -45,6 +45,18 @@ impl RunStatus {
     }
 }
 
+impl Evidence {
+    /// `proven`, `tested` or `reviewed`, if there is any evidence.
+    pub fn word(self) -> Option<&'static str> {
+        match self {
+            Self::Proven => Some("proven"),
+            Self::Tested => Some("tested"),
+            Self::Reviewed => Some("reviewed"),
+            Self::Unspecified => None,
+        }
+    }
+}
+
 impl Event {
     /// The id of the agent that it comes from, or empty if it comes from none.
     pub fn agent(&self) -> &str {

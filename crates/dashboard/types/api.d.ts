@@ -21,6 +21,8 @@ declare namespace Api {
     org: string;
     goal: string;
     status: string;
+    evidence: string | null;
+    accepted: { by: string; commit: string } | null;
     live: boolean;
     demo: boolean;
     created: number;
@@ -105,6 +107,7 @@ declare namespace Api {
     seconds: number;
     output_tail: string;
     failures: string[];
+    summary: string;
   }
   interface Review {
     reviewer: string;
@@ -114,7 +117,17 @@ declare namespace Api {
     summary: string;
     issues: { severity: string; file: string; detail: string }[];
   }
+  interface TestGroup {
+    heading: string;
+    tests: string[];
+    more: number;
+    blocks: boolean;
+  }
   interface Report {
+    evidence_meaning: string | null;
+    findings: TestGroup[];
+    test_changes: string | null;
+    acceptable: boolean;
     checks_before: Check[];
     checks_after: Check[];
     checks_with_base_tests: Check[];
@@ -143,6 +156,7 @@ declare namespace Api {
   }
   interface StatusChange {
     status: string;
+    evidence: string | null;
     error: string | null;
     wait: Wait | null;
   }

@@ -52,3 +52,4 @@ pub use lifecycle::{Diff, pause_now};
 pub use retention::{Pruned, Retention};
 pub use state::Engine;
 pub use verdict::report_markdown;
+pub use verdict::wording::{TestGroup, check_summary, evidence_meaning, findings};

@@ -108,6 +108,11 @@ pub(crate) fn follow_up(number: usize) -> String {
     format!("@more-{number}")
 }
 
+/// The whole path of [`LEFT`] in the pass that came after this many others.
+pub(crate) fn left_by(pass: usize) -> String {
+    if pass == 0 { LEFT.to_owned() } else { format!("{}/{LEFT}", follow_up(pass)) }
+}
+
 pub(crate) fn final_at(commit: &str) -> String {
     format!("@final-{}", commit.get(..8).unwrap_or(commit))
 }

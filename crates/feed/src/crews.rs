@@ -78,7 +78,9 @@ impl Crews {
             let source = self.sources.iter().find(|source| source.home == *home)?;
             Some(source.reading.crew(crew.clone(), now, names::presence))
         };
-        self.homes.iter().filter_map(crew).collect()
+        let picture = self.homes.iter().filter_map(crew).collect();
+        self.sources.iter_mut().for_each(|source| source.reading.ended.clear());
+        picture
     }
 
     pub(crate) async fn status(&self, picture: Vec<Crew>) -> Status {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::status::{Member, Orchestrator, Project, Seat, Status, TeamId, Time};
+use crate::status::{Ending, Member, Orchestrator, Project, Seat, Status, TeamId, Time};
 
 /// One line of the stream.
 #[derive(Debug, Serialize)]
@@ -33,7 +33,13 @@ pub(crate) enum Change {
         place: Place,
         members: Vec<Member>,
     },
-    TeamStopped(Place),
+    TeamStopped {
+        #[serde(flatten)]
+        place: Place,
+        /// There is none if it was the daemon that went.
+        #[serde(flatten)]
+        ending: Option<Ending>,
+    },
     MemberStarted {
         #[serde(flatten)]
         place: Place,

@@ -61,6 +61,18 @@ pub struct Crew {
     pub teams: BTreeMap<String, Vec<Seat>>,
     pub projects: Vec<Project>,
     pub problems: Vec<String>,
+    /// The runs that have ended since the last picture, by id. Only the stream tells of them.
+    #[serde(skip)]
+    pub(crate) ended: BTreeMap<String, Ending>,
+}
+
+/// How a run came out.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Ending {
+    /// Not `status`, which in the stream is a snapshot's content.
+    pub(crate) outcome: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) evidence: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]

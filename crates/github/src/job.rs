@@ -186,11 +186,14 @@ impl Job {
         }
 
         runner::set_output("status", &run.status().word())?;
+        if let Some(evidence) = run.evidence().word() {
+            runner::set_output("evidence", evidence)?;
+        }
         // If this job died while delivering, the next would otherwise pay for its work again.
         if !is_first_job {
             save(&mut slot, Timestamp::now())?;
         }
-        match self.deliver(git, &slot.ticket, &run, &report.markdown).await {
+        match self.deliver(git, &slot.ticket, &run, &report).await {
             Ok(()) => slot.clear(git),
             Err(error) => {
                 if is_first_job {
@@ -205,8 +208,14 @@ impl Job {
         }
     }
 
-    async fn deliver(&self, git: &Git, ticket: &Ticket, run: &v1::Run, markdown: &str) -> Result {
-        let mut text = wording::report(markdown);
+    async fn deliver(
+        &self,
+        git: &Git,
+        ticket: &Ticket,
+        run: &v1::Run,
+        report: &v1::Report,
+    ) -> Result {
+        let mut text = wording::report(&report.markdown);
         runner::add_summary(&text)?;
         let (has_commits, mut has_caught_up) = (ticket.tip != ticket.base_commit, false);
         if has_commits {
@@ -218,11 +227,12 @@ impl Job {
                 head: &ticket.branch,
                 base: &ticket.base_branch,
                 title: wording::title(run),
-                body: wording::pull_request(run, markdown, ticket.issue, has_caught_up),
+                body: wording::pull_request(run, report, ticket.issue, has_caught_up),
             };
             let url = self.github.publish(pull).await?;
             runner::set_output("pr-url", &url)?;
-            text = format!("Run `{}` ended as **{}**: {url}", run.id, run.status().word());
+            let outcome = cadre_words::outcome(run.status(), run.evidence());
+            text = format!("Run `{}` ended as **{outcome}**: {url}", run.id);
             runner::log(&text);
         }
         self.tell(ticket.issue, &text).await;

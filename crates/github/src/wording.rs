@@ -7,8 +7,8 @@ use crate::shelf::Slot;
 
 /// GitHub refuses a body of over 65,536 characters.
 const BODY_BYTES: usize = 60_000;
-/// The report has at most nine sections, so none can crowd out the usage table.
-const SECTION_BYTES: usize = 6_000;
+/// The report has at most eleven sections, so none can crowd out the usage table.
+const SECTION_BYTES: usize = 5_400;
 const TITLE_BYTES: usize = 120;
 /// What starts a mention, an image, a tag or a reference to an issue.
 const ACTIVE: [(&str, &str); 6] = [
@@ -25,6 +25,9 @@ pub(crate) const NO_SECRET: &str = "Everyone could read this run once it is save
     key as a secret, or a secret of your own as the input `state-key`.";
 const CAUGHT_UP: &str = "The workflows changed during the run. The last commit only copies the \
     present ones, which GitHub requires of a push; the checks ran on the commit before it.\n\n";
+const TEST_CHANGES: &str = "Only its changes to tests, shown below, keep this work from \
+    succeeding. If they are right, merge it and close the issue yourself: `cadrectl accept` cannot \
+    reach a run that the Action made.\n\n";
 
 pub(crate) fn locked(slot: &Slot) -> String {
     format!(
@@ -43,13 +46,15 @@ pub(crate) fn title(run: &v1::Run) -> String {
 /// Only work that succeeded closes its issue when it is merged.
 pub(crate) fn pull_request(
     run: &v1::Run,
-    markdown: &str,
+    account: &v1::Report,
     issue: Option<u64>,
     has_caught_up: bool,
 ) -> String {
     let verb = if run.status() == RunStatus::Succeeded { "Closes" } else { "Unfinished work on" };
     let link = issue.map(|issue| format!("{verb} #{issue}.\n\n")).unwrap_or_default();
-    link + if has_caught_up { CAUGHT_UP } else { "" } + &report(markdown)
+    let notes = [(account.acceptable, TEST_CHANGES), (has_caught_up, CAUGHT_UP)];
+    let notes = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note));
+    link + &notes.collect::<String>() + &report(&account.markdown)
 }
 
 pub(crate) fn report(markdown: &str) -> String {
@@ -96,6 +101,19 @@ mod tests {
         assert!(shown.starts_with("## Notes\n"));
         for active in ["#12", "GH-3", "@team", "![", "<img", "/issues/4"] {
             assert!(!shown.contains(active), "{active}");
+        }
+    }
+
+    #[test]
+    fn only_a_run_that_succeeded_closes_its_issue() {
+        let markdown = "Fixes #7".to_owned();
+        let account = v1::Report { markdown, acceptable: true, ..Default::default() };
+        for status in (0..).map_while(|number| RunStatus::try_from(number).ok()) {
+            let evidence = v1::Evidence::Proven.into();
+            let run = v1::Run { status: status.into(), evidence, ..Default::default() };
+            let body = pull_request(&run, &account, Some(7), false);
+            assert_eq!(body.contains("Closes #7"), status == RunStatus::Succeeded, "{body}");
+            assert!(!body.contains("Fixes #7"), "{body}");
         }
     }
 

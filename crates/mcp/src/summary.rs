@@ -53,6 +53,7 @@ pub(crate) fn run(run: &v1::Run, report: Option<&v1::Report>, asked: &[v1::Appro
     json!({
         "run_id": run.id,
         "status": run.status().word(),
+        "evidence": run.evidence().word(),
         "org": run.org,
         "project": run.project.as_ref().map(|project| &project.root),
         "branch": run.project.as_ref().map(|project| &project.branch),
@@ -62,16 +63,21 @@ pub(crate) fn run(run: &v1::Run, report: Option<&v1::Report>, asked: &[v1::Appro
         "approvals": few(asked, approval),
         "error": line(&run.error),
         "checks": report.and_then(|report| few(&report.checks_after, check)),
+        "tests": report.and_then(|report| few(&report.findings, |it| line(&it.heading).into())),
         "changes": report.and_then(|report| report.diff_stat.lines().last()).map(str::trim),
         "left": report.and_then(|report| few(&report.left, |item| line(item).into())),
         "result": report.map(|report| clip(&report.result, RESULT_BYTES)),
-        "next": next_step(run),
+        "next": next_step(run, report),
     })
 }
 
-fn next_step(run: &v1::Run) -> &'static str {
+fn next_step(run: &v1::Run, report: Option<&v1::Report>) -> &'static str {
     match run.status() {
         _ if run.discarded => "Its branch was discarded, so its changes are gone.",
+        RunStatus::Unapproved if report.is_some_and(|report| report.acceptable) => {
+            "It passes only with tests changed, as cadre_run_report shows. Only the owner can accept \
+             that, with `cadrectl accept` and the run's id."
+        }
         RunStatus::Waiting => {
             "Only the owner can answer. Tell them what is asked and what to type."
         }

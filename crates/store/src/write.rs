@@ -59,6 +59,11 @@ impl Txn<'_> {
         Ok(result)
     }
 
+    pub fn allow_test_changes(&mut self, run: &str) -> Result<()> {
+        let request = RunRequest { allow_test_changes: true, ..self.read().request(run)? };
+        self.put(&table::REQUESTS, run, &request)
+    }
+
     /// Ends the turn that a chat has under way, if it has one.
     pub fn end_turn(&mut self, id: &str, reason: StopReason, answer: String) -> Result<()> {
         let ending = self.update_run(id, |run| {

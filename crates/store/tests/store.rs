@@ -76,7 +76,10 @@ async fn a_change_of_status_is_logged_indexed_and_announced() {
     assert_eq!(&*changes.recv().await.unwrap(), "a");
     assert_eq!(ids(store.read(|read| read.open_runs()).await.unwrap()), ["b"]);
     let last = store.read(|read| read.events("a", 1, 9)).await.unwrap().remove(0);
-    assert_eq!(last.kind, EventKind::Status { status: Status::Failed, wait: None, error: None });
+    assert_eq!(
+        last.kind,
+        EventKind::Status { status: Status::Failed, wait: None, error: None, evidence: None }
+    );
 }
 
 #[tokio::test]

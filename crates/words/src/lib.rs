@@ -6,6 +6,6 @@ mod text;
 mod times;
 
 pub use numbers::{count, plural, rough};
-pub use protocol::{cost, short_id, time, wait};
+pub use protocol::{cost, outcome, short_id, time, wait};
 pub use text::{defuse, first_line, is_control, sanitise};
 pub use times::{between, due, millis, moment, span, spinner};

@@ -14,6 +14,14 @@ pub fn short_id(id: &str) -> &str {
     id.rsplit('-').next().unwrap_or(id)
 }
 
+/// A status with any evidence: `succeeded (proven)`.
+pub fn outcome(status: api::RunStatus, evidence: api::Evidence) -> String {
+    match evidence.word() {
+        Some(evidence) => format!("{} ({evidence})", status.word()),
+        None => status.word(),
+    }
+}
+
 /// `3 calls, 4,200 tokens`.
 pub fn cost(tally: api::Tally) -> String {
     format!("{}, {} tokens", plural(tally.calls, "call"), count(tally.tokens()))

@@ -30,11 +30,14 @@ impl Wire for store::EventKind {
 
     fn wire(self) -> Kind {
         match self {
-            Self::Status { status, wait, error } => Kind::StatusChanged(v1::StatusChanged {
-                status: status.wire(),
-                wait: wait.wire(),
-                error: error.unwrap_or_default(),
-            }),
+            Self::Status { status, wait, error, evidence } => {
+                Kind::StatusChanged(v1::StatusChanged {
+                    status: status.wire(),
+                    wait: wait.wire(),
+                    error: error.unwrap_or_default(),
+                    evidence: evidence.wire().unwrap_or_default(),
+                })
+            }
             Self::AgentStarted { role, task } => {
                 Kind::AgentStarted(v1::AgentStarted { role, task })
             }

@@ -6,6 +6,7 @@ use super::{Wire, millis, same_variants};
 same_variants!(store::Status => v1::RunStatus:
     Queued, Running, Waiting, Parked, Interrupted, Cancelling,
     Succeeded, Unapproved, Rejected, Stopped, Failed, Cancelled);
+same_variants!(store::Evidence => v1::Evidence: Proven, Tested, Reviewed);
 same_variants!(store::WaitReason => v1::WaitReason:
     MinuteQuota, DailyQuota, DailyBudget, Busy, Network, Key, Person, Paused, Detached, Disk);
 same_variants!(store::ApprovalKind => v1::ApprovalKind: Gate, Exec, Question, Memory, Command, Server);
@@ -41,6 +42,12 @@ impl Wire for store::Run {
             team: self.team.unwrap_or_default(),
             confined_by: self.confined_by.unwrap_or_default(),
             discarded: self.discarded,
+            evidence: self.evidence.wire().unwrap_or_default(),
+            accepted: self.accepted.map(|store::Acceptance { by, at, commit }| v1::Acceptance {
+                by,
+                at: Some(at.wire()),
+                commit,
+            }),
         }
     }
 }
@@ -78,6 +85,11 @@ impl Wire for (&store::Run, store::Report) {
         let (run, report) = self;
         v1::Report {
             markdown: cadre_engine::report_markdown(run, &report),
+            findings: cadre_engine::findings(&report).wire(),
+            evidence_meaning: run.evidence.map_or("", cadre_engine::evidence_meaning).to_owned(),
+            acceptable: report.is_acceptable && !run.discarded,
+            tests: Some(report.tests.wire()),
+            test_changes: report.test_changes,
             checks_before: report.checks_before.wire(),
             checks_after: report.checks_after.wire(),
             checks_with_base_tests: report.checks_with_base_tests.wire(),
@@ -92,12 +104,48 @@ impl Wire for (&store::Run, store::Report) {
     }
 }
 
+impl Wire for store::TestFindings {
+    type Form = v1::TestFindings;
+
+    fn wire(self) -> v1::TestFindings {
+        let Self { fixed, newly_failing, lost, old_failures, flaky } = self;
+        let old_failure = |store::OldFailure { test, excused_by }| v1::OldFailure {
+            test,
+            excused_by: excused_by.unwrap_or_default(),
+        };
+        let old_failures = old_failures.into_iter().map(old_failure).collect();
+        v1::TestFindings { fixed, newly_failing, lost, old_failures, flaky }
+    }
+}
+
+impl Wire for cadre_engine::TestGroup {
+    type Form = v1::TestGroup;
+
+    fn wire(self) -> v1::TestGroup {
+        let Self { heading, tests, more, blocks } = self;
+        v1::TestGroup { heading, tests, more: more.wire(), blocks }
+    }
+}
+
 impl Wire for store::CheckResult {
     type Form = v1::CheckResult;
 
     fn wire(self) -> v1::CheckResult {
-        let Self { name, passed, ending, took_ms, output, failures, .. } = self;
-        v1::CheckResult { name, passed, ending, took: millis(took_ms), output, failures }
+        v1::CheckResult {
+            summary: cadre_engine::check_summary(&self),
+            name: self.name,
+            passed: self.passed,
+            ending: self.ending,
+            took: millis(self.took_ms),
+            output: self.output,
+            failures: self.failures,
+            runners: self.runners,
+            counts: self.counts.map(|[passed, failed, skipped]| v1::TestCounts {
+                passed,
+                failed,
+                skipped,
+            }),
+        }
     }
 }
 
@@ -105,11 +153,12 @@ impl Wire for store::Review {
     type Form = v1::Review;
 
     fn wire(self) -> v1::Review {
-        let Self { reviewer, model, family, independent, approved, summary, issues, .. } = self;
+        let Self { reviewer, model, family, independent, approved, summary, issues, excused } =
+            self;
         let issue =
             |store::Issue { severity, file, detail }| v1::ReviewIssue { severity, file, detail };
         let issues = issues.into_iter().map(issue).collect();
-        v1::Review { reviewer, model, family, independent, approved, summary, issues }
+        v1::Review { reviewer, model, family, independent, approved, summary, issues, excused }
     }
 }
 

@@ -132,7 +132,7 @@ fn a_wait_for_quota() {
     let (reason, until) = (api::WaitReason::DailyQuota.into(), seconds_from_now(43_200));
     let wait = Some(api::Wait { reason, until, detail: "groq is used up".into() });
     let status = api::RunStatus::Parked.into();
-    session.event(Kind::StatusChanged(api::StatusChanged { status, wait, error: "".into() }));
+    session.event(Kind::StatusChanged(api::StatusChanged { status, wait, ..Default::default() }));
     assert_snapshot!(session.screen());
 }
 

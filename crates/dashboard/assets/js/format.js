@@ -21,6 +21,10 @@ export const spaced = (word) => word.replaceAll("_", " ");
 /** @param {string} text */
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** Shows up control codes, and the marks that reorder text. @param {string} text */
+export const printable = (text) =>
+  text.replaceAll("\r\n", "\n").replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+
 /** The random end of a run's id, which is enough to name it. @param {string} id */
 export const shortId = (id) => id.slice(id.lastIndexOf("-") + 1);
 

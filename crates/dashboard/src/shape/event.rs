@@ -57,6 +57,7 @@ pub(crate) fn event(run: &v1::Run, event: &v1::Event) -> (&'static str, Value) {
 fn status(run: &v1::Run, seq: u64, change: &v1::StatusChanged) -> (&'static str, Value) {
     let data = json!({
         "status": change.status().word(),
+        "evidence": change.evidence().word(),
         "error": text(&change.error),
         "wait": change.wait.as_ref().map(wait),
     });

@@ -10,6 +10,8 @@ pub(crate) fn run(run: &v1::Run) -> Value {
         "org": run.org,
         "goal": run.goal,
         "status": run.status().word(),
+        "evidence": run.evidence().word(),
+        "accepted": run.accepted.as_ref().map(acceptance),
         "live": !run.status().has_ended(),
         "demo": run.demo,
         "owner_user": text(&run.user),
@@ -26,6 +28,10 @@ pub(crate) fn run(run: &v1::Run) -> Value {
         "resume_at": run.wait.as_ref().and_then(|wait| time(wait.until)),
     });
     merge(fields, tally(run.totals))
+}
+
+fn acceptance(accepted: &v1::Acceptance) -> Value {
+    json!({ "by": accepted.by, "at": time(accepted.at), "commit": accepted.commit })
 }
 
 pub(crate) fn run_in_full(
@@ -108,9 +114,13 @@ pub(super) fn tally(tally: Option<v1::Tally>) -> Value {
 }
 
 pub(super) fn check(check: &v1::CheckResult) -> Value {
+    let counts = check.counts.map(|v1::TestCounts { passed, failed, skipped }| {
+        json!({ "passed": passed, "failed": failed, "skipped": skipped })
+    });
     json!({
         "name": check.name, "passed": check.passed, "note": check.ending,
         "seconds": seconds(check.took), "output_tail": check.output, "failures": check.failures,
+        "runners": check.runners, "counts": counts, "summary": check.summary,
     })
 }
 
@@ -121,11 +131,25 @@ pub(super) fn review(review: &v1::Review) -> Value {
     json!({
         "reviewer": review.reviewer, "model": review.model, "independent": review.independent,
         "approve": review.approved, "summary": review.summary, "issues": issues.collect::<Value>(),
+        "excused": review.excused,
     })
 }
 
 pub(super) fn commit(commit: &v1::Commit) -> Value {
     json!({ "id": commit.id, "subject": commit.subject })
+}
+
+fn test_findings(tests: &v1::TestFindings) -> Value {
+    let old =
+        |old: &v1::OldFailure| json!({ "test": old.test, "excused_by": text(&old.excused_by) });
+    json!({
+        "fixed": tests.fixed, "newly_failing": tests.newly_failing, "lost": tests.lost,
+        "old_failures": tests.old_failures.iter().map(old).collect::<Value>(), "flaky": tests.flaky,
+    })
+}
+
+fn finding(v1::TestGroup { heading, tests, more, blocks }: &v1::TestGroup) -> Value {
+    json!({ "heading": heading, "tests": tests, "more": more, "blocks": blocks })
 }
 
 fn report(report: &v1::Report) -> Value {
@@ -141,6 +165,11 @@ fn report(report: &v1::Report) -> Value {
         "checks_after": checks(&report.checks_after),
         "checks_with_base_tests": checks(&report.checks_with_base_tests),
         "altered_tests": remarks(&report.altered_tests),
+        "evidence_meaning": text(&report.evidence_meaning),
+        "tests": report.tests.as_ref().map(test_findings),
+        "findings": report.findings.iter().map(finding).collect::<Value>(),
+        "test_changes": text(&report.test_changes),
+        "acceptable": report.acceptable,
         "kept_out": remarks(&report.kept_out),
         "commits": report.commits.iter().map(commit).collect::<Value>(),
         "diff_stat": report.diff_stat,

@@ -5,6 +5,7 @@ use cadre_store::{
 };
 use jiff::Timestamp;
 
+use super::accept::allow_test_changes;
 use crate::error::{Error, wrong_state};
 use crate::run::{self, paused, team};
 use crate::state::Engine;
@@ -33,14 +34,38 @@ impl Engine {
     }
 
     /// Queues a run again from where it stopped. An unapproved one gets another pass at its goal.
-    pub async fn resume(&self, id: &str, add_calls: u64, add_tokens: u64) -> Result<Run, Error> {
+    ///
+    /// If someone allows changes to tests, and nothing else was left, it is accepted instead.
+    pub async fn resume(
+        &self,
+        id: &str,
+        add_calls: u64,
+        add_tokens: u64,
+        test_changes_allowed_by: Option<String>,
+    ) -> Result<Run, Error> {
         let key = id.to_owned();
+        if let Some(by) = test_changes_allowed_by.clone() {
+            match self.accept(id, &by).await {
+                Ok(run) => {
+                    self.store.write(move |txn| allow_test_changes(txn, &key, &by)).await?;
+                    return Ok(run);
+                }
+                Err(Error::WrongState(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
         let request = self.store.read(move |read| read.request(&key)).await?;
+        let has_new_terms = test_changes_allowed_by.is_some() && !request.allow_test_changes;
         let budget = run::parse_org(&request).map_err(Error::Org)?.budget;
         // The owner may have fixed a key or paid a bill.
         self.gateway.pardon();
-        self.change(id, move |run| {
+        self.change_allowing(id, test_changes_allowed_by, move |run| {
             match run.status {
+                // Its worker read the request when it began.
+                Status::Running if has_new_terms => {
+                    let fix = format!("`cadrectl pause {}` first, and let it park", run.id);
+                    return Err(wrong_state(run, &fix));
+                }
                 Status::Succeeded => {
                     return Err(wrong_state(
                         run,
@@ -79,9 +104,10 @@ impl Engine {
         id: &str,
         goal: String,
         payer: Option<String>,
+        test_changes_allowed_by: Option<String>,
     ) -> Result<Run, Error> {
         let goal = self.accept_text(&goal, "goal", self.record(id).await?.demo).await?;
-        self.change(id, move |run| match run.status {
+        self.change_allowing(id, test_changes_allowed_by, move |run| match run.status {
             Status::Rejected => Err(wrong_state(run, "start a new run")),
             status if status.has_ended() => {
                 add_pass(run, goal);
@@ -176,6 +202,16 @@ impl Engine {
         id: &str,
         change: impl FnOnce(&mut Run) -> Result<(), Error> + Send + 'static,
     ) -> Result<Run, Error> {
+        self.change_allowing(id, None, change).await
+    }
+
+    /// The same, and in that transaction allows changes to tests, if someone does.
+    async fn change_allowing(
+        &self,
+        id: &str,
+        test_changes_allowed_by: Option<String>,
+        change: impl FnOnce(&mut Run) -> Result<(), Error> + Send + 'static,
+    ) -> Result<Run, Error> {
         let id = id.to_owned();
         let changed = self.store.write(move |txn| {
             let mut changed = txn.read().run(&id)?;
@@ -194,6 +230,9 @@ impl Engine {
             }
             if had_ended {
                 run::forget_refusals(txn, &id)?;
+            }
+            if let Some(by) = test_changes_allowed_by {
+                allow_test_changes(txn, &id, &by)?;
             }
             txn.update_run(&id, |run| *run = changed)?;
             txn.read().run(&id).map(Ok)

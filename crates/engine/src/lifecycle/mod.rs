@@ -1,5 +1,6 @@
 //! A run from its admission to its end, and what its owner can do to it on the way.
 
+mod accept;
 mod admit;
 mod branch;
 mod control;

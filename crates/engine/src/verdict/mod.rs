@@ -1,6 +1,7 @@
 //! What the checks say before the team starts, and of what it delivers.
 
 mod report;
+pub(crate) mod wording;
 
 use std::path::Path;
 

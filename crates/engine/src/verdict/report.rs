@@ -1,11 +1,17 @@
 //! A run's account in Markdown. The facts come first; what a model says of the work comes last.
 
-use cadre_store::{CheckResult, FileRemark, Report, Review, Run};
+use cadre_store::{Acceptance, CheckResult, FileRemark, Report, Review, Run, TestFindings};
+
+use super::wording::{TestGroup, check_summary, evidence_meaning, findings};
+
+const LONGEST_NAME: usize = 200;
+const MOST_DIFF_LINES: usize = 200;
 
 pub fn report_markdown(run: &Run, report: &Report) -> String {
-    let opening = format!("# Run {}: {}\n\n{}", run.id, run.status.name(), quoted(&run.goal));
+    let opening = format!("# Run {}: {}\n\n{}", run.id, run.outcome(), quoted(&run.goal));
     let reason = run.error.iter().filter(|_| report.left.is_empty()).cloned();
     let sections = [
+        ("Evidence", evidence(run, report)),
         ("Checks", checks(report)),
         ("Changes", changes(run, report)),
         (
@@ -14,7 +20,7 @@ pub fn report_markdown(run: &Run, report: &Report) -> String {
                 .or(Some("No one reviewed this work.".to_owned())),
         ),
         ("What is left", bullets(report.left.iter().cloned().chain(reason))),
-        ("Changes to tests", bullets(report.altered_tests.iter().map(remark))),
+        ("Changes to tests", test_changes(run, report)),
         ("Kept out of the commits", bullets(report.kept_out.iter().map(remark))),
         ("Usage", usage(run)),
         (
@@ -28,6 +34,16 @@ pub fn report_markdown(run: &Run, report: &Report) -> String {
     opening + &written.collect::<String>() + "\n"
 }
 
+fn evidence(run: &Run, report: &Report) -> Option<String> {
+    let meaning = run.evidence.map(|it| format!("**{}**: {}.", it.name(), evidence_meaning(it)));
+    let line = |TestGroup { heading, tests, more, .. }| {
+        let names = Vec::from_iter(tests.iter().map(|name| code(name))).join(", ");
+        let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
+        format!("{heading}: {names}{rest}")
+    };
+    paragraphs([meaning, bullets(findings(report).into_iter().map(line))])
+}
+
 fn checks(report: &Report) -> Option<String> {
     let columns = [
         ("Before", &report.checks_before),
@@ -38,8 +54,12 @@ fn checks(report: &Report) -> Option<String> {
     let Some((_, first)) = columns.first() else {
         return Some("No check judged this work.".to_owned());
     };
+    // A report that release 0.1.0 stored has neither, and reads as it did then.
+    let is_by_test = report.evidence.is_some() || report.tests != TestFindings::default();
     let verdict = |result: &CheckResult| {
-        if result.passed { "passed".to_owned() } else { format!("failed ({})", result.ending) }
+        let ending =
+            if result.passed { "passed".to_owned() } else { format!("failed ({})", result.ending) };
+        if is_by_test { format!("{ending}: {}", check_summary(result)) } else { ending }
     };
     let rows = first.iter().map(|check| {
         let cell = |(_, results): &(_, &Vec<CheckResult>)| {
@@ -67,6 +87,27 @@ fn changes(run: &Run, report: &Report) -> Option<String> {
     })
 }
 
+fn test_changes(run: &Run, report: &Report) -> Option<String> {
+    let accepted = run.accepted.as_ref().map(|Acceptance { by, commit, .. }| {
+        format!("The changes up to `{commit:.8}` were accepted by {by}.")
+    });
+    let how_to_accept = (report.is_acceptable && !run.discarded).then(|| {
+        format!("Nothing else is left. If these changes are right: `cadrectl accept {}`", run.id)
+    });
+    let diff = (!report.test_changes.is_empty()).then(|| {
+        // Indented, as a fence could be closed by the diff, or left open by a cut.
+        let mut lines = report.test_changes.lines();
+        let shown = lines.by_ref().take(MOST_DIFF_LINES);
+        let shown = String::from_iter(shown.map(|line| format!("\n    {}", printable(line))));
+        let rest = match lines.count() {
+            0 => String::new(),
+            more => format!("\n\n{more} more lines are in `cadrectl diff {}`.", run.id),
+        };
+        format!("The work passes only with these:\n{shown}{rest}")
+    });
+    paragraphs([bullets(report.altered_tests.iter().map(remark)), accepted, how_to_accept, diff])
+}
+
 fn review(review: &Review) -> String {
     let Review { reviewer, model, family, summary, .. } = review;
     let verdict = if review.approved { "approved" } else { "did not approve" };
@@ -79,7 +120,7 @@ fn review(review: &Review) -> String {
 }
 
 fn remark(file: &FileRemark) -> String {
-    format!("`{}`: {}", file.path, file.reason)
+    format!("{}: {}", code(&file.path), file.reason)
 }
 
 fn usage(run: &Run) -> Option<String> {
@@ -107,6 +148,42 @@ fn bullets(items: impl Iterator<Item = String>) -> Option<String> {
         .reduce(|all, item| all + "\n" + &item)
 }
 
+fn paragraphs(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
+    parts.into_iter().flatten().reduce(|all, part| all + "\n\n" + &part)
+}
+
+/// A name as a code span that it cannot break out of.
+fn code(name: &str) -> String {
+    let (shown, cut) = name.split_at(name.floor_char_boundary(LONGEST_NAME));
+    format!("`{}{}`", printable(shown).replace('`', "'"), if cut.is_empty() { "" } else { "…" })
+}
+
+/// Replaces control codes, line ends, and the marks that reorder text.
+fn printable(line: &str) -> String {
+    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    line.replace(|c: char| (c.is_control() && c != '\t') || reorders(c), "\u{fffd}")
+}
+
 fn quoted(text: &str) -> String {
     text.lines().map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_and_diffs_of_tests_stay_data() {
+        let hostile = "t`<b>\u{1b}[2J\u{202e}\r## Forged\n```\n## Forged";
+        let report = Report {
+            tests: TestFindings { lost: vec![hostile.into()], ..TestFindings::default() },
+            test_changes: format!("{hostile}\n").repeat(100),
+            ..Report::default()
+        };
+        let page = report_markdown(&Run { id: "r".into(), ..Run::default() }, &report);
+        assert!(page.contains("- 1 skipped or gone: `t'<b>�[2J��## Forged�'''�## Forged`\n"));
+        assert!(!page.contains(['\u{1b}', '\r', '\u{202e}']), "{page}");
+        assert!(!page.contains("\n## Forged") && !page.contains("\n```"), "{page}");
+        assert!(page.contains("\n\n100 more lines are in `cadrectl diff r`."), "{page}");
+    }
 }

@@ -49,7 +49,10 @@ impl Changes {
         let place = |team: &Team| Place { crew: crew.clone(), team: team.id.clone() };
         for pair in pairs(&before.running, &after.running, |team| &team.id.session) {
             match pair {
-                Pair::Gone(team) => self.lines.push(Change::TeamStopped(place(team))),
+                Pair::Gone(team) => self.lines.push(Change::TeamStopped {
+                    place: place(team),
+                    ending: after.ended.get(&team.id.session).cloned(),
+                }),
                 Pair::New(team) => {
                     let members: Vec<_> = team.members.iter().map(introduced).collect();
                     self.lines

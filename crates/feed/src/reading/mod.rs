@@ -26,6 +26,8 @@ pub(crate) struct Reading {
     pub(crate) orgs: Vec<v1::OrgSummary>,
     pub(crate) recent_projects: BTreeSet<String>,
     open_runs: BTreeMap<String, v1::RunActivity>,
+    /// Until a picture has taken them.
+    pub(crate) ended: BTreeMap<String, Ending>,
 }
 
 impl Reading {
@@ -43,6 +45,8 @@ impl Reading {
             let Some(run) = &activity.run else { continue };
             if run.status().has_ended() {
                 self.open_runs.remove(&run.id);
+                let (outcome, evidence) = (run.status().word(), run.evidence().word());
+                self.ended.insert(run.id.clone(), Ending { outcome, evidence });
                 came_or_went = true;
             } else {
                 came_or_went |= self.open_runs.insert(run.id.clone(), activity).is_none();
@@ -78,6 +82,7 @@ impl Reading {
             teams: sound.map(|org| (org.name.clone(), seats(org))).collect(),
             projects,
             problems: if home.missing { Vec::new() } else { self.problems() },
+            ended: self.ended.clone(),
             home,
         }
     }

@@ -1,7 +1,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Approval, CheckResult, Commit, Review, Status, StopReason, Tally, Undone, Wait};
+use super::{
+    Approval, CheckResult, Commit, Evidence, Review, Status, StopReason, Tally, Undone, Wait,
+};
 
 /// Something that happened in a run. Every view of a run is built from these.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,6 +30,8 @@ pub enum EventKind {
         status: Status,
         wait: Option<Wait>,
         error: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        evidence: Option<Evidence>,
     },
     AgentStarted {
         role: String,

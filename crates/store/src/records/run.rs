@@ -63,6 +63,14 @@ impl Run {
         self.usage.iter().fold(Tally::default(), |sum, line| sum + line.tally)
     }
 
+    /// Its status with any evidence: `succeeded (proven)`.
+    pub fn outcome(&self) -> String {
+        match self.evidence {
+            Some(evidence) => format!("{} ({})", self.status.name(), evidence.name()),
+            None => self.status.name().to_owned(),
+        }
+    }
+
     /// When `max_days` began to count.
     pub fn days_from(&self) -> Timestamp {
         self.allowance.days_from.unwrap_or(self.created_at)
@@ -73,6 +81,8 @@ impl Run {
         self.status = status;
         self.wait = None;
         self.error = None;
+        // A verdict says nothing of the work that comes after it.
+        self.evidence = self.evidence.filter(|_| status.has_ended());
     }
 
     pub(crate) fn status_event(&self) -> EventKind {
@@ -80,6 +90,7 @@ impl Run {
             status: self.status,
             wait: self.wait.clone(),
             error: self.error.clone(),
+            evidence: self.evidence,
         }
     }
 }

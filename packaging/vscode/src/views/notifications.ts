@@ -3,8 +3,8 @@ import { ApprovalKind, RunStatus, type Approval, type Run } from "../api";
 import type { Cadre } from "../cadre";
 import { answer } from "../commands/answer";
 import { fitsNotification, heading } from "../words/approval";
-import { word } from "../words/format";
 import { oneLine } from "../words/plain";
+import { outcome } from "../words/run";
 import { ask, attempt, inform, warn } from "./messages";
 
 const GOAL_WIDTH = 60;
@@ -54,7 +54,7 @@ async function raise(cadre: Cadre, approval: Approval, settled: CancellationToke
 async function announce(run: Run): Promise<void> {
   if (run.status === RunStatus.CANCELLED) return;
   const show = run.status === RunStatus.SUCCEEDED ? inform : warn;
-  const text = `Run ${word(RunStatus, run.status)}: “${oneLine(run.goal, GOAL_WIDTH)}”`;
+  const text = `Run ${outcome(run)}: “${oneLine(run.goal, GOAL_WIDTH)}”`;
   const choice = await show(`${text} ${oneLine(run.error)}`.trim(), "Review Changes", TIMELINE);
   if (!choice) return;
   await commands.executeCommand(choice === TIMELINE ? "cadre.timeline" : "cadre.diff", run.id);

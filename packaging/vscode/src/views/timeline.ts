@@ -8,7 +8,8 @@ import { heading } from "../words/approval";
 import { append, type Row } from "../words/event";
 import { cost, dotted } from "../words/format";
 import { inert, oneLine, printable } from "../words/plain";
-import { actions, standing, tone } from "../words/run";
+import { actions, hasEnded, standing, tone } from "../words/run";
+import { verdictOn } from "../words/verdict";
 import { attempt } from "./messages";
 import { createPanel } from "./timeline-panel";
 
@@ -47,6 +48,8 @@ class Timeline {
   private lastSeq = 0n;
   private readonly rows: Row[] = [];
   private sent = 0;
+  /** The state of the run that the page's verdict is about. */
+  private judged = "";
   private batch: NodeJS.Timeout | undefined;
 
   constructor(
@@ -66,6 +69,7 @@ class Timeline {
     if (!link.client) Object.assign(summary, { status: "cadred is away", tone: "quiet" });
     const requests = board.approvals.filter(({ runId }) => runId === this.run.id).map(request);
     this.post({ kind: "state", summary, requests });
+    void attempt(() => this.showVerdict());
     this.stale = true;
     if (!this.following) void attempt(() => this.follow());
   }
@@ -73,15 +77,31 @@ class Timeline {
   private async receive(message: FromPage): Promise<void> {
     if (message.kind === "ready") {
       // The page loads afresh when its tab moves to another window.
-      [this.ready, this.sent] = [true, 0];
+      [this.ready, this.sent, this.judged] = [true, 0, ""];
       this.sendRows();
       this.update();
     } else if (message.kind === "answer") {
       const { id, approve, words } = message;
       await answer(this.cadre, { id, runId: this.run.id }, approve, words);
+    } else if (message.kind === "accept") {
+      await (await this.cadre.trustedClient()).runs.acceptRun({ runId: this.run.id });
     } else if (actions(this.run).includes(message.action)) {
       await commands.executeCommand(`cadre.${message.action}`, this.run.id);
     }
+  }
+
+  /** A report is fetched once for each ending. */
+  private async showVerdict(): Promise<void> {
+    const { client } = this.cadre.link;
+    const { id: runId, status, followUps, discarded } = this.run;
+    const state = [status, followUps.length, discarded, workspace.isTrusted].join();
+    if (!client || state === this.judged) return;
+    this.judged = state;
+    const reply = hasEnded(this.run) ? await client.runs.getRun({ runId }) : undefined;
+    if (state !== this.judged) return;
+    const verdict = reply?.run && reply.report && verdictOn(reply.run, reply.report);
+    if (verdict) verdict.acceptable &&= workspace.isTrusted;
+    this.post({ kind: "verdict", verdict });
   }
 
   /** The stream ends with the run or the daemon. Either may come back, and is then followed on. */

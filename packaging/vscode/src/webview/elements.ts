@@ -1,12 +1,14 @@
 // The page is built from nodes and never from markup, so text stays text.
 import type { Row } from "../words/event";
-import type { Action } from "../words/run";
+import type { Action, Tone } from "../words/run";
+import type { Verdict } from "../words/verdict";
 import type { FromPage, Request, Summary } from "./protocol";
 
 type Send = (message: FromPage) => void;
 
 const LONGEST_UNFOLDED = 240;
 const MOST_LINES_UNFOLDED = 3;
+const DIFF_TONES: Record<string, Tone> = { "+": "good", "-": "bad" };
 const LABELS: Record<Action, string> = {
   diff: "Review Changes",
   apply: "Apply",
@@ -58,6 +60,24 @@ export function requestCard({ id, heading, prompt, takes }: Request, send: Send)
   const buttons = [button(yes, "", reply(true)), button(no, "secondary", reply(false))];
   card.append(element("div", "buttons", ...buttons, input));
   return card;
+}
+
+export function verdictParts(
+  { lines, testChanges, acceptable }: Verdict,
+  send: Send,
+): HTMLElement[] {
+  const parts: HTMLElement[] = lines.map(({ tone, text }) => element("p", tone, text));
+  if (!testChanges) return parts;
+  const diff = testChanges
+    .trimEnd()
+    .split("\n")
+    .map((line) => element("div", DIFF_TONES[line.charAt(0)] ?? "quiet", line));
+  parts.push(
+    element("h2", "", "The work passes only with these changes to tests"),
+    element("pre", "", ...diff),
+  );
+  if (acceptable) parts.push(button("Accept", "", () => send({ kind: "accept" })));
+  return parts;
 }
 
 export function rowItem({ time, agent, tone, title, body }: Row): HTMLElement {

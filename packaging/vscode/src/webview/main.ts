@@ -1,4 +1,4 @@
-import { actionButtons, element, heading, requestCard, rowItem } from "./elements";
+import { actionButtons, element, heading, requestCard, rowItem, verdictParts } from "./elements";
 import type { FromPage, Request, Summary, ToPage } from "./protocol";
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
@@ -11,10 +11,11 @@ const send = (message: FromPage) => editor.postMessage(message);
 
 const [title, toolbar] = [element("div", "title"), element("div", "buttons")];
 const [rows, requests] = [element("ol", ""), element("footer", "")];
+const verdict = element("section", "verdict");
 const cards = new Map<string, HTMLElement>();
 rows.role = "log";
 rows.tabIndex = 0;
-document.body.append(element("header", "", title, toolbar), rows, requests);
+document.body.append(element("header", "", title, toolbar), rows, verdict, requests);
 
 function showSummary(summary: Summary): void {
   title.replaceChildren(...heading(summary));
@@ -55,6 +56,8 @@ new ResizeObserver(keepUp).observe(rows);
 window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
   if (data.kind === "rows") {
     for (const row of data.rows) rows.append(rowItem(row));
+  } else if (data.kind === "verdict") {
+    verdict.replaceChildren(...(data.verdict ? verdictParts(data.verdict, send) : []));
   } else {
     showSummary(data.summary);
     showRequests(data.requests);

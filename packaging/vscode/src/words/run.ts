@@ -1,4 +1,4 @@
-import { RunStatus, WaitReason, type Run, type Wait } from "../api";
+import { Evidence, RunStatus, WaitReason, type Run, type Wait } from "../api";
 import { moment, word } from "./format";
 
 export type Tone = "plain" | "quiet" | "active" | "good" | "caution" | "bad";
@@ -41,11 +41,17 @@ export function waiting(wait: Wait, now: Date): string {
   return wait.until ? `${reason} until ${moment(wait.until, now)}` : reason;
 }
 
-type Standing = Pick<Run, "status" | "wait"> & Partial<Pick<Run, "discarded">>;
+/** A status with any evidence: `succeeded (proven)`. */
+export function outcome({ status, evidence }: Pick<Run, "status" | "evidence">): string {
+  const shown = evidence === Evidence.UNSPECIFIED ? "" : ` (${word(Evidence, evidence)})`;
+  return word(RunStatus, status) + shown;
+}
 
-export function standing({ status, wait, discarded }: Standing, now: Date): string {
-  if (discarded) return `${word(RunStatus, status)}, then discarded`;
-  return wait ? waiting(wait, now) : word(RunStatus, status);
+type Standing = Pick<Run, "status" | "evidence" | "wait"> & Partial<Pick<Run, "discarded">>;
+
+export function standing(run: Standing, now: Date): string {
+  if (run.discarded) return `${outcome(run)}, then discarded`;
+  return run.wait ? waiting(run.wait, now) : outcome(run);
 }
 
 export function actions(run: Run): Action[] {

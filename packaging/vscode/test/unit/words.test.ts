@@ -10,6 +10,7 @@ import { particulars, verdict } from "../../src/words/forecast";
 import { inert, oneLine, printable } from "../../src/words/plain";
 import { breakdown, headline, nextChange } from "../../src/words/quota";
 import { actions, standing } from "../../src/words/run";
+import { verdictOn } from "../../src/words/verdict";
 
 const NOW = new Date(2030, 2, 4, 9, 30, 5);
 const at = (day: number, hour: number) => timestampFromDate(new Date(2030, 2, day, hour));
@@ -118,4 +119,19 @@ test("the status bar names the tightest long limit, and a bad key before that", 
   const refused = create(api.StandingSchema, { provider: "three", block: { cause: "bad key" } });
   assert.equal(headline([...standings, refused], NOW), "three: bad key");
   assert.equal(headline([], NOW), "no provider");
+});
+
+test("a verdict gives its evidence and findings, and the tests' diff until it is answered", () => {
+  const report = create(api.ReportSchema, {
+    findings: [{ heading: "3 skipped or gone", tests: ["a\u001b\nb"], more: 2, blocks: true }],
+    testChanges: "+x\u202e",
+  });
+  const judged = (status: api.RunStatus) => run({ status, evidence: api.Evidence.PROVEN });
+  assert.equal(standing(judged(api.RunStatus.SUCCEEDED), NOW), "succeeded (proven)");
+  assert.deepEqual(verdictOn(judged(api.RunStatus.UNAPPROVED), report), {
+    lines: [{ tone: "bad", text: "3 skipped or gone: a\ufffd b and 2 more" }],
+    testChanges: "+x\ufffd",
+    acceptable: false,
+  });
+  assert.equal(verdictOn(judged(api.RunStatus.SUCCEEDED), report).testChanges, "");
 });

@@ -38,6 +38,11 @@ export function badge(state) {
   );
 }
 
+/** A run's status, with its evidence beside it. @param {Api.Run} run */
+export function outcome({ status, evidence }) {
+  return h("span", "outcome", badge(status), evidence && h("span", "tag", evidence));
+}
+
 /** The first few places get colours that are far apart. @param {number} place */
 export const hue = (place) => HUES[place % HUES.length] ?? 0;
 

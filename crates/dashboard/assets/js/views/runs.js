@@ -3,7 +3,7 @@ import { h, redraw } from "../dom.js";
 import { counted, fromNow, lastName, shortId, tokens, waiting } from "../format.js";
 import { keepFresh } from "../live.js";
 import { may } from "../me.js";
-import { badge, button, empty, heading } from "../parts/basics.js";
+import { button, empty, heading, outcome } from "../parts/basics.js";
 import { icon } from "../parts/icons.js";
 
 const PAGE = 50;
@@ -69,7 +69,7 @@ function row(run) {
   return h(
     "a",
     { class: "run-row", href: at`#/runs/${run.id}` },
-    badge(run.status),
+    outcome(run),
     h(
       "div",
       "what",

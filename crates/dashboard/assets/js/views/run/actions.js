@@ -75,6 +75,6 @@ export function actions(run) {
     may("admin") &&
       Boolean(run.report?.commits.length) &&
       run.branch &&
-      button("Apply branch", apply, "primary"),
+      button("Apply branch", apply, run.report?.acceptable ? "" : "primary"),
   ];
 }

@@ -39,13 +39,13 @@ function group(title, results = []) {
 }
 
 /** @param {Api.Check} check */
-function result({ name, passed, note, seconds, output_tail }) {
+function result({ name, passed, note, seconds, output_tail, summary }) {
   const title = h(
     "summary",
     {},
     badge(passed ? "passed" : "failed"),
     h("strong", {}, name),
-    h("small", {}, `${note} · ${duration(seconds)}`),
+    h("small", {}, `${note} · ${summary} · ${duration(seconds)}`),
   );
   return h("details", "check-result", title, h("pre", { tabindex: 0 }, output_tail || "It printed nothing."));
 }

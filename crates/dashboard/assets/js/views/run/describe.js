@@ -34,7 +34,7 @@ export function describe({ kind, data, agent }) {
       return {
         picture: data.status === "succeeded" ? "good" : "warning",
         tone: toneOf(data.status),
-        title: `The run ended: ${data.status}`,
+        title: `The run ended: ${data.status}${data.evidence ? ` (${data.evidence})` : ""}`,
         text: data.error,
       };
     case "run.commit":

@@ -5,7 +5,7 @@ import { h, redraw } from "../../dom.js";
 import { amount, capital, duration, lastName, moment, shortId, tokens, waiting } from "../../format.js";
 import { keepFresh } from "../../live.js";
 import { approvalList } from "../../parts/approval.js";
-import { badge, stats, toneOf, withCode } from "../../parts/basics.js";
+import { outcome, stats, toneOf, withCode } from "../../parts/basics.js";
 import { actions } from "./actions.js";
 import { checks } from "./checks.js";
 import { diff } from "./diff.js";
@@ -14,6 +14,7 @@ import { report } from "./report.js";
 import { spending } from "./spending.js";
 import { tasks } from "./tasks.js";
 import { timeline } from "./timeline.js";
+import { verdict } from "./verdict.js";
 
 const TABS = new Map(Object.entries({ timeline, tasks, diff, files, checks, report, tokens: spending }));
 const EVENTS_A_PAGE = 1000;
@@ -23,6 +24,7 @@ export async function run([fragment = "", tabName = "timeline"], signal) {
   const id = await find(fragment);
   const tab = (TABS.get(tabName) ?? timeline)(id);
   const [title, buttons, figures, asked] = [h("div"), h("div", "actions"), h("div", "stack"), approvalList()];
+  const judged = h("div", "stack verdict");
   /** @type {Api.Event[]} */
   const events = [];
 
@@ -35,9 +37,10 @@ export async function run([fragment = "", tabName = "timeline"], signal) {
       events.push(...page);
       more = page.length === EVENTS_A_PAGE;
     }
-    redraw(title, [run.status, run.discarded], () => headline(run));
+    redraw(title, [run.status, run.evidence, run.discarded], () => headline(run));
     redraw(buttons, [run.status, run.pause_requested, run.discarded], () => actions(run));
     redraw(figures, run, () => standing(run));
+    redraw(judged, [run.report, run.discarded], () => verdict(run));
     asked.update(run.approvals);
     await tab.update(run, events);
   }
@@ -50,6 +53,7 @@ export async function run([fragment = "", tabName = "timeline"], signal) {
     h("header", "heading", title, buttons),
     asked.element,
     figures,
+    judged,
     h("nav", { class: "tabs", "aria-label": "Views of the run" }, links),
     tab.element,
   ];
@@ -75,7 +79,7 @@ function headline(run) {
     h(
       "p",
       "facts",
-      badge(run.status),
+      outcome(run),
       h("span", {}, run.org),
       run.project_path && h("span", { title: run.project_path }, lastName(run.project_path)),
       run.discarded ? h("span", "tag", "branch discarded") : run.branch && h("code", {}, run.branch),
