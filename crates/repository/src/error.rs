@@ -23,6 +23,8 @@ pub enum Error {
         "{path} is larger than {} MiB, which is more than Cadre reads from a commit; make it smaller", .limit >> 20
     )]
     TooLarge { path: String, limit: usize },
+    #[error("git has not fetched {}, and Cadre fetches nothing; run `{command}` in the project, then try again", listed(.paths))]
+    Unfetched { paths: Vec<String>, command: String },
     #[error("the folder has more than {0} files")]
     TooManyFiles(usize),
     #[error("{0} does not build on the checkout's latest commit; merge that into it first")]

@@ -1,9 +1,10 @@
 //! Reading and writing commits, without touching any work tree.
 
+use std::collections::HashSet;
 use std::io::{self, BufRead};
 
 use crate::git::{Git, fields_and_path, lossy, read_up_to, records};
-use crate::{Error, Patch, Result};
+use crate::{Error, Patch, Result, partial};
 
 const LARGEST_DIFF: usize = 3 << 20;
 pub(crate) const LARGEST_FILE: usize = 8 << 20;
@@ -140,10 +141,12 @@ impl History {
             .collect())
     }
 
+    /// Those of a commit's files that can be read.
     pub(crate) fn paths(&self, commit: &str) -> Result<Vec<String>> {
         let listing =
             self.0.call(["ls-tree", "-r", "-z", "--name-only", operand(commit)?]).bytes()?;
-        Ok(records(&listing).map(lossy).collect())
+        let unfetched: HashSet<_> = partial::unfetched(&self.0, commit)?.into_iter().collect();
+        Ok(records(&listing).filter(|path| !unfetched.contains(*path)).map(lossy).collect())
     }
 
     /// Each submodule's path and commit.
@@ -163,10 +166,23 @@ impl History {
         let Some((_, id)) = entry.and_then(|(fields, _)| fields.split_once(" blob ")) else {
             return Ok(None);
         };
-        match self.blobs([id], |blobs| blobs.next(LARGEST_FILE))? {
-            Blob { bytes, whole: true } => Ok(Some(bytes)),
-            _ => Err(Error::TooLarge { path: path.to_owned(), limit: LARGEST_FILE }),
+        match self.blobs([id], |blobs| blobs.next(LARGEST_FILE)) {
+            Ok(Blob { bytes, whole: true }) => Ok(Some(bytes)),
+            Ok(_) => Err(Error::TooLarge { path: path.to_owned(), limit: LARGEST_FILE }),
+            Err(_) if partial::unfetched(&self.0, commit)?.contains(&path.into()) => {
+                Err(self.unfetched_error(commit, path))
+            }
+            Err(error) => Err(error),
         }
+    }
+
+    fn unfetched_error(&self, commit: &str, path: &str) -> Error {
+        let is_current = self.find("HEAD").is_ok_and(|head| head.as_deref() == Some(commit));
+        let command = match path.rsplit_once('/') {
+            Some((folder, _)) if is_current => format!("git sparse-checkout add {folder}"),
+            _ => partial::fetching_command(commit),
+        };
+        Error::Unfetched { paths: vec![path.to_owned()], command }
     }
 
     pub(crate) fn diff(&self, from: &str, to: &str) -> Result<Patch> {

@@ -88,10 +88,11 @@ pub(crate) fn fill(git: &Git, common: &Path, top: &Path, index: &Path) -> Result
 }
 
 fn pointers(git: &Git) -> Result<Vec<(Vec<u8>, Pointer)>> {
-    let staged = git.call(["ls-files", "--stage", "-z"]).bytes()?;
-    let plain_files = records(&staged)
-        .filter_map(fields_and_path)
-        .filter_map(|(fields, path)| Some((path, fields.strip_prefix("100")?.split(' ').nth(1)?)));
+    let staged = git.call(["ls-files", "--stage", "-t", "-z"]).bytes()?;
+    // `H` marks those that are checked out.
+    let plain_files = records(&staged).filter_map(fields_and_path).filter_map(|(fields, path)| {
+        Some((path, fields.strip_prefix("H 100")?.split(' ').nth(1)?))
+    });
     let mut entries: Vec<(&[u8], &str)> = plain_files.collect();
     let filtered = filters::in_index(git, &Vec::from_iter(entries.iter().map(|(path, _)| *path)))?;
     entries.retain(|(path, _)| filtered.get(*path).is_some_and(|filter| filter == "lfs"));

@@ -17,6 +17,7 @@ mod git;
 mod history;
 mod lfs;
 mod merge;
+mod partial;
 mod patch;
 mod project;
 mod snapshots;

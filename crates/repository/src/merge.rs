@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::git::{Git, fields_and_path, listing, lossy, records};
 use crate::history::History;
-use crate::{Error, Result, files};
+use crate::{Error, Result, files, partial};
 
 const APPLIED_TRAILER: &str = "Applied-from";
 
@@ -82,8 +82,12 @@ fn merge_trees(
     let folder = scratch.path().join("files");
     files::create_dir(&folder)?;
     let git = git.on_own_tree(git.git_dir(), &folder).with_index(&scratch.path().join("index"));
-    git.call(["read-tree", ours]).run()?;
-    let clean = git.call(["merge-recursive"]).args(bases).args(["--", ours, theirs]).answer()?;
+    let unfetched = partial::unfetched(&git, ours)?;
+    partial::read_tree(&git, ours, &unfetched)?;
+    // Only an exact rename can be found without the files' content.
+    let renames = (!unfetched.is_empty()).then_some("--find-renames=100%");
+    let merge = git.call(["merge-recursive"]).args(renames);
+    let clean = merge.args(bases).args(["--", ours, theirs]).answer()?;
     let paths = clean.is_none().then(|| stage_conflicts(&git, &folder)).transpose()?;
     Ok((git.call(["write-tree"]).line()?, paths))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::checkout::Registration;
 use crate::git::{Git, lossy, records};
 use crate::history::History;
-use crate::{Checkout, Commit, Error, FileStat, LfsStore, Result, dependencies, files};
+use crate::{Checkout, Commit, Error, FileStat, LfsStore, Result, dependencies, files, partial};
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -81,7 +81,7 @@ impl Project {
         self.history.read(commit, path)
     }
 
-    /// The ignored `node_modules` and virtual environments in the owner's checkout, relative to `root`.
+    /// The ignored folders of dependencies in the owner's checkout, relative to `root`.
     pub fn ignored_dependencies(&self) -> Result<Vec<PathBuf>> {
         dependencies::find(&self.git, &self.root, &["--ignored", "--exclude-standard"])
     }
@@ -159,6 +159,20 @@ impl Project {
         self.require_free(branch, None)?;
         let git = self.git.clone().disarmed()?;
         git.call(["update-ref", "-d", &format!("refs/heads/{branch}")]).run()
+    }
+
+    /// Fails unless the owner works without each of a commit's `unfetched` files too.
+    pub(crate) fn require_outside_cone(&self, commit: &str, unfetched: &[Vec<u8>]) -> Result<()> {
+        let setting = self.git.call(["config", "--type=bool", "core.sparseCheckout"]).answer()?;
+        let is_sparse = setting.as_deref() == Some("true");
+        let is_needed = |path: &&Vec<u8>| {
+            !is_sparse || self.root.join(files::path_from(path)).symlink_metadata().is_ok()
+        };
+        let paths = Vec::from_iter(unfetched.iter().filter(is_needed).map(|path| lossy(path)));
+        if paths.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Unfetched { paths, command: partial::fetching_command(commit) })
     }
 
     /// Fails if a worktree other than `ours` has the branch checked out.

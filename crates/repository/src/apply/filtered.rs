@@ -54,7 +54,7 @@ impl Project {
         }
         git.call(["read-tree", ours]).run()?;
         git.call(["update-index", "-z", "--index-info"]).input(&entries).run()?;
-        git.call(["write-tree"]).line().map(Some)
+        git.call(["write-tree", "--missing-ok"]).line().map(Some)
     }
 
     /// Takes the owner's index and files from one tree to another, through their filters.

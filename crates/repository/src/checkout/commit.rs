@@ -10,6 +10,7 @@ use std::io;
 use std::path::Path;
 
 use super::Checkout;
+use super::absent::UNSEEN;
 use super::filtered::under;
 use crate::git::{Git, listing, lossy, read_up_to, records};
 use crate::history::{RawChange, raw_changes};
@@ -176,9 +177,13 @@ impl Checkout {
         let moved = self.ignored_arrivals()?;
         let mut changes = raw_changes(&tracked);
         let new = records(&untracked).chain(moved.iter().map(String::as_bytes));
-        changes.extend(new.map(RawChange::untracked));
+        let absent = self.absent();
+        let (blind, new): (Vec<_>, Vec<_>) = new.partition(|path| absent.is_displaced_by(path));
+        changes.extend(new.into_iter().map(RawChange::untracked));
 
-        let (mut added, mut removed, mut kept_out) = (Vec::new(), Vec::new(), Vec::new());
+        let blind = blind.into_iter().map(lossy).chain(absent.written_in(self.dir()));
+        let mut kept_out = Vec::from_iter(blind.map(|path| (path, UNSEEN.to_owned())));
+        let (mut added, mut removed) = (Vec::new(), Vec::new());
         for (change, verdict) in self.plan(&git, &changes, keep_out)? {
             match verdict {
                 Verdict::Add => added.push(change.path),

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::Checkout;
+use super::absent::UNSEEN;
 use super::commit::content;
 use crate::filters::{self, ATTRIBUTES, Filtered};
 use crate::git::{Git, lossy, records};
@@ -22,7 +23,8 @@ impl Checkout {
         let tracked = self.git.call(["ls-files", "-z"]).bytes()?;
         let local = fs::read(self.place.common.join("info/attributes")).unwrap_or_default();
         let mut sources = vec![(String::new(), lossy(&local))];
-        for path in records(&tracked).map(lossy) {
+        let absent = self.absent();
+        for path in records(&tracked).filter(|path| !absent.contains(path)).map(lossy) {
             if let Some(folder) = path.strip_suffix(ATTRIBUTES) {
                 sources.push((folder.to_owned(), self.committed_text(&path)?));
             }
@@ -41,8 +43,11 @@ impl Checkout {
         Ok(patterns)
     }
 
-    /// Why git's filters keep the file at `path`, as it is now, out of commits, if they do.
+    /// Why git's filters, or a partial clone's, keep the file at `path` out of commits, if they do.
     pub fn filter_objection(&self, path: &str) -> Result<Option<String>> {
+        if self.absent().is_displaced_by(path.as_bytes()) {
+            return Ok(Some(UNSEEN.to_owned()));
+        }
         let filtered = self.filtered(&self.git, &[path.as_bytes()])?;
         match filtered.into_values().next() {
             Some(filter) => Ok(Some(under(&filter))),

@@ -1,5 +1,6 @@
 //! A folder that agents work in, and its history.
 
+mod absent;
 mod commit;
 mod filtered;
 mod moves;
@@ -117,10 +118,12 @@ impl Checkout {
         if unfilled {
             checkout.forget_merge()?;
             files::remove(&checkout.place.file("index"))?;
+            checkout.leave_out_unfetched(&head)?;
             checkout.git.call(["read-tree", "--reset", "-u", &head]).run()?;
             let Registration { common, dir, .. } = &checkout.place;
             lfs::fill(&checkout.git, common, dir, &checkout.place.file("index"))?;
         } else if !checkout.place.file("index").exists() {
+            checkout.leave_out_unfetched(&head)?;
             checkout.reset_index(&head)?;
         }
         checkout.submodules = submodules::find(&checkout, &head)?;
@@ -152,7 +155,9 @@ impl Checkout {
     /// The paths at which the folder differs from the latest commit, ignored ones included.
     pub fn uncommitted(&self) -> Result<Vec<String>> {
         let _turn = self.take_turn()?;
-        status(&self.git, &["--untracked-files=all", "--ignored"])
+        let mut paths = status(&self.git, &["--untracked-files=all", "--ignored"])?;
+        paths.extend(self.absent().written_in(self.dir()));
+        Ok(paths)
     }
 
     /// The tracked paths that differ from the latest commit, and the files changed in submodules.

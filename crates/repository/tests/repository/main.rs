@@ -11,5 +11,6 @@ mod recovery;
 mod rig;
 #[cfg(unix)]
 mod snapshots;
+mod thin_clones;
 #[cfg(unix)]
 mod untrusted;
