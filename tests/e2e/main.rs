@@ -19,6 +19,7 @@ mod crashes;
 mod daemon;
 mod dashboard;
 mod encodings;
+mod environments;
 mod feed;
 mod forecast;
 mod git_filters;

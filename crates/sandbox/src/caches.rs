@@ -6,7 +6,7 @@ use std::{fs, io};
 use sha2::{Digest, Sha256};
 
 use crate::Environment;
-use crate::environment::{set, variable};
+use crate::environment::{OWNERS_FOLDERS, set, variable};
 use crate::scratch::{Scratch, remove_tree};
 
 /// Jobs write to these two folders only, so they cannot plant a link where we write.
@@ -49,6 +49,8 @@ impl BuildCache {
     /// Uses what a job with network fetched into the cache, or else the owner's downloads, read-only.
     pub(crate) fn point_downloads(&self, env: &mut Environment, home: &Path, network: bool) {
         let gopath = variable(env, "GOPATH").and_then(|paths| std::env::split_paths(paths).next());
+        let moved = |name, usual| variable(env, name).map_or(home.join(usual), PathBuf::from);
+        let data = if cfg!(target_os = "macos") { "Library" } else { ".local/share" };
         let stores = [
             ("CARGO_HOME", "cargo", "registry", home.join(".cargo")),
             (
@@ -57,13 +59,20 @@ impl BuildCache {
                 "cache",
                 gopath.unwrap_or_else(|| home.join("go")).join("pkg/mod"),
             ),
-            ("COREPACK_HOME", "corepack", "v1", home.join(".cache/node/corepack")),
+            (
+                "COREPACK_HOME",
+                "corepack",
+                "v1",
+                moved("XDG_CACHE_HOME", ".cache").join("node/corepack"),
+            ),
+            ("PNPM_HOME", "pnpm", "store", moved("XDG_DATA_HOME", data).join("pnpm")),
         ];
         for (name, folder, sign_of_use, usual) in stores {
             let (ours, owners) =
                 (self.shared.join(folder), variable(env, name).map_or(usual, PathBuf::from));
             set(env, name, downloads(ours, sign_of_use, owners, network));
         }
+        env.retain(|name, _| !OWNERS_FOLDERS.contains(&name.as_str()));
         set(env, "XDG_CACHE_HOME", self.shared.join("xdg"));
         set(env, "GRADLE_USER_HOME", self.shared.join("gradle"));
         set(env, "npm_config_cache", self.shared.join("npm"));
@@ -71,6 +80,7 @@ impl BuildCache {
         if !network {
             // Otherwise each of them retries for minutes before it gives up.
             set(env, "CARGO_NET_OFFLINE", "true");
+            set(env, "COREPACK_ENABLE_NETWORK", "0");
             set(env, "GOPROXY", "off");
             set(env, "npm_config_offline", "true");
             set(env, "UV_OFFLINE", "1");

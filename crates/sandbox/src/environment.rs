@@ -24,16 +24,25 @@ const PLAIN_VARIABLES: &[&str] = &[
     "PATH", "HOME", "USER", "LOGNAME", "LANG", "LANGUAGE", "TZ",
     "AR", "CC", "CFLAGS", "CPATH", "CPPFLAGS", "CXX", "CXXFLAGS", "LDFLAGS", "LD_LIBRARY_PATH", "LIBRARY_PATH",
     "PKG_CONFIG_PATH", "CGO_ENABLED", "CONDA_DEFAULT_ENV", "GEM_PATH", "GOFLAGS", "GOPATH", "GOTOOLCHAIN",
-    "PYENV_VERSION", "RBENV_VERSION", "RUSTFLAGS", "RUSTUP_TOOLCHAIN",
+    "POETRY_VIRTUALENVS_PATH", "PYENV_VERSION", "RBENV_VERSION", "RUSTFLAGS", "RUSTUP_TOOLCHAIN",
+    "UV_PROJECT_ENVIRONMENT",
     // Few programs start on Windows without these.
     "APPDATA", "COMSPEC", "LOCALAPPDATA", "PATHEXT", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)",
     "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "USERPROFILE", "WINDIR",
 ];
 
+/// Variables that say where the owner's environments are kept. In a sandbox they would mislead.
+#[rustfmt::skip]
+pub(crate) const OWNERS_FOLDERS: &[&str] = &[
+    "POETRY_CACHE_DIR", "POETRY_CONFIG_DIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME",
+];
+
 /// Whether a run keeps this variable of its caller for its checks.
 pub fn inherited_variable(name: &str) -> bool {
     let name = if cfg!(windows) { name.to_ascii_uppercase() } else { name.to_owned() };
-    let listed = PLAIN_VARIABLES.iter().chain(TOOLCHAIN_VARIABLES).any(|listed| *listed == name);
+    let listed = [PLAIN_VARIABLES, TOOLCHAIN_VARIABLES, OWNERS_FOLDERS]
+        .iter()
+        .any(|list| list.contains(&&*name));
     (listed || name.starts_with("LC_")) && !is_secret_like(&name)
 }
 
@@ -50,17 +59,16 @@ pub fn find_program(name: &str, env: &Environment) -> Option<PathBuf> {
     search_path(env).iter().find_map(|dir| executable_at(&dir.join(name)))
 }
 
-/// The interpreter that `{python}` stands for.
-///
-/// `project_dir` is the folder that holds the `.venv`, usually the owner's. A job that borrows that
-/// environment runs the borrowed interpreter in its place.
-pub fn python(env: &Environment, project_dir: &Path) -> Option<PathBuf> {
-    let active = variable(env, "VIRTUAL_ENV").map(PathBuf::from);
-    [project_dir.join(".venv"), project_dir.join("venv")]
+/// The name that `{python}` stands for. A job finds it first in its project's environment.
+pub fn python(env: &Environment) -> &'static str {
+    PYTHON_NAMES
         .into_iter()
-        .chain(active)
-        .find_map(|venv| executable_at(&venv.join(VENV_BIN).join("python")))
-        .or_else(|| PYTHON_NAMES.iter().find_map(|name| find_program(name, env)))
+        .find(|name| find_program(name, env).is_some())
+        .unwrap_or(PYTHON_NAMES[0])
+}
+
+pub(crate) fn python_in(folder: &Path) -> Option<PathBuf> {
+    PYTHON_NAMES.iter().find_map(|name| executable_at(&folder.join(name)))
 }
 
 pub(crate) const VENV_BIN: &str = if cfg!(windows) { "Scripts" } else { "bin" };
@@ -100,6 +108,16 @@ pub(crate) fn search_path(env: &Environment) -> Vec<PathBuf> {
     std::env::split_paths(variable(env, "PATH").unwrap_or(fallback))
         .filter(|dir| dir.is_absolute())
         .collect()
+}
+
+/// A folder whose name holds the separator cannot be on PATH, and is left out.
+pub(crate) fn set_search_path(env: &mut Environment, folders: impl IntoIterator<Item = PathBuf>) {
+    let fit = folders.into_iter().filter(|folder| std::env::join_paths([folder]).is_ok());
+    set(env, "PATH", std::env::join_paths(fit).unwrap_or_default());
+}
+
+pub(crate) fn home(env: &Environment) -> Option<PathBuf> {
+    variable(env, "HOME").map(PathBuf::from).or_else(std::env::home_dir)
 }
 
 pub(crate) fn variable<'a>(env: &'a Environment, name: &str) -> Option<&'a str> {

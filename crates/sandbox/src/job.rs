@@ -18,6 +18,13 @@ pub struct Job {
     pub access: Access,
 }
 
+impl Job {
+    /// The innermost writable folder that it runs in.
+    pub(crate) fn worktree(&self) -> Option<&PathBuf> {
+        self.access.write.iter().filter(|root| self.workdir.starts_with(root)).max()
+    }
+}
+
 /// What a job may reach besides system folders and toolchains. Paths are absolute; the deepest one wins.
 #[derive(Clone, Debug, Default)]
 pub struct Access {
@@ -25,8 +32,8 @@ pub struct Access {
     pub read: Vec<PathBuf>,
     /// Hidden, except for what `read` and `write` name inside.
     pub hide: Vec<PathBuf>,
-    /// Leave this empty for a job that installs dependencies: a loan is undone when its job ends.
-    pub lend: Vec<Lent>,
+    /// None for a job that installs dependencies: a loan is undone when its job ends.
+    pub lend: Option<Lending>,
     /// The build cache, created if it is missing. A job can change the results of all that share it.
     pub cache: Option<PathBuf>,
     /// The owner works here too, and expects build products where they usually are.
@@ -34,13 +41,24 @@ pub struct Access {
     pub network: bool,
 }
 
-/// The owner's `node_modules` or virtual environment, usable at `to` while the job runs.
-///
-/// A worktree that has its own folder at `to` keeps it.
+impl Access {
+    /// Where the lender has them.
+    pub(crate) fn lent_folders(&self) -> impl Iterator<Item = PathBuf> {
+        self.lend.iter().flat_map(|it| it.folders.iter().map(|folder| it.from.join(folder)))
+    }
+}
+
+/// Gives a job in a worktree the project's dependencies, with the worktree's code in place of the owner's.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Lent {
+pub struct Lending {
+    /// The top of the owner's checkout.
+    pub owners: PathBuf,
+    /// The top of the checkout that has the `folders`: the owner's, or one in which they were installed.
     pub from: PathBuf,
+    /// The top of the worktree. If it has one of the folders itself, it keeps that.
     pub to: PathBuf,
+    /// Such as `web/node_modules` and `.venv`.
+    pub folders: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug)]

@@ -25,6 +25,7 @@ impl Scratch {
             Self { root: dunce::canonicalize(builder.prefix(&prefix).tempdir()?.keep())? };
         fs::create_dir(scratch.home())?;
         fs::create_dir(scratch.tmp())?;
+        fs::create_dir(scratch.layers())?;
         Ok(scratch)
     }
 
@@ -39,6 +40,11 @@ impl Scratch {
 
     pub(crate) fn tmp(&self) -> PathBuf {
         self.root.join("tmp")
+    }
+
+    /// For the job's own Python environments.
+    pub(crate) fn layers(&self) -> PathBuf {
+        self.root.join("python")
     }
 
     /// Links the owner's toolchains into the private home, where their programs look for them.

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::caches::{self, BuildCache};
-use crate::environment::{locate, set, variable};
-use crate::lend::Loans;
+use crate::environment::{self, locate, set};
+use crate::file_times::FileTimes;
+use crate::lend::{self, Loan};
 use crate::scratch::Scratch;
 use crate::view::{Grant, View};
 use crate::watch::Role;
-use crate::{CannotStart, Job, credentials, toolchains};
+use crate::{CannotStart, Job, credentials, python, toolchains};
 
 pub(crate) struct Stage {
     /// The job, with its environment pointed at the loans, the caches and the private home.
@@ -19,7 +20,9 @@ pub(crate) struct Stage {
     pub(crate) view: View,
     pub(crate) scratch: Scratch,
     cache: BuildCache,
-    _loans: Loans,
+    // In this order, so that the loans have gone when the files are looked at.
+    _loans: Vec<Loan>,
+    _file_times: Option<FileTimes>,
 }
 
 impl Stage {
@@ -35,8 +38,22 @@ impl Stage {
         ))?;
         let mut view = named_paths(&job, &scratch, &cache);
 
-        let loans = Loans::take_out(&job.access.lend, &view)?;
-        loans.redirect(&mut job);
+        let keeps_builds = job.access.cache.is_some() && !job.access.is_owners_folder;
+        let file_times =
+            job.worktree().filter(|_| keeps_builds).map(|top| FileTimes::before_job(top, &cache));
+        let file_times =
+            file_times.transpose().map_err(CannotStart::io("date the worktree's files"))?;
+
+        let (mut loans, mut environments) = (Vec::new(), Vec::new());
+        if let Some(lending) = job.access.lend.clone() {
+            loans = lend::take_out(&lending, &view, &cache_root, confined)?;
+            environments =
+                python::activate_borrowed(&mut job, &lending, &scratch.layers(), &cache_root)
+                    .map_err(CannotStart::io("prepare the project's Python environment"))?;
+            lend::redirect(&mut job, &lending);
+        } else if job.access.is_owners_folder {
+            environments = python::activate_in_place(&mut job);
+        }
         let program =
             locate(job.argv.first().ok_or(CannotStart::EmptyCommand)?, &job.workdir, &job.env)?;
 
@@ -44,9 +61,8 @@ impl Stage {
             cache.point_builds(&mut job.env);
         }
         if confined {
-            let home = variable(&job.env, "HOME").map(PathBuf::from).or_else(std::env::home_dir);
-            let home = home.unwrap_or_else(|| scratch.home());
-            toolchains::show(&mut view, &job, &program, &home);
+            let home = environment::home(&job.env).unwrap_or_else(|| scratch.home());
+            toolchains::show(&mut view, &job, &program, &environments, &home);
             credentials::mask(&mut view);
             cache.point_downloads(&mut job.env, &home, job.access.network);
             scratch
@@ -67,7 +83,7 @@ impl Stage {
         for name in if cfg!(windows) { &["TEMP", "TMP"][..] } else { &["TMPDIR"] } {
             set(&mut job.env, name, scratch.tmp());
         }
-        Ok(Self { job, program, view, scratch, cache, _loans: loans })
+        Ok(Self { job, program, view, scratch, cache, _loans: loans, _file_times: file_times })
     }
 
     /// Where the job writes, besides what it names itself.
@@ -108,13 +124,20 @@ fn named_paths(job: &Job, scratch: &Scratch, cache: &BuildCache) -> View {
     // Outermost first, so that a link planted in one writable folder is known for what it is.
     let mut writable = access.write.clone();
     writable.sort();
-    writable.extend([scratch.home(), scratch.tmp(), cache.shared.clone(), cache.private.clone()]);
+    writable.extend([
+        scratch.home(),
+        scratch.tmp(),
+        scratch.layers(),
+        cache.shared.clone(),
+        cache.private.clone(),
+    ]);
     for (paths, grant) in
         [(&writable, Grant::Write), (&access.read, Grant::Read), (&access.hide, Grant::Hidden)]
     {
         paths.iter().for_each(|path| view.add(path, grant));
     }
-    access.lend.iter().for_each(|lent| view.add(&lent.from, Grant::Read));
+    // A copy has links to the lender's large libraries.
+    access.lent_folders().for_each(|folder| view.add(&folder, Grant::Read));
     if view.resolve(&job.workdir).is_some_and(|workdir| view.grant_at(&workdir) == Grant::Hidden) {
         view.add(&job.workdir, Grant::Read);
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::Job;
-use crate::environment::{TOOLCHAIN_VARIABLES, VENV_BIN, search_path, variable};
+use crate::environment::{TOOLCHAIN_VARIABLES, VENV_BIN, find_program, search_path, variable};
 use crate::view::View;
 
 #[rustfmt::skip]
@@ -19,6 +19,8 @@ const SYSTEM: &[&str] = &[
 const MACOS_SYSTEM: &[&str] = &[
     "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes", "/Applications/Xcode.app",
     "/Library/Apple", "/Library/Developer", "/Library/Frameworks", "/Library/Java", "/private/var/select",
+    // Apple's tools read here that Xcode's licence was accepted.
+    "/Library/Preferences",
     "/private/var/db/dyld", "/private/var/db/timezone", "/private/var/db/xcode_select_link",
 ];
 
@@ -33,12 +35,29 @@ const IN_HOME: &[&str] = &[
     ".asdf", ".tool-versions", ".local/share/mise",
 ];
 
+/// The same, for an owner who has moved these folders.
+const IN_MOVED_FOLDERS: &[(&str, &str)] = &[
+    ("XDG_CACHE_HOME", "node/corepack"),
+    ("XDG_DATA_HOME", "pnpm"),
+    ("XDG_DATA_HOME", "uv/python"),
+];
+
+/// Their installers put a link on PATH, and the program elsewhere. Scripts start them too.
+const LINKED_PROGRAMS: &[&str] = &["corepack", "hatch", "pdm", "pnpm", "poetry", "uv", "yarn"];
+
 /// The toolchains that exist in `home`, relative to it.
 pub(crate) fn in_home(home: &Path) -> Vec<&'static Path> {
     IN_HOME.iter().map(Path::new).filter(|path| home.join(path).exists()).collect()
 }
 
-pub(crate) fn show(view: &mut View, job: &Job, program: &Path, home: &Path) {
+/// `environments` are the Python installations that the job uses, on PATH or not.
+pub(crate) fn show(
+    view: &mut View,
+    job: &Job,
+    program: &Path,
+    environments: &[PathBuf],
+    home: &Path,
+) {
     let macos = if cfg!(target_os = "macos") { MACOS_SYSTEM } else { &[] };
     let mut wanted: Vec<PathBuf> = SYSTEM.iter().chain(macos).map(PathBuf::from).collect();
     wanted.extend(in_home(home).iter().map(|path| home.join(path)));
@@ -48,18 +67,31 @@ pub(crate) fn show(view: &mut View, job: &Job, program: &Path, home: &Path) {
     let gopath = variable(&job.env, "GOPATH").unwrap_or_default();
     wanted.extend(std::env::split_paths(gopath).map(|dir| dir.join("pkg/mod")));
 
+    let moved =
+        |(name, folder): &(&str, &str)| Some(Path::new(variable(&job.env, name)?).join(folder));
+    wanted.extend(IN_MOVED_FOLDERS.iter().filter_map(moved));
+
     let mut folders = search_path(&job.env);
+    folders.extend(environments.iter().map(|prefix| prefix.join(VENV_BIN)));
     wanted.extend(folders.clone());
     folders.extend(program.parent().map(Path::to_owned));
     wanted.extend(folders.iter().filter_map(|dir| installation_of(&view.resolve(dir)?)));
 
     // A virtual environment's interpreter is a link into another installation. A job may have made that link.
-    folders.extend(job.access.lend.iter().map(|lent| lent.from.join(VENV_BIN)));
+    folders.extend(job.access.lent_folders().map(|folder| folder.join(VENV_BIN)));
     let interpreters = folders.iter().map(|dir| dir.join("python"));
     let interpreters =
         interpreters.filter(|link| view.resolve(link).is_some_and(|real| is_python(&real)));
-    for program in interpreters.chain([program.to_owned()]) {
-        wanted.extend(view.resolve(&program).and_then(|real| installation_of(real.parent()?)));
+    let linked = LINKED_PROGRAMS.iter().filter_map(|name| find_program(name, &job.env));
+    let linked = Vec::from_iter(linked);
+    // One of them may have an interpreter of its own.
+    let beside =
+        linked.iter().filter_map(|link| Some(view.resolve(link)?.with_file_name("python")));
+    let beside = beside.filter(|link| view.resolve(link).is_some_and(|real| is_python(&real)));
+    for program in interpreters.chain(beside).chain(linked.clone()).chain([program.to_owned()]) {
+        let real = view.resolve(&program);
+        wanted.extend(real.as_deref().and_then(|real| installation_of(real.parent()?)));
+        wanted.extend(real.as_deref().and_then(node_package_of));
         wanted.push(program);
     }
 
@@ -87,6 +119,13 @@ fn installation_of(dir: &Path) -> Option<PathBuf> {
     let has = |name: &&str| prefix.join(name).exists();
     let installed = ["lib", "libexec", "pyvenv.cfg", "conda-meta", "pkg/tool"].iter().any(has);
     (holds_programs && installed && !has(&".git")).then(|| prefix.to_owned())
+}
+
+/// The package that npm installed a program in.
+fn node_package_of(program: &Path) -> Option<PathBuf> {
+    let is_package =
+        |it: &&Path| it.parent().is_some_and(|parent| parent.ends_with("node_modules"));
+    program.ancestors().filter(is_package).last().map(Path::to_owned)
 }
 
 fn is_python(file: &Path) -> bool {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use cadre_org::{Check, PYTHON_PLACEHOLDER, Runner, SandboxSettings};
 use cadre_repository::{Checkout, Project};
-use cadre_sandbox::{Access, Exit, Job, Lent, Limits};
+use cadre_sandbox::{Access, Environment, Exit, Job, Lending, Limits};
 
 use super::repositories;
 use crate::blocking::blocking;
@@ -34,10 +34,7 @@ pub(super) async fn job(
     let settings = if is_confined { SandboxSettings::default() } else { owners };
     let mut hide = folder.untracked_secrets().await;
     hide.push(run.engine.home.to_path_buf());
-    let lender = if purpose == Purpose::Check { lender(run).await? } else { None };
-    let lend = lender.iter().flat_map(|(top, folders)| {
-        folders.iter().map(move |it| Lent { from: top.join(it), to: folder.top().join(it) })
-    });
+    let lend = if purpose == Purpose::Check { lending(run, folder).await? } else { None };
     let mut env = run.request.env.clone();
     if check.runner != Runner::Subprocess {
         env.extend(run.request.container_env.clone());
@@ -48,21 +45,45 @@ pub(super) async fn job(
         write: settings.write.iter().map(in_home).chain([folder.top().to_owned()]).collect(),
         read: settings.read.iter().map(in_home).chain(folder.git_metadata()).collect(),
         hide,
-        lend: lend.collect(),
+        lend,
         cache: Some(run.cache.path.clone()),
         is_owners_folder: matches!(folder.kind(), Kind::InPlace(_)),
         network: settings.network || purpose == Purpose::Setup,
     };
-    let argv = command(run, check, lender.as_ref().map(|(top, _)| top.as_path()));
     let job = Job {
-        argv,
+        argv: command(run, check),
         workdir: check.dir.iter().fold(folder.path().to_owned(), |path, dir| path.join(dir)),
         env,
         timeout: check.timeout,
         limits,
         access,
     };
-    Ok(if is_confined { confined(job, check) } else { job })
+    let mut job = if is_confined { confined(job, check) } else { job };
+    set_variables(&mut job.env, purpose);
+    Ok(job)
+}
+
+fn set_variables(env: &mut Environment, purpose: Purpose) {
+    let values: &[_] = match purpose {
+        // Or a runner may wait in watch mode.
+        Purpose::Check => &[("CI", "true")],
+        // What it installs must be in its folder, to be lent, and share no file with a cache that
+        // checks can write to. With `CI`, package managers would refuse to update a lock file.
+        Purpose::Setup => {
+            env.retain(|name, _| {
+                !["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"].contains(&name.as_str())
+            });
+            &[
+                // Poetry would install into any other that is active.
+                ("CONDA_DEFAULT_ENV", "base"),
+                ("POETRY_VIRTUALENVS_IN_PROJECT", "true"),
+                ("UV_LINK_MODE", "copy"),
+                ("npm_config_package_import_method", "clone-or-copy"),
+                ("pnpm_config_package_import_method", "clone-or-copy"),
+            ]
+        }
+    };
+    env.extend(values.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())));
 }
 
 /// A line that an agent wrote. It reaches what a check would.
@@ -112,33 +133,28 @@ fn confined(mut job: Job, check: &Check) -> Job {
     job
 }
 
-/// The checkout whose installed dependencies a check borrows, and their folders in it: what `setup`
-/// fetched, or else the owner's own.
-async fn lender(run: &ActiveRun) -> Flow<Option<(PathBuf, Vec<PathBuf>)>> {
+/// The installed dependencies that a check in `folder` borrows: what `setup` fetched, or else the owner's own.
+async fn lending(run: &ActiveRun, folder: &Folder) -> Flow<Option<Lending>> {
     let Some(project) = run.project.clone() else { return Ok(None) };
-    let fetched = run.dir().join(SETUP);
-    if fetched.exists() {
+    let (owners, fetched) = (project.root.clone(), run.dir().join(SETUP));
+    let (from, folders) = if fetched.exists() {
         let installed = move |own: &Checkout| {
             Ok((fetched.clone(), own.lane(fetched, &project.base)?.installed_dependencies()?))
         };
-        return run.folder.git(installed).await.map(Some);
-    }
-    let root = project.root.clone();
-    let folders = blocking(move || Project::open(root)?.ignored_dependencies()).await?;
-    Ok(Some((project.root, folders)))
+        run.folder.git(installed).await?
+    } else {
+        let ignored = move || Project::open(project.root)?.ignored_dependencies();
+        (owners.clone(), blocking(ignored).await?)
+    };
+    Ok(Some(Lending { owners, from, to: folder.top().to_owned(), folders }))
 }
 
-/// The check's command with its interpreter filled in, from `lender`'s environment if it has one.
-pub(super) fn command(run: &ActiveRun, check: &Check, lender: Option<&Path>) -> Vec<String> {
-    let python = || {
-        let subfolder = run.project.as_ref().map_or("", |project| &project.subfolder);
-        let mut folders = lender.into_iter().flat_map(|top| [top.join(subfolder), top.to_owned()]);
-        let has_venv = |it: &PathBuf| [".venv", "venv"].iter().any(|venv| it.join(venv).is_dir());
-        let folder = folders.find(has_venv).unwrap_or_else(|| run.dir());
-        let found = cadre_sandbox::python(&run.request.env, &folder);
-        let found = found.filter(|_| check.runner == Runner::Subprocess);
-        found.map_or("python3".to_owned(), |path| path.to_string_lossy().into_owned())
+/// The check's command with its interpreter filled in.
+pub(super) fn command(run: &ActiveRun, check: &Check) -> Vec<String> {
+    let python = match check.runner {
+        Runner::Subprocess => cadre_sandbox::python(&run.request.env),
+        Runner::Container(_) => "python3",
     };
-    let fill = |word: &String| if word == PYTHON_PLACEHOLDER { python() } else { word.clone() };
+    let fill = |word: &String| if word == PYTHON_PLACEHOLDER { python } else { word }.to_owned();
     check.command.iter().map(fill).collect()
 }

@@ -49,7 +49,7 @@ pub(crate) async fn run_or_stop(scope: &Scope<'_>, check: &Check) -> Flow<CheckR
 pub(crate) async fn find_programs(scope: &Scope<'_>, checks: &[&Check]) -> Flow<()> {
     for check in checks {
         let allowed = containment::for_runner(scope, &check.runner).await?.is_some();
-        let (argv, env) = (command(scope.run, check, None), &scope.run.request.env);
+        let (argv, env) = (command(scope.run, check), &scope.run.request.env);
         let program = argv.into_iter().next().unwrap_or_default();
         let is_expected =
             allowed && check.runner == Runner::Subprocess && !program.contains(['/', '\\']);

@@ -149,7 +149,7 @@ impl Aftermath {
 
 fn writable_folders(job: &Job) -> Vec<(PathBuf, Role)> {
     let writable = &job.access.write;
-    let top = writable.iter().filter(|root| job.workdir.starts_with(root)).max();
+    let top = job.worktree();
     let role = if job.access.is_owners_folder { Role::Owners } else { Role::Worktree };
     // One that holds the worktree may hold other jobs' too.
     let opened = writable.iter().filter(|root| {

@@ -1,50 +1,14 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use cadre_sandbox::{Containment, Job, Lent, python, run};
+use cadre_sandbox::{Containment, Job, run};
 
 use crate::rig::{
     Rig, blocked, eventually, names_in, passes, sandboxes, sandboxes_and_bare, write,
 };
 
-fn borrowing(rig: &Rig, folder: &str, mut job: Job) -> Job {
-    job.access.lend.push(Lent { from: rig.project.join(folder), to: rig.worktree.join(folder) });
-    job
-}
-
-#[tokio::test]
-async fn editable_installs_and_scripts_use_the_worktrees_code() {
-    let rig = Rig::new();
-    let venv = rig.project.join(".venv");
-    passes(
-        &Containment::Bare,
-        &rig.job(&["python3", "-m", "venv", "--without-pip", venv.to_str().unwrap()]),
-    )
-    .await;
-    let packages =
-        venv.join("lib").read_dir().unwrap().next().unwrap().unwrap().path().join("site-packages");
-    let finder = format!("MAPPING = {{'app': {:?}}}", rig.project.join("src"));
-    write(
-        &packages,
-        &[("app.pth", rig.project.join("src").to_str().unwrap()), ("dependency/__init__.py", "")],
-    );
-    write(&packages, &[("__editable___app_finder.py", &finder)]);
-    let code = "import app, dependency, __editable___app_finder as f; print(app.WHOSE, 'work' in f.MAPPING['app'])";
-    write(&venv, &[("bin/tool", &format!("#!{}/bin/python\n{code}", venv.display()))]);
-    write(&rig.project, &[("src/app.py", "WHOSE = 'owner'")]);
-    write(&rig.worktree, &[("src/app.py", "WHOSE = 'worktree'")]);
-    let interpreter = python(&rig.job(&[]).env, &rig.project).unwrap();
-    assert_eq!(interpreter, venv.join("bin/python"));
-
-    for containment in sandboxes_and_bare().await {
-        for argv in
-            [&[interpreter.to_str().unwrap(), "-c", code][..], &["python", "-c", code], &["tool"]]
-        {
-            let output = passes(&containment, &borrowing(&rig, ".venv", rig.job(argv))).await;
-            assert_eq!(output, "worktree True\n", "{containment:?} {argv:?}");
-        }
-        assert_eq!(names_in(&rig.worktree), [".git", "src"]);
-    }
+fn borrowing(rig: &Rig, folder: &str, job: Job) -> Job {
+    rig.lending(&[folder], job)
 }
 
 #[tokio::test]
@@ -87,18 +51,82 @@ async fn npm_uses_the_owners_packages_and_the_worktrees_workspaces() {
 }
 
 #[tokio::test]
-async fn what_is_lent_cannot_be_changed() {
+async fn a_job_can_write_anywhere_in_a_loan_and_neither_the_owner_nor_the_next_job_sees_it() {
     let rig = Rig::new();
-    write(&rig.project, &[("node_modules/a/index.js", "intact")]);
-    let script = "cat node_modules/a/index.js; exec 2>/dev/null; echo x > node_modules/a/index.js; rm -rf node_modules/a/*";
-    for sandbox in sandboxes().await {
+    let files = ["edited", "forged", "removed", "a/same", "b/same", "locked/file", "linked/file"];
+    let modules = rig.project.join("node_modules/dep");
+    files.iter().for_each(|file| write(&modules, &[(file, file)]));
+    write(&rig.home, &[("outside/file", "private")]);
+    let list = "cd node_modules/dep; find . -type f | sort | xargs grep ''";
+    let before =
+        passes(&Containment::Bare, &Job { workdir: rig.project.clone(), ..rig.shell(list) }).await;
+    let changes = "set -e; cd node_modules/dep; echo x >> edited; echo x > new; rm removed
+        touch -r forged new; printf FORGED > forged; touch -r new forged
+        mv a c; mv b a; mv c b; chmod 0 locked; rm -r linked; ln -s \"$OWNER/outside\" linked
+        rm ../.gitignore";
+
+    for containment in sandboxes_and_bare().await {
+        for script in [changes, "rm -r node_modules"] {
+            passes(&containment, &borrowing(&rig, "node_modules", rig.shell(script))).await;
+            assert_eq!(names_in(&rig.worktree), [".git"]);
+            let next = borrowing(&rig, "node_modules", rig.shell(list));
+            assert_eq!(passes(&containment, &next).await, before, "{containment:?}");
+        }
+    }
+    let owners = Job { workdir: rig.project.clone(), ..rig.shell(list) };
+    assert_eq!(passes(&Containment::Bare, &owners).await, before);
+    assert_eq!(fs::read_to_string(rig.home.join("outside/file")).unwrap(), "private");
+}
+
+#[tokio::test]
+async fn only_what_has_changed_is_copied_again_even_for_another_worktree() {
+    let rig = Rig::new();
+    write(&rig.project, &[("node_modules/kept", ""), ("node_modules/upgraded", "1")]);
+    let identity = "python3 -c \"import os; s = os.stat('node_modules/kept'); print(s.st_ino, s.st_ctime_ns)\"";
+    let script = format!("{identity}; cat node_modules/upgraded");
+    let first =
+        passes(&Containment::Bare, &borrowing(&rig, "node_modules", rig.shell(&script))).await;
+
+    write(&rig.project, &[("node_modules/upgraded", "2")]);
+    let rig = Rig { worktree: rig.worktree.with_file_name("lane"), ..rig };
+    write(&rig.worktree, &[(".git", "")]);
+    let second =
+        passes(&Containment::Bare, &borrowing(&rig, "node_modules", rig.shell(&script))).await;
+
+    assert_eq!(second, first.replace("\n1", "\n2"));
+}
+
+#[tokio::test]
+async fn no_link_or_script_leads_back_to_the_owners_code() {
+    let rig = Rig::new();
+    let modules = rig.project.join("node_modules");
+    let shim = format!("#!/bin/sh\ncat \"{}/core/whose\"", rig.project.display());
+    write(&modules, &[(".pnpm/node_modules/.keep", ""), (".bin/shim", &shim)]);
+    symlink("../../../core", modules.join(".pnpm/node_modules/relative")).unwrap();
+    symlink(rig.project.join("core"), modules.join("absolute")).unwrap();
+    symlink("../../project/core", modules.join("roundabout")).unwrap();
+    write(&rig.project, &[("core/whose", "owner ")]);
+    write(&rig.worktree, &[("core/whose", "worktree ")]);
+    let script = "cd node_modules; .bin/shim; cat .pnpm/node_modules/relative/whose absolute/whose roundabout/whose";
+    for containment in sandboxes_and_bare().await {
+        let output =
+            passes(&containment, &borrowing(&rig, "node_modules", rig.shell(script))).await;
+        assert_eq!(output, "worktree ".repeat(4));
+    }
+}
+
+#[tokio::test]
+async fn a_large_library_stays_intact_and_credentials_are_not_copied() {
+    let rig = Rig::new();
+    let (library, settings) = ("x".repeat(1 << 20), "index-url = https://me:secret@example.com");
+    write(&rig.project, &[(".venv/big.so", &library), (".venv/pip.conf", settings)]);
+    let script =
+        "wc -c < .venv/big.so; exec 2>/dev/null; cat .venv/pip.conf; echo x > .venv/big.so";
+    for containment in sandboxes_and_bare().await {
         let finished =
-            run(&sandbox, &borrowing(&rig, "node_modules", rig.shell(script))).await.unwrap();
-        assert_eq!(finished.output, "intact");
-        assert_eq!(
-            fs::read_to_string(rig.project.join("node_modules/a/index.js")).unwrap(),
-            "intact"
-        );
+            run(&containment, &borrowing(&rig, ".venv", rig.shell(script))).await.unwrap();
+        assert_eq!(finished.output.trim(), library.len().to_string());
+        assert!(fs::read_to_string(rig.project.join(".venv/big.so")).unwrap() == library);
     }
 }
 

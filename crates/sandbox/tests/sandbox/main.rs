@@ -8,5 +8,7 @@ mod lending;
 mod limits;
 mod processes;
 mod protected;
+mod python;
+mod real_tools;
 mod rig;
 mod toolchains;

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use cadre_sandbox::{
-    Access, Containment, Finished, Job, Limits, Preference, detect, find_program,
+    Access, Containment, Finished, Job, Lending, Limits, Preference, detect, find_program,
     inherited_variable, run,
 };
 use tempfile::TempDir;
@@ -14,7 +14,7 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
 /// An owner's home that holds a project, and a Cadre home that holds a worktree.
 pub(crate) struct Rig {
-    _temp: TempDir,
+    pub(crate) _temp: TempDir,
     pub(crate) home: PathBuf,
     pub(crate) project: PathBuf,
     pub(crate) worktree: PathBuf,
@@ -56,6 +56,17 @@ impl Rig {
             env: env.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
             ..self.job(&["sh", "-c", script])
         }
+    }
+
+    /// Lends `job` these folders of the project.
+    pub(crate) fn lending(&self, folders: &[&str], mut job: Job) -> Job {
+        job.access.lend = Some(Lending {
+            owners: self.project.clone(),
+            from: self.project.clone(),
+            to: self.worktree.clone(),
+            folders: folders.iter().map(PathBuf::from).collect(),
+        });
+        job
     }
 
     pub(crate) fn has(&self, program: &str) -> bool {

@@ -41,6 +41,30 @@ async fn cargo_builds_offline_and_never_reuses_another_worktrees_build() {
 }
 
 #[tokio::test]
+async fn cargo_builds_again_when_a_file_changes_whatever_its_time_says() {
+    let rig = Rig::new();
+    let main = |word| format!("fn main() {{ print!({word:?}) }}");
+    let manifest = "[package]\nname = 'app'\nedition = '2021'\n";
+    write(&rig.worktree, &[("Cargo.toml", manifest), ("src/main.rs", &main("one"))]);
+    write(&rig.worktree, &[("backup/main.rs", &main("old"))]);
+    let cargo = rig.job(&["cargo", "run", "--quiet"]);
+    assert_eq!(passes(&Containment::Bare, &cargo).await, "one");
+
+    // As another checkout would be, on a disk that keeps only seconds.
+    let file = rig.worktree.join("src/main.rs");
+    let time = file.metadata().unwrap().modified().unwrap();
+    write(&rig.worktree, &[("src/main.rs", &main("two"))]);
+    File::open(&file).unwrap().set_modified(time).unwrap();
+    assert_eq!(passes(&Containment::Bare, &cargo).await, "two");
+
+    passes(&Containment::Bare, &rig.shell("rm -r src; mv backup src")).await;
+    assert_eq!(passes(&Containment::Bare, &cargo).await, "old");
+
+    let unchanged = passes(&Containment::Bare, &rig.job(&["cargo", "build"])).await;
+    assert!(!unchanged.contains("Compiling"), "{unchanged}");
+}
+
+#[tokio::test]
 async fn the_cache_forgets_a_removed_worktree() {
     let rig = Rig::new();
     for name in ["first", "second"] {

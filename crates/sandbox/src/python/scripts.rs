@@ -1,0 +1,29 @@
+//! The small text files in which an environment spells out paths.
+
+use std::fs;
+use std::path::Path;
+
+const LARGEST: u64 = 256 << 10;
+const LONGEST_INTERPRETER: usize = 120;
+
+/// The text of a file that is small enough to be a script or an import hook.
+pub(crate) fn read(file: &Path) -> Option<String> {
+    file.metadata().ok().filter(|it| it.is_file() && it.len() <= LARGEST)?;
+    fs::read_to_string(file).ok()
+}
+
+/// A `#!` line can hold neither a space nor a long path. The lines that replace such a one read as
+/// both shell and Python.
+pub(crate) fn startable(script: String) -> String {
+    let by_shell = || {
+        let (line, body) = script.strip_prefix("#!")?.split_once('\n')?;
+        let name = line.rfind("/bin/py")?;
+        let (interpreter, options) =
+            line.split_at(line[name..].find(' ').map_or(line.len(), |end| name + end));
+        (interpreter.contains(' ') || line.len() > LONGEST_INTERPRETER).then(|| {
+            let quoted = interpreter.replace('\'', r"'\''");
+            format!("#!/bin/sh\n'''exec' '{quoted}'{options} \"$0\" \"$@\"\n' '''\n{body}")
+        })
+    };
+    by_shell().unwrap_or(script)
+}
