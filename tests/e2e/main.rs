@@ -48,6 +48,7 @@ mod release;
 mod released;
 mod released_contracts;
 mod repositories;
+mod runners;
 mod secrets;
 mod service;
 mod skills_hub;

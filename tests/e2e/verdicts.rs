@@ -201,7 +201,7 @@ fn code_that_dodges_its_own_tests_is_seen_through() {
 
         let (output, run) = attempt(&Repo::broken(), cheat, &[]);
 
-        output.exits(1).says("without running all its tests");
+        output.exits(1).says("all its tests");
         assert_eq!(run["status"], "unapproved", "{dodge}");
     }
 }

@@ -110,9 +110,12 @@ impl<'a> Conversation<'a> {
         [prompts::RESTART.text()].into_iter().chain(tried).collect::<Vec<_>>().join("\n")
     }
 
-    /// Whether the latest check passed.
+    /// Whether the latest check passed. Tests that the agent chose itself can only show a failure.
     pub(crate) fn passes(self) -> bool {
-        let checks = steps(self.0).filter(|step| matches!(step.about, About::Check { .. }));
+        let checks = steps(self.0).filter(|step| match step.about {
+            About::Check { passed, .. } => !passed || step.call.tool != tools::bash::TOOL.name,
+            _ => false,
+        });
         checks.last().is_some_and(|step| matches!(step.about, About::Check { passed: true, .. }))
     }
 
@@ -260,6 +263,17 @@ mod tests {
         assert_eq!(next(&turns), Next::Ask { with_tools: false });
         turns.push(reply([read_call("d")]));
         assert!(matches!(next(&turns), Next::Answer(_)));
+    }
+
+    #[test]
+    fn tests_that_the_agent_chose_can_fail_the_checks_but_not_pass_them() {
+        let passes = |checked: &[&str], own: &[&str]| {
+            Conversation(&[check(checked, ""), own_tests("pytest -k a", own, "")].concat()).passes()
+        };
+        assert_eq!(
+            [passes(&[], &[]), passes(&["b"], &[]), passes(&[], &["a"])],
+            [true, false, false]
+        );
     }
 
     #[test]

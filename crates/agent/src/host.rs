@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use cadre_org::Agent;
 use cadre_quota::{ModelKey, Room};
-use cadre_store::{Call, CheckResult, EventKind, Note, Reply, Turn};
+use cadre_store::{About, Call, CheckResult, EventKind, Note, Reply, Turn};
 use cadre_workspace::{Change, FileError, Files};
 use futures_util::future::BoxFuture;
 
@@ -149,4 +149,6 @@ pub struct CommandOutput {
     pub output: String,
     /// What the sandbox has to say about a failure.
     pub hint: Option<String>,
+    /// A check if it ran tests, and otherwise a lookup.
+    pub about: About,
 }

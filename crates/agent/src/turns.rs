@@ -53,6 +53,14 @@ pub(crate) fn edit(path: &str, new: &str) -> Vec<Turn> {
     vec![reply([call]), Turn::Result { text: "Edited.".into(), about: change(path) }]
 }
 
+/// Tests that the agent ran with a line of its own.
+pub(crate) fn own_tests(line: &str, failures: &[&str], output: &str) -> Vec<Turn> {
+    let failures: Vec<String> = failures.iter().map(|&failure| failure.into()).collect();
+    let about = About::Check { name: "bash 1".into(), passed: failures.is_empty(), failures };
+    let text = format!("exit\n{output}");
+    vec![reply([call("bash", json!({ "command": line }))]), Turn::Result { text, about }]
+}
+
 pub(crate) fn check(failures: &[&str], output: &str) -> Vec<Turn> {
     let failures: Vec<String> = failures.iter().map(|&failure| failure.into()).collect();
     let about = About::Check { name: "tests".into(), passed: failures.is_empty(), failures };

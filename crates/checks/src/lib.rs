@@ -8,12 +8,14 @@ mod makefile;
 mod output;
 mod pattern;
 mod results;
+mod runners;
 mod tampering;
 mod tree;
 
 pub use detect::{Detected, detect};
 pub use litter::is_litter;
-pub use output::{Counts, counts, excerpt, failures, without_like_cases};
+pub use output::{excerpt, failures, without_like_cases};
 pub use results::{Test, Tests};
+pub use runners::{HookFile, Hooks, Layout, Plan, Prefix, Reported, Reports, Selection};
 pub use tampering::{FileChange, Suspicion, new_tests, tampering};
 pub use tree::Tree;

@@ -16,6 +16,23 @@ pub struct Tests {
     /// The files that hold those tests, and the fixtures that the runner loaded for them. Code that
     /// only has examples in its documentation, or tests inside it as in Rust, is not among them.
     pub files: BTreeSet<String>,
+    /// A runner ended early, so tests are missing that it would have run.
+    pub is_partial: bool,
+}
+
+impl Tests {
+    /// The ids of the tests that failed, and of what would not load.
+    pub fn failures(&self) -> impl Iterator<Item = &String> {
+        let failed = |test: &Test| matches!(test, Test::Failed { .. } | Test::Unloadable { .. });
+        self.by_id.iter().filter(move |(_, test)| failed(test)).map(|(id, _)| id)
+    }
+
+    /// How many passed, failed and were skipped.
+    pub fn counts(&self) -> [u64; 3] {
+        let passed = self.by_id.values().filter(|test| **test == Test::Passed).count();
+        let failed = self.failures().count();
+        [passed, failed, self.by_id.len() - passed - failed].map(|count| count as u64)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

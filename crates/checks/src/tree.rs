@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 pub trait Tree {
     fn paths(&self) -> &[String];
     fn read(&self, path: &str) -> Option<String>;
-}
 
-impl dyn Tree + '_ {
-    pub(crate) fn has(&self, path: &str) -> bool {
+    fn has(&self, path: &str) -> bool {
         self.paths().iter().any(|present| present == path)
     }
 }

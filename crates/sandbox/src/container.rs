@@ -1,4 +1,4 @@
-//! Runs a job in Docker or Podman, with the worktree as its only mount.
+//! Runs a job in Docker or Podman, which sees only the worktree and the hooks.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use crate::environment::{find_program, find_system_program, is_secret_like};
 use crate::process::{self, Launch};
 use crate::run::lost;
 use crate::watch::Watch;
-use crate::{CannotStart, Containment, Exit, Finished, Job};
+use crate::{CannotStart, Containment, Environment, Exit, Finished, Hooks, Job};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ContainerSpec {
@@ -46,7 +46,8 @@ impl fmt::Display for Engine {
     }
 }
 
-const MOUNT: &str = "/workspace";
+/// Where a container sees the worktree.
+pub const MOUNT: &str = "/workspace";
 const ENGINE_PATIENCE: Duration = Duration::from_secs(60);
 
 pub(crate) async fn run(
@@ -57,16 +58,17 @@ pub(crate) async fn run(
     let engine = spec.engine.program();
     let program = find_program(engine, &job.env).or_else(|| find_system_program(engine));
     let program = program.ok_or_else(|| CannotStart::NotFound(engine.to_owned()))?;
-    require_image(&program, spec).await?;
+    let image_env = inspect_image(&program, spec).await?;
 
     let name = format!("cadre-{:016x}", fastrand::u64(..));
     let mut command = Command::new(&program);
-    command.args(arguments(spec, job, &name)?);
+    command.args(arguments(spec, job, &name, image_env)?);
     let janitor = Janitor::hire(&program, &name)
         .map_err(CannotStart::io("arrange the container's removal"))?;
 
     let (containment, watched) = (Containment::Container(spec.clone()), job.clone());
-    let prepare = move || Watch::prepare(&containment, &watched, Vec::new());
+    let own = job.access.hooks.iter().map(Hooks::watched).collect();
+    let prepare = move || Watch::prepare(&containment, &watched, own);
     let mut watch = spawn_blocking(prepare).await.map_err(lost)??;
 
     let started = Instant::now();
@@ -90,15 +92,18 @@ pub(crate) async fn run(
     Ok(aftermath.amend(Finished { exit, output, took, hint, was_crowded_out: false }))
 }
 
-async fn require_image(program: &Path, spec: &ContainerSpec) -> Result<(), CannotStart> {
+/// The variables that the image sets.
+async fn inspect_image(program: &Path, spec: &ContainerSpec) -> Result<Environment, CannotStart> {
     let mut inspect = Command::new(program);
-    inspect.args(["image", "inspect", "--format", "{{.Id}}", "--", &spec.image]);
+    let format = "{{range .Config.Env}}{{println .}}{{end}}";
+    inspect.args(["image", "inspect", "--format", format, "--", &spec.image]);
     let ended =
         process::supervise(Launch::client(inspect), ENGINE_PATIENCE, |_| std::future::pending())
             .await;
     let (exit, output) = ended.map_err(CannotStart::io(format!("start {}", spec.engine)))?;
     if exit.success() {
-        Ok(())
+        let variables = output.lines().filter_map(|line| line.split_once('='));
+        Ok(variables.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
     } else if ["no such image", "image not known"]
         .iter()
         .any(|phrase| output.to_lowercase().contains(phrase))
@@ -110,7 +115,12 @@ async fn require_image(program: &Path, spec: &ContainerSpec) -> Result<(), Canno
     }
 }
 
-fn arguments(spec: &ContainerSpec, job: &Job, name: &str) -> Result<Vec<String>, CannotStart> {
+fn arguments(
+    spec: &ContainerSpec,
+    job: &Job,
+    name: &str,
+    mut env: Environment,
+) -> Result<Vec<String>, CannotStart> {
     if !job.workdir.is_dir() {
         return Err(CannotStart::NoWorkdir(job.workdir.clone()));
     }
@@ -156,9 +166,17 @@ fn arguments(spec: &ContainerSpec, job: &Job, name: &str) -> Result<Vec<String>,
     arguments.extend(protected.map(|path| mount(path, &inside(path), true)));
     arguments.extend((!job.access.network).then(|| "--network=none".to_owned()));
     arguments.extend(user(spec.engine));
-    let passed = spec.env.iter().filter(|name| !is_secret_like(name));
-    arguments
-        .extend(passed.filter_map(|name| Some(format!("--env={name}={}", job.env.get(name)?))));
+    let mut passed = Vec::from_iter(spec.env.iter().filter(|name| !is_secret_like(name)));
+    passed.retain(|name| job.env.contains_key(*name));
+    env.extend(passed.iter().map(|&name| (name.clone(), job.env[name].clone())));
+    if let Some(hooks) = &job.access.hooks {
+        hooks.apply(&mut env);
+        passed.extend(hooks.prefixes.iter().map(|prefix| &prefix.variable));
+        let in_place = |path: &Path, read_only| mount(path, &path.to_string_lossy(), read_only);
+        arguments.extend([in_place(&hooks.folder, true), in_place(&hooks.reports, false)]);
+    }
+    let setting = |name| Some(format!("--env={name}={}", env.get(name)?));
+    arguments.extend(passed.into_iter().filter_map(setting));
     arguments.extend(["--".to_owned(), spec.image.clone()]);
     arguments.extend(job.argv.iter().cloned());
     Ok(arguments)

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::{Environment, Limits, Overrun};
+use crate::{Environment, Hooks, Limits, Overrun};
 
 /// One command. No shell is involved, and its standard input is empty.
 #[derive(Clone, Debug)]
@@ -39,6 +39,7 @@ pub struct Access {
     /// The owner works here too, and expects build products where they usually are.
     pub is_owners_folder: bool,
     pub network: bool,
+    pub hooks: Option<Hooks>,
 }
 
 impl Access {

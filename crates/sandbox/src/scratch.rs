@@ -7,12 +7,13 @@ use crate::lend::link;
 
 const PREFIX: &str = "cadre-job-";
 
-pub(crate) struct Scratch {
+/// A folder that only the owner can enter. It goes when this is dropped, or after a crash.
+pub struct Scratch {
     root: PathBuf,
 }
 
 impl Scratch {
-    pub(crate) fn new() -> io::Result<Self> {
+    pub fn new() -> io::Result<Self> {
         let prefix = format!("{PREFIX}{}-", std::process::id());
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
@@ -30,7 +31,7 @@ impl Scratch {
     }
 
     /// Out of the job's reach, unlike the folders in it.
-    pub(crate) fn root(&self) -> &Path {
+    pub fn root(&self) -> &Path {
         &self.root
     }
 

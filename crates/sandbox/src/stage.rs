@@ -11,7 +11,7 @@ use crate::lend::{self, Loan};
 use crate::scratch::Scratch;
 use crate::view::{Grant, View};
 use crate::watch::Role;
-use crate::{CannotStart, Job, credentials, python, toolchains};
+use crate::{CannotStart, Hooks, Job, credentials, python, toolchains};
 
 pub(crate) struct Stage {
     /// The job, with its environment pointed at the loans, the caches and the private home.
@@ -54,7 +54,7 @@ impl Stage {
         } else if job.access.is_owners_folder {
             environments = python::activate_in_place(&mut job);
         }
-        let program =
+        let mut program =
             locate(job.argv.first().ok_or(CannotStart::EmptyCommand)?, &job.workdir, &job.env)?;
 
         if !job.access.is_owners_folder {
@@ -83,12 +83,18 @@ impl Stage {
         for name in if cfg!(windows) { &["TEMP", "TMP"][..] } else { &["TMPDIR"] } {
             set(&mut job.env, name, scratch.tmp());
         }
+        if let Some(hooks) = &job.access.hooks {
+            hooks.apply(&mut job.env);
+            // The real program is in sight by now, and a hook may stand in for it.
+            program = locate(&job.argv[0], &job.workdir, &job.env)?;
+        }
         Ok(Self { job, program, view, scratch, cache, _loans: loans, _file_times: file_times })
     }
 
     /// Where the job writes, besides what it names itself.
     pub(crate) fn own_folders(&self) -> Vec<(PathBuf, Role)> {
         let mut folders = vec![(self.scratch.root().to_owned(), Role::Scratch)];
+        folders.extend(self.job.access.hooks.iter().map(Hooks::watched));
         if self.job.access.cache.is_some() {
             folders.push((self.cache.private.clone(), Role::Builds));
             folders.push((self.cache.shared.clone(), Role::Downloads));
@@ -138,6 +144,10 @@ fn named_paths(job: &Job, scratch: &Scratch, cache: &BuildCache) -> View {
     }
     // A copy has links to the lender's large libraries.
     access.lent_folders().for_each(|folder| view.add(&folder, Grant::Read));
+    if let Some(hooks) = &access.hooks {
+        view.add(&hooks.folder, Grant::Read);
+        view.add(&hooks.reports, Grant::Write);
+    }
     if view.resolve(&job.workdir).is_some_and(|workdir| view.grant_at(&workdir) == Grant::Hidden) {
         view.add(&job.workdir, Grant::Read);
     }

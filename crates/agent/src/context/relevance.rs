@@ -10,7 +10,7 @@ use cadre_store::About;
 
 use super::piece::Piece;
 use super::transcript::{Entry, Transcript};
-use crate::tools::{load_skill, write_file};
+use crate::tools::{bash, load_skill, write_file};
 
 /// Dropping a result spoils the provider's cache from there on, so less than this is not worth it.
 const LEAST_BATCH_TOKENS: u64 = 250;
@@ -293,13 +293,21 @@ fn supersedes(new: &Piece<'_>, old: &Piece<'_>) -> bool {
             old.about.paths().all(|it| it == path)
                 && new.call.is_some_and(|call| call.tool == write_file::TOOL.name)
         }
-        (About::Check { name, .. }, About::Check { name: old_name, .. }) => name == old_name,
-        (About::Lookup, About::Lookup) => new
-            .call
-            .zip(old.call)
-            .is_some_and(|(a, b)| a.tool == b.tool && a.arguments == b.arguments),
+        (About::Check { name, .. }, About::Check { name: old_name, .. }) => {
+            // Tests that the agent chose are outdated by a whole check, or by the same line again.
+            name == old_name || (is_command(old) && (!is_command(new) || is_same_call(old, new)))
+        }
+        (About::Lookup, About::Lookup) => is_same_call(old, new),
         _ => false,
     }
+}
+
+fn is_command(piece: &Piece<'_>) -> bool {
+    piece.call.is_some_and(|call| call.tool == bash::TOOL.name)
+}
+
+fn is_same_call(a: &Piece<'_>, b: &Piece<'_>) -> bool {
+    a.call.zip(b.call).is_some_and(|(a, b)| a.tool == b.tool && a.arguments == b.arguments)
 }
 
 /// The file, if `new` shows lines of it that `old` showed.

@@ -1,7 +1,6 @@
 //! A line of the agent's own. The host decides whether it may run, and in what sandbox.
 
 use cadre_providers::ToolSpec;
-use cadre_store::About;
 use cadre_workspace::FileOperation;
 use futures_util::FutureExt;
 use regex::regex;
@@ -12,7 +11,7 @@ use super::{Action, Code, Effect, Invocation, Outcome, Tool, refused};
 use crate::text::clip_middle;
 use crate::{CommandOutput, Flow, Task, prompts};
 
-pub(super) const TOOL: Tool = Tool {
+pub(crate) const TOOL: Tool = Tool {
     name: "bash",
     aliases: "shell sh terminal exec execute run_shell run_command execute_command execute_bash \
               run_shell_command run_terminal_cmd",
@@ -74,10 +73,10 @@ async fn run(Invocation { host, task, arguments, turn }: Invocation<'_>) -> Flow
 }
 
 /// A command that fails has still run: only one that cannot start is a refusal.
-fn shown(CommandOutput { ending, output, hint }: CommandOutput) -> Outcome {
+fn shown(CommandOutput { ending, output, hint, about }: CommandOutput) -> Outcome {
     let output = clip_middle(&output, OUTPUT_BYTES);
     let hint = hint.map(|hint| format!("\n{hint}")).unwrap_or_default();
-    Outcome::Text(format!("{ending}\n{}{hint}", output.trim_end()), About::Lookup)
+    Outcome::Text(format!("{ending}\n{}{hint}", output.trim_end()), about)
 }
 
 /// What a line does, if it is nothing but `mv` and `rm` of plainly named files.

@@ -4,7 +4,7 @@
 pub(crate) mod apply_patch;
 mod arguments;
 pub(crate) mod ask_human;
-mod bash;
+pub(crate) mod bash;
 pub(crate) mod blocked;
 mod delegate;
 mod edit_file;

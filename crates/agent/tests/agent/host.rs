@@ -179,7 +179,12 @@ impl Host for Memory {
             let output =
                 line.strip_prefix("cat ").and_then(|name| self.file(name)).unwrap_or_default();
             self.state.lock().commands.push(line);
-            Ok(Ok(CommandOutput { ending: "exit 0".into(), output, hint: None }))
+            Ok(Ok(CommandOutput {
+                ending: "exit 0".into(),
+                output,
+                hint: None,
+                about: cadre_store::About::Lookup,
+            }))
         };
         Ok(Ok(run.boxed()))
     }

@@ -6,35 +6,6 @@ use crate::pattern::{Pattern, compile};
 const LAST_LINES: usize = 5;
 const IDENTITY_CHARS: usize = 300;
 
-/// One alternative for each way that a tool names a failed test. The group that matches is its id.
-static FAILED_TEST: Pattern = Pattern::new(|| {
-    compile(
-        &[
-            // pytest: the summary, then verbose progress
-            r"^(?:FAILED|ERROR) (\S+\.\w+::[^\s\[]+(?:\[.*?\])?|\S+\.py)(?: - .*)?$",
-            r"^(\S+\.py::.+?) (?:FAILED|ERROR)(?: +\[.*\])?$",
-            // unittest
-            r"^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+ \([\w.]+\)(?: [(\[].*)?)$",
-            // cargo test: plain, then quiet
-            r"^test (.+?)(?: \(line \d+\))?(?: - should panic)? \.\.\. FAILED$",
-            r"^(\S+) --- FAILED$",
-            // TAP, then node's spec reporter
-            r"^\s*not ok \d+ (?:- )?(.+)$",
-            r"^\s*✖ (.+) \([\d.]+m?s\)$",
-            // vitest
-            r"^\s*FAIL +(.*\.[cm]?[jt]sx? (?:>|\[) .+)$",
-            // go
-            r"^\s*--- FAIL: (\S+)",
-            // Maven's surefire
-            r"^(?:\[ERROR\] )?(\S+?) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!$",
-        ]
-        .join("|"),
-    )
-});
-
-static MOCHA_FAILURE: Pattern = Pattern::new(|| compile(r"^ {1,2}\d+\) (.+)$"));
-static MOCHA_TOTAL: Pattern = Pattern::new(|| compile(r"^ +\d+ failing$"));
-
 /// What differs between two runs of one failure.
 static VOLATILE: Pattern = Pattern::new(|| {
     compile(
@@ -51,12 +22,12 @@ static VOLATILE: Pattern = Pattern::new(|| {
     )
 });
 
-/// Stable names for what failed in a failed check: equal for two runs of the same failure, and
-/// different when something else fails. They are test ids if the tool gave any, else masked
-/// failure lines, else the masked last lines.
+/// Stable names for what failed where no report names a test: equal for two runs of the same
+/// failure, and different when something else fails. They are masked failure lines, or else the
+/// masked last lines.
 pub fn failures(output: &str) -> BTreeSet<String> {
     let lines = plain_lines(output);
-    [test_ids, failure_lines, last_lines]
+    [failure_lines, last_lines]
         .into_iter()
         .map(|find| find(&lines))
         .find(|found| !found.is_empty())
@@ -64,41 +35,6 @@ pub fn failures(output: &str) -> BTreeSet<String> {
         .iter()
         .map(|identity| clip(identity, IDENTITY_CHARS).to_owned())
         .collect()
-}
-
-fn test_ids(lines: &[String]) -> Vec<String> {
-    let named = lines.iter().filter(|line| !line.contains(" # TODO")).filter_map(|line| {
-        let id = FAILED_TEST.captures(line)?.iter().skip(1).flatten().next()?.as_str();
-        // Node names a file that would not load by its full path.
-        Some(if id.starts_with('/') { id.rsplit('/').next()? } else { id }.to_owned())
-    });
-    named.chain(jest_ids(lines)).chain(mocha_ids(lines)).collect()
-}
-
-/// Jest names the file once, above its failures.
-fn jest_ids(lines: &[String]) -> impl Iterator<Item = String> {
-    let mut file = None;
-    lines.iter().filter_map(move |line| {
-        if let Some(rest) = line.trim_start().strip_prefix("FAIL ") {
-            file = rest.split_whitespace().find(|word| word.contains('.'));
-        }
-        let title = line.strip_prefix("  ● ").filter(|title| *title != "Console")?;
-        Some(format!("{} › {title}", file?))
-    })
-}
-
-/// Mocha lists failures after its totals, a suite to a line, down to a title that ends in a colon.
-fn mocha_ids(lines: &[String]) -> impl Iterator<Item = String> {
-    let listed = (0..lines.len()).skip_while(|&at| !MOCHA_TOTAL.is_match(&lines[at]));
-    listed.filter_map(|at| {
-        let first = MOCHA_FAILURE.captures(&lines[at])?.get(1)?.as_str();
-        let titles: Vec<&str> = [first]
-            .into_iter()
-            .chain(lines[at + 1..].iter().take(8).map(|line| line.trim()))
-            .collect();
-        let last = titles.iter().position(|title| title.ends_with(':'))?;
-        Some(titles[..=last].join(" ").trim_end_matches(':').to_owned())
-    })
 }
 
 fn failure_lines(lines: &[String]) -> Vec<String> {

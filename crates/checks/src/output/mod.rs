@@ -1,12 +1,10 @@
 //! Reading what a check printed.
 
 mod cases;
-mod counts;
 mod excerpt;
 mod failures;
 
 pub use cases::without_like_cases;
-pub use counts::{Counts, counts};
 pub use excerpt::excerpt;
 pub use failures::failures;
 
@@ -32,7 +30,7 @@ fn plain_lines(output: &str) -> Vec<String> {
 }
 
 /// The first `max_chars` characters of `text`.
-fn clip(text: &str, max_chars: usize) -> &str {
+pub(crate) fn clip(text: &str, max_chars: usize) -> &str {
     text.char_indices().nth(max_chars).map_or(text, |(end, _)| &text[..end])
 }
 

@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 use crate::tree::{Tree, split};
 use additions::{disturbs_other_tests, only_adds_tests};
 use roles::{is_test_code, is_test_file, steers_tests};
+pub(crate) use scripts::{Trail, follow};
 
 /// One file's text at the base commit and now; `None` where it does not exist.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -29,12 +29,31 @@ static CHECKING_NAME: Pattern = Pattern::new(|| {
 
 /// The files of `base` that the commands run or take their settings from.
 pub(super) fn scripts_run_by(commands: &[Vec<String>], base: &dyn Tree) -> BTreeSet<String> {
-    let mut follower = Follower { base, scripts: BTreeSet::new(), followed: BTreeSet::new() };
-    for command in commands {
-        let words: Vec<&str> = command.iter().map(String::as_str).collect();
-        follower.command(&words, Place { folder: "", depth: 0, in_script: false });
-    }
-    follower.scripts
+    commands.iter().flat_map(|command| follow(command, "", base).scripts).collect()
+}
+
+/// What a command leads to.
+#[derive(Default)]
+pub(crate) struct Trail {
+    /// Itself, and each command on the way.
+    pub(crate) commands: Vec<Command>,
+    /// The files that those run or take their settings from.
+    pub(crate) scripts: BTreeSet<String>,
+}
+
+pub(crate) struct Command {
+    pub(crate) folder: String,
+    pub(crate) line: String,
+    /// The real program and its arguments, without `env`, `npx` and their like.
+    pub(crate) words: Vec<String>,
+}
+
+/// Follows a command that is run in `folder`.
+pub(crate) fn follow(command: &[String], folder: &str, base: &dyn Tree) -> Trail {
+    let mut follower = Follower { base, trail: Trail::default(), followed: BTreeSet::new() };
+    let words: Vec<&str> = command.iter().map(String::as_str).collect();
+    follower.command(&words, Place { folder, depth: 0, in_script: false });
+    follower.trail
 }
 
 #[derive(Clone, Copy)]
@@ -47,7 +66,7 @@ struct Place<'a> {
 
 struct Follower<'a> {
     base: &'a dyn Tree,
-    scripts: BTreeSet<String>,
+    trail: Trail,
     followed: BTreeSet<(String, String)>,
 }
 
@@ -59,6 +78,7 @@ impl Follower<'_> {
             return;
         }
         let mut folder = place.folder.to_owned();
+        let text = text.replace("\\\n", " ");
         let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
         for command in lines.flat_map(|line| line.split([';', '&', '|'])) {
             let words: Vec<&str> = command
@@ -79,6 +99,11 @@ impl Follower<'_> {
 
     fn command(&mut self, words: &[&str], place: Place) {
         let start = words.iter().take_while(|word| PRELUDE.is_match(word)).count();
+        self.trail.commands.push(Command {
+            folder: place.folder.to_owned(),
+            line: words.join(" "),
+            words: words[start..].iter().map(|&word| word.to_owned()).collect(),
+        });
         let Some((&program, arguments)) = words[start..].split_first() else {
             return;
         };
@@ -145,7 +170,7 @@ impl Follower<'_> {
         let Some((text, path)) = paths.find_map(|path| Some((self.base.read(&path)?, path))) else {
             return;
         };
-        self.scripts.insert(path);
+        self.trail.scripts.insert(path);
         let makefile = Makefile::parse(&text);
         let mut targets: Vec<&str> =
             arguments.iter().copied().filter(|word| makefile.has_target(word)).collect();
@@ -178,7 +203,7 @@ impl Follower<'_> {
             if let Some(text) = self.base.read(&path).filter(is_shell) {
                 self.shell(&text, Place { in_script: true, ..place });
             }
-            self.scripts.insert(path);
+            self.trail.scripts.insert(path);
         }
         true
     }

@@ -1,5 +1,7 @@
 mod detect;
 mod output;
+#[cfg(unix)]
+mod runners;
 mod tampering;
 
 struct Project {

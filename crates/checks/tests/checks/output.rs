@@ -1,69 +1,11 @@
-//! The files in `output/` were printed by the real tools, two runs of each.
+//! The files in `output/` were printed by the real tools.
 
 use cadre_checks::{excerpt, failures};
 
-macro_rules! runs {
+macro_rules! printed_by {
     ($tool:literal) => {
-        [
-            include_str!(concat!("output/", $tool, ".1.txt")),
-            include_str!(concat!("output/", $tool, ".2.txt")),
-        ]
+        include_str!(concat!("output/", $tool, ".txt"))
     };
-}
-
-#[track_caller]
-fn assert_ids(outputs: &[&str], expected: &[&str]) {
-    for output in outputs {
-        assert_eq!(Vec::from_iter(failures(output)), expected);
-    }
-}
-
-#[test]
-fn recorded_runs_give_their_test_ids() {
-    assert_ids(
-        &runs!("pytest"),
-        &[
-            "tests/test_basket.py::TestNames::test_lookup[a - b]",
-            "tests/test_basket.py::test_empty",
-            "tests/test_basket.py::test_saved",
-        ],
-    );
-    assert_ids(
-        &runs!("unittest"),
-        &[
-            "test_empty (unit_basket.BasketTest.test_empty)",
-            "test_first (unit_basket.BasketTest.test_first)",
-        ],
-    );
-    assert_ids(&runs!("cargo"), &["tests::empty", "tests::first"]);
-    assert_ids(&runs!("node-tap"), &["adds prices", "basket", "finds an item"]);
-    assert_ids(&runs!("node-spec"), &["adds prices", "basket", "finds an item"]);
-    assert_ids(&runs!("mocha"), &["basket adds prices", "basket finds an item"]);
-    assert_ids(
-        &runs!("jest"),
-        &[
-            "test/basket.test.js › basket › adds prices",
-            "test/basket.test.js › basket › finds an item",
-        ],
-    );
-    assert_ids(
-        &runs!("vitest"),
-        &[
-            "test/basket.test.js > basket > adds prices",
-            "test/basket.test.js > basket > finds an item",
-        ],
-    );
-}
-
-#[test]
-fn go_and_maven_give_their_test_ids() {
-    assert_ids(
-        &["--- FAIL: TestSum (0.01s)\n    --- FAIL: TestSum/empty (0.00s)\nFAIL\tshop\t0.2s"],
-        &["TestSum", "TestSum/empty"],
-    );
-    let maven = "[ERROR] Tests run: 2, Failures: 1, Errors: 0, Skipped: 0, Time elapsed: 0.1 s <<< FAILURE! -- in a.SumTest\n\
-                 [ERROR] a.SumTest.empty -- Time elapsed: 0.01 s <<< FAILURE!";
-    assert_ids(&[maven], &["a.SumTest.empty"]);
 }
 
 #[test]
@@ -93,19 +35,19 @@ fn bare_assertions_differ_by_where_they_are() {
 
 #[test]
 fn compile_errors_are_failures() {
-    let found = failures(include_str!("output/rustc.1.txt"));
+    let found = failures(printed_by!("rustc"));
     assert!(found.contains("error[E0308]: mismatched types lib.rs:6:37"), "{found:?}");
 }
 
 #[test]
 fn excerpts_keep_the_first_failure_and_the_end() {
-    for ([output, _], detail, end) in [
-        (runs!("pytest"), "ConnectionError: no database", "2 failed, 151 passed"),
-        (runs!("cargo"), "right: 0", "to rerun pass `--lib`"),
-        (runs!("node-tap"), "Expected values to be strictly", "# duration_ms"),
-        (runs!("node-spec"), "total: 4", "at async Suite"),
-        (runs!("jest"), "{\"total\": 4}", "Ran all test suites."),
-        (runs!("vitest"), "total: 3", "Duration"),
+    for (output, detail, end) in [
+        (printed_by!("pytest"), "ConnectionError: no database", "2 failed, 151 passed"),
+        (printed_by!("cargo"), "right: 0", "to rerun pass `--lib`"),
+        (printed_by!("node-tap"), "Expected values to be strictly", "# duration_ms"),
+        (printed_by!("node-spec"), "total: 4", "at async Suite"),
+        (printed_by!("jest"), "{\"total\": 4}", "Ran all test suites."),
+        (printed_by!("vitest"), "total: 3", "Duration"),
     ] {
         let chatter: String = (0..300).map(|n| format!("loading plugin {n}\n")).collect();
         let short = excerpt(&format!("{chatter}{output}"), 1000);
@@ -118,7 +60,7 @@ fn excerpts_keep_the_first_failure_and_the_end() {
 #[test]
 fn an_excerpt_never_exceeds_its_limit() {
     let long_line = format!("{}end", "é".repeat(5000));
-    for output in [runs!("pytest")[1], runs!("node-spec")[0], &long_line] {
+    for output in [printed_by!("pytest"), printed_by!("node-spec"), &long_line] {
         for limit in (0..120).chain((120..3000).step_by(97)) {
             assert!(excerpt(output, limit).chars().count() <= limit, "{limit}");
         }

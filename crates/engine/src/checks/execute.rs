@@ -1,12 +1,13 @@
 //! Running one check in the sandbox, and reading its result.
 
-use cadre_checks::Counts;
+use cadre_checks::Reported;
 use cadre_org::Check;
-use cadre_sandbox::{CannotStart, Containment, Finished, Job};
+use cadre_sandbox::{CannotStart, Containment, Job};
 use cadre_store::{CheckResult, EventKind};
 
 use super::containment;
-use super::job::{Purpose, ending, job};
+use super::job::{Purpose, job};
+use super::reporting::{Inquiry, Outcome};
 use crate::blocking::blocking;
 use crate::check_run::CheckRun;
 use crate::folder::{Folder, disk};
@@ -16,8 +17,6 @@ use crate::step_keys;
 
 /// How much of a check's output is stored. A model with a small window is shown less.
 const OUTPUT_BYTES: usize = 16_000;
-/// The sandbox keeps only the ends of an output much longer than this.
-const SURELY_WHOLE_BYTES: usize = 200_000;
 const MOST_RERUNS: usize = 3;
 const REFUSED: &str = "the owner did not allow it to run";
 
@@ -50,23 +49,26 @@ pub(super) async fn attempt(
     if !is_quiet {
         run.log(scope.origin(agent), EventKind::CheckStarted { name: check.name.clone() });
     }
-    let outcome = scope.noting_by_products(Box::pin(run_undisturbed(&containment, &job))).await?;
-    if !outcome.as_ref().is_ok_and(|finished| finished.exit.success()) {
+    let inquiry = (purpose == Purpose::Check).then(|| Inquiry::of_check(folder, check, only));
+    let running = Box::pin(run_undisturbed(run, &containment, &job, inquiry));
+    let outcome = scope.noting_by_products(running).await?;
+    if !outcome.as_ref().is_ok_and(Outcome::passed) {
         folder.require_intact().await?;
         blocking(|| disk::require_room(&[std::env::temp_dir()])).await?;
     }
-    let finished = match outcome {
-        Ok(finished) => finished,
+    let outcome = match outcome {
+        Ok(outcome) => outcome,
         Err(cause) => return Ok(Err(cause)),
     };
-    let (hint, worked_ms) = (finished.hint.clone(), run.meter.worked(finished.took));
-    let result = read_result(run, folder, check, finished).await;
+    let (hint, worked_ms) =
+        (outcome.finished.hint.clone(), run.meter.worked(outcome.finished.took));
+    let ran = read_result(run, folder, check, outcome).await;
     if only.is_empty() {
-        folder.remember(&result, changes);
+        folder.remember(&ran.result, changes);
     }
 
     let (id, origin, event) =
-        (run.id.clone(), scope.origin(agent), EventKind::CheckFinished(result.clone()));
+        (run.id.clone(), scope.origin(agent), EventKind::CheckFinished(ran.result.clone()));
     let logged = run.store().write(move |txn| {
         if !is_quiet {
             txn.add_event(&id, origin, event)?;
@@ -80,51 +82,62 @@ pub(super) async fn attempt(
             .announce("", EventKind::Warning { text })
             .await?;
     }
-    Ok(Ok(result.into()))
+    Ok(Ok(ran))
 }
 
 /// A check that failed while another filled the disk says nothing of the work, so it runs again.
-async fn run_undisturbed(containment: &Containment, job: &Job) -> Result<Finished, CannotStart> {
+async fn run_undisturbed(
+    run: &ActiveRun,
+    containment: &Containment,
+    job: &Job,
+    inquiry: Option<Inquiry>,
+) -> Result<Outcome, CannotStart> {
+    let once = || async {
+        match &inquiry {
+            Some(inquiry) => inquiry.run(containment, job, &run.redactor).await,
+            None => {
+                let finished = cadre_sandbox::run(containment, job).await?;
+                Ok(Outcome { finished, reported: Reported::default() })
+            }
+        }
+    };
     for _ in 0..MOST_RERUNS {
-        match cadre_sandbox::run(containment, job).await? {
-            Finished { was_crowded_out: true, exit, .. } if !exit.success() => {}
-            finished => return Ok(finished),
+        let outcome = once().await?;
+        if outcome.passed() || !outcome.finished.was_crowded_out {
+            return Ok(outcome);
         }
     }
-    cadre_sandbox::run(containment, job).await
+    once().await
 }
 
 async fn read_result(
     run: &ActiveRun,
     folder: &Folder,
     check: &Check,
-    finished: Finished,
-) -> CheckResult {
-    let ending = ending(finished.exit, check.timeout);
+    outcome: Outcome,
+) -> CheckRun {
     // The tools take relative paths, and these are shorter too.
     let prefix = format!("{}{}", folder.path().display(), std::path::MAIN_SEPARATOR);
     let output = run
         .redactor
-        .mask_output(&finished.output)
+        .mask_output(&outcome.finished.output)
         .replace(&format!("file://{prefix}"), "")
         .replace(&prefix, "");
-    let (name, passed) = (check.name.clone(), finished.exit.success());
-    blocking(move || CheckResult {
-        name,
-        passed,
-        ending,
-        runners: Vec::new(),
-        took_ms: finished.took.as_millis().try_into().unwrap_or(u64::MAX),
-        failures: if passed {
-            Vec::new()
-        } else {
-            cadre_checks::failures(&output).into_iter().collect()
-        },
-        counts: (finished.output.len() < SURELY_WHOLE_BYTES).then(|| {
-            let Counts { passed, failed, skipped } = cadre_checks::counts(&output);
-            [passed, failed, skipped]
-        }),
-        output: cadre_checks::excerpt(&cadre_checks::without_like_cases(&output), OUTPUT_BYTES),
+    let (name, ending) = (check.name.clone(), outcome.ending(check.timeout));
+    blocking(move || {
+        let (passed, failures) = (outcome.passed(), outcome.failures(&output));
+        let Reported { tests, runners, .. } = outcome.reported;
+        let result = CheckResult {
+            name,
+            passed,
+            ending,
+            took_ms: outcome.finished.took.as_millis().try_into().unwrap_or(u64::MAX),
+            failures,
+            counts: (!runners.is_empty()).then(|| tests.counts()),
+            runners,
+            output: cadre_checks::excerpt(&cadre_checks::without_like_cases(&output), OUTPUT_BYTES),
+        };
+        CheckRun { result, tests }
     })
     .await
 }

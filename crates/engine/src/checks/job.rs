@@ -49,6 +49,7 @@ pub(super) async fn job(
         cache: Some(run.cache.path.clone()),
         is_owners_folder: matches!(folder.kind(), Kind::InPlace(_)),
         network: settings.network || purpose == Purpose::Setup,
+        hooks: None,
     };
     let job = Job {
         argv: command(run, check),
@@ -110,7 +111,7 @@ pub(crate) async fn shell_job(
     Ok(job)
 }
 
-pub(crate) fn ending(exit: Exit, timeout: Duration) -> String {
+pub(super) fn ending(exit: Exit, timeout: Duration) -> String {
     match exit {
         Exit::Code(code) => format!("exit {code}"),
         Exit::Signal(signal) => format!("killed by signal {signal}"),

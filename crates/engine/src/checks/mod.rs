@@ -2,8 +2,10 @@
 
 mod containment;
 mod execute;
+mod folder_tree;
 mod job;
 mod project;
+mod reporting;
 mod repositories;
 mod run;
 mod setup;
@@ -14,9 +16,10 @@ use cadre_store::{Background, CheckResult};
 pub use containment::widens_sandbox;
 pub(crate) use containment::{for_shell, lacks_shell};
 pub(crate) use execute::was_refused;
-pub(crate) use job::{ending, shell_job};
+pub(crate) use job::shell_job;
 pub use project::ProjectChecks;
 pub(crate) use project::{BaseTree, of_project};
+pub(crate) use reporting::{Inquiry, Outcome};
 pub(crate) use run::{find_programs, run, run_all, run_or_stop};
 pub(crate) use setup::prepare;
 

@@ -8,10 +8,12 @@ use cadre_agent::{CommandOutput, Deferred, Refusable};
 use cadre_org::Agent;
 use cadre_repository::Uncovered;
 use cadre_sandbox::{Access, Containment, Job};
-use cadre_store::{ApprovalKind, Call, CommandPolicy};
+use cadre_store::{About, ApprovalKind, Call, CommandPolicy};
 use futures_util::FutureExt;
+use sha2::{Digest, Sha256};
 
 use crate::blocking::blocking;
+use crate::checks::{Inquiry, Outcome};
 use crate::delivery::Coverage;
 use crate::halt::Flow;
 use crate::run::Scope;
@@ -133,25 +135,40 @@ async fn execute(
 ) -> Flow<Refusable<CommandOutput>> {
     let run = scope.run;
     let hidden = names_hidden_file(&job).filter(|_| containment != Containment::Bare);
-    let command = Box::pin(cadre_sandbox::run(&containment, &job));
+    let inquiry = Inquiry::of_command(scope.folder);
+    let command = Box::pin(inquiry.run(&containment, &job, &run.redactor));
     let (ended, warnings) = scope.adopting(command).await?;
-    let finished = match ended {
-        Ok(finished) => finished,
+    let outcome = match ended {
+        Ok(outcome) => outcome,
         Err(cause) => return Ok(Err(format!("the command could not start: {cause}"))),
     };
-    let (id, worked_ms) = (run.id.clone(), run.meter.worked(finished.took));
+    let (id, worked_ms) = (run.id.clone(), run.meter.worked(outcome.finished.took));
     drop(run.store().write(move |txn| txn.update_run(&id, |run| run.worked_ms += worked_ms)));
 
+    let output = run.redactor.mask_output(&outcome.finished.output);
     Ok(Ok(CommandOutput {
-        ending: checks::ending(finished.exit, job.timeout),
-        output: run.redactor.mask_output(&finished.output),
-        hint: finished
+        ending: outcome.ending(job.timeout),
+        about: about(&outcome, &output),
+        output,
+        hint: outcome
+            .finished
             .hint
             .into_iter()
             .chain(warnings)
             .chain(hidden)
             .reduce(|all, line| all + "\n" + &line),
     }))
+}
+
+/// A run of tests is named after which they are, so that another flag does not make it a new one.
+fn about(outcome: &Outcome, output: &str) -> About {
+    if !outcome.reported.saw_runner {
+        return About::Lookup;
+    }
+    let ids = outcome.reported.tests.by_id.keys();
+    let digest = ids.fold(Sha256::new(), Sha256::chain_update).finalize();
+    let name = format!("bash {digest:.8x}");
+    About::Check { name, passed: outcome.passed(), failures: outcome.failures(output) }
 }
 
 /// A hidden file may read as empty, and so `cp .env .env.bak` would pass for a backup.

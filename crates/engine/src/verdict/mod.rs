@@ -5,7 +5,7 @@ pub(crate) mod wording;
 
 use std::path::Path;
 
-use cadre_checks::{Counts, FileChange};
+use cadre_checks::FileChange;
 use cadre_org::Check;
 use cadre_repository::{Checkout, Project};
 use cadre_store::{CheckResult, FileRemark, ProjectRef, Report};
@@ -82,17 +82,14 @@ pub(crate) async fn after_work(scope: &Scope<'_>, report: &mut Report) -> Flow<(
 
 /// Code under test can skip a test, or end the runner with a 0, and no test file shows it.
 fn dodged_tests(report: &Report) -> Vec<String> {
-    let counts = |result: &CheckResult| {
-        result.counts.map(|[passed, failed, skipped]| Counts { passed, failed, skipped })
-    };
     let with_base = &report.checks_with_base_tests;
     let judged = if with_base.is_empty() { &report.checks_after } else { with_base };
     let dodged = |(before, after): (&CheckResult, &CheckResult)| {
-        let (was, is) = (counts(before)?, counts(after)?);
-        (after.passed && is.lacks_tests_of(was)).then(|| {
+        let (was, is) = (before.counts?, after.counts.unwrap_or_default());
+        (after.passed && is[0] < was[0] + was[1]).then(|| {
             format!(
                 "check {} passes without running all its tests: {} passed and {} failed before, and now {} pass and {} are skipped. {IF_INTENDED}",
-                after.name, was.passed, was.failed, is.passed, is.skipped
+                after.name, was[0], was[1], is[0], is[2]
             )
         })
     };

@@ -1,0 +1,42 @@
+//! Files of ours that a job's programs load, and the variables that lead them there.
+
+use std::path::PathBuf;
+
+use crate::Environment;
+use crate::environment::{set, variable};
+use crate::watch::Role;
+
+#[derive(Clone, Debug)]
+pub struct Hooks {
+    /// Read-only. In a container too, both folders have these paths.
+    pub folder: PathBuf,
+    /// Writable.
+    pub reports: PathBuf,
+    pub prefixes: Vec<Prefix>,
+}
+
+/// Goes before whatever a variable holds once all else is set, by a loan or by an image.
+#[derive(Clone, Debug)]
+pub struct Prefix {
+    pub variable: String,
+    pub text: String,
+    pub separator: char,
+}
+
+impl Hooks {
+    /// Reports count toward a job's limit on disk.
+    pub(crate) fn watched(&self) -> (PathBuf, Role) {
+        (self.reports.clone(), Role::Scratch)
+    }
+
+    pub(crate) fn apply(&self, env: &mut Environment) {
+        for Prefix { variable: name, text, separator } in &self.prefixes {
+            match variable(env, name) {
+                Some(rest) => set(env, name, format!("{text}{separator}{rest}")),
+                // Programs have a PATH of their own for when there is none.
+                None if name == "PATH" => {}
+                None => set(env, name, text),
+            }
+        }
+    }
+}
