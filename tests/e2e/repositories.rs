@@ -95,6 +95,40 @@ fn a_sub_folder_can_be_the_project() {
 }
 
 #[test]
+fn a_project_inside_a_repository_is_found_and_judges_the_work() {
+    for (fix, status) in [("width * height", "succeeded"), ("width - height", "unapproved")] {
+        let edit = Reply::edit("api/shapes.py", "width + height", fix);
+        let provider = Provider::playing(Script::engineer([edit]));
+        let cadre = Cadre::using(&provider);
+        cadre.add_org("one-try", crate::orgs::ONE_TRY);
+        let repo = Repo::with(&[
+            ("api/pyproject.toml", ""),
+            ("api/shapes.py", Repo::CODE),
+            ("api/test_shapes.py", Repo::TESTS),
+            (".cadre/checks.yaml", "known_failures: [none]"),
+        ]);
+
+        cadre.job("one-try", &repo, &[]).says("api-unittest");
+
+        assert_eq!(cadre.last()["status"], status);
+    }
+}
+
+#[test]
+fn a_checks_file_that_says_nothing_is_refused() {
+    let (provider, cadre) = fixing();
+    for text in ["", "# To do\n", "checks:\n", "checks: []"] {
+        let repo = Repo::with(&[("shapes.py", Repo::CODE), (".cadre/checks.yaml", text)]);
+        assert_has!(
+            cadre.job("solo", &repo, &[]).text(),
+            ".cadre/checks.yaml is empty",
+            "delete it"
+        );
+    }
+    assert_eq!(provider.calls(), 0);
+}
+
+#[test]
 fn no_identity_failing_hooks_and_broken_signing_do_not_stop_a_commit() {
     let ((_provider, cadre), repo) = (fixing(), Repo::broken());
     repo.git(&["config", "--remove-section", "user"]);

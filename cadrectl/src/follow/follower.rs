@@ -30,6 +30,8 @@ pub(super) enum Ending {
     /// The run has ended or parked.
     Settled,
     Detached,
+    /// The run asked what a script could not have foreseen, and would wait on for ever.
+    Unanswered,
     DaemonStopped,
     ReaderLeft,
 }
@@ -96,6 +98,11 @@ impl<'a> Follower<'a> {
             }
             if self.manner.needs_reader && out::reader_left() {
                 return Ok(Ending::ReaderLeft);
+            }
+            let expects_answers = self.manner.patient || self.manner.approve_elsewhere;
+            let waits = caught_up && self.run.status() == RunStatus::Waiting;
+            if waits && !expects_answers && self.questions.has_unheard_offer() {
+                return Ok(Ending::Unanswered);
             }
             let parked =
                 caught_up && !self.manner.patient && self.run.status() == RunStatus::Parked;

@@ -165,6 +165,10 @@ fn conclude(ending: Ending, shown: &api::GetRunResponse) -> ExitCode {
                 (on_run("cancel"), "stop it, keeping its work"),
             ],
         ),
+        (Ending::Unanswered, _) => (
+            format!("There is no terminal to ask on. Run {} waits for your answer.", run.id),
+            vec![(on_run("watch"), "answer, and follow it again"), (on_run("cancel"), "stop it")],
+        ),
         (Ending::DaemonStopped, _) => (
             format!("The daemon was stopped, so run {} is interrupted. Nothing is lost.", run.id),
             vec![(on_run("watch"), "start the daemon, and the run carries on")],

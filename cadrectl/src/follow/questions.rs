@@ -28,6 +28,11 @@ impl Questions {
         self.asking.is_some()
     }
 
+    /// Whether the run waits on an offer, and no one is here to answer.
+    pub(crate) fn has_unheard_offer(&self) -> bool {
+        self.keyboard.is_none() && self.pending.iter().any(|approval| approval.is_offer)
+    }
+
     pub(crate) fn observe(&mut self, approval: &api::Approval) {
         self.pending.retain(|pending| pending.id != approval.id);
         // A fact to remember holds no run up, so it is left for `cadrectl approvals`.

@@ -19,6 +19,7 @@ macro_rules! shapes {
 
 mod account;
 mod chat;
+mod checks;
 mod event;
 mod provider;
 mod run;
@@ -26,6 +27,7 @@ mod setup;
 
 pub(crate) use account::*;
 pub(crate) use chat::*;
+pub(crate) use checks::*;
 pub(crate) use event::*;
 pub(crate) use provider::*;
 pub(crate) use run::*;

@@ -1,6 +1,7 @@
 //! Runs as lines of text. Views do no I/O, and are told the time.
 
 pub(crate) mod approval;
+pub(crate) mod checks;
 pub(crate) mod event;
 pub(crate) mod forecast;
 pub(crate) mod outcome;

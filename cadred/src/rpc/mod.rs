@@ -23,6 +23,7 @@ mod approvals;
 mod attach;
 mod caller;
 mod chats;
+mod checks;
 mod connection;
 mod daemon;
 mod lease;

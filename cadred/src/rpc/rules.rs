@@ -127,6 +127,8 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             // A member may start a run with changes to tests allowed, and an agent may not.
             ("AcceptRun", MEMBER),
             ("ResumeDueRuns", ADMIN),
+            // It runs a repository's code, and its `setup` with a network, without asking.
+            ("RunProjectChecks", ADMIN),
             // These change the owner's repository.
             ("ApplyRun", ADMIN),
             ("DiscardRun", ADMIN),

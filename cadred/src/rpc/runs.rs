@@ -7,6 +7,7 @@ use serde_json::json;
 use tonic::{Request, Response};
 
 use super::caller::{self, Caller, audit};
+use super::checks::{get_project_checks, run_project_checks};
 use super::prune::prune_runs;
 use super::run_files::{get_run_org, list_run_files, read_run_file};
 use super::spec::{self, receive, volatile_keys};
@@ -41,6 +42,7 @@ service!(v1::run_service_server::RunService {
     prune_runs: PruneRunsRequest => PruneRunsResponse,
     forecast_run: ForecastRunRequest => ForecastRunResponse,
     get_project_checks: GetProjectChecksRequest => GetProjectChecksResponse,
+    run_project_checks: RunProjectChecksRequest => RunProjectChecksResponse,
 } {
     type WatchRunsStream = BoxStream<'static, tonic::Result<v1::WatchRunsResponse>>;
 
@@ -281,27 +283,4 @@ async fn forecast_run(
 ) -> Result<v1::ForecastRunResponse> {
     let request = spec::draft_request(daemon, request.spec.unwrap_or_default()).await?;
     Ok(daemon.engine.forecast(request).await?.wire())
-}
-
-async fn get_project_checks(
-    daemon: &Daemon,
-    request: v1::GetProjectChecksRequest,
-) -> Result<v1::GetProjectChecksResponse> {
-    let (folder, variables) =
-        (caller::project(daemon, request.project).await?, receive(daemon, request.environment));
-    let found = daemon.engine.project_checks(folder, variables).await?;
-    daemon.engine.refuse_key("The project's checks file", &found.yaml, false).await?;
-    let checks = found.checks.into_iter().map(|(check, evidence)| v1::ProjectCheck {
-        name: check.name,
-        command: check.command,
-        description: check.description,
-        timeout: Some(check.timeout.wire()),
-        evidence,
-    });
-    Ok(v1::GetProjectChecksResponse {
-        root: found.root.wire(),
-        declared: found.declared,
-        checks: checks.collect(),
-        yaml: found.yaml,
-    })
 }

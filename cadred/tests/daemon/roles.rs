@@ -34,7 +34,7 @@ const TABLE: [(&str, &str); 6] = [
         "Diagnose ListUsers ListTokens ListTeams ListAuditEntries AddProvider \
          AddProvidersFromEnvironment SetProviderKey TestProvider RefreshModels SetModel \
          ReplaceModels RemoveProvider ResumeDueRuns ApplyRun DiscardRun CleanUpRuns PruneRuns \
-         AddSchedule \
+         RunProjectChecks AddSchedule \
          RemoveSchedule StartChat GetChat ListChats AttachChat SendChatMessage InterruptChat \
          UndoChatTurn RedoChatTurn GetChatDiff ConfigureChat DescribeChat DeleteChat ListChatEvents",
     ),

@@ -2,7 +2,9 @@
 //!
 //! Everything here is a pure function of text.
 
+mod dependencies;
 mod detect;
+mod fault;
 mod litter;
 mod makefile;
 mod output;
@@ -12,7 +14,11 @@ mod runners;
 mod tampering;
 mod tree;
 
+pub use dependencies::{
+    Edit, Manifest, SetupStep, WITHOUT_SCRIPTS, declared_packages, update_steps, usual_setup,
+};
 pub use detect::{Detected, detect};
+pub use fault::{Diagnosis, Failure, Fault, Surroundings, diagnose};
 pub use litter::is_litter;
 pub use output::{excerpt, failures, without_like_cases};
 pub use results::{Test, Tests};

@@ -1,3 +1,4 @@
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 /// The files of one commit or folder. Paths are relative and use forward slashes.
@@ -8,6 +9,53 @@ pub trait Tree {
     fn has(&self, path: &str) -> bool {
         self.paths().iter().any(|present| present == path)
     }
+
+    fn has_folder(&self, folder: &str) -> bool {
+        self.paths().iter().any(|path| below(path, folder).is_some())
+    }
+}
+
+/// The files in one folder of a tree, as seen from there.
+pub(crate) struct Subtree<'a> {
+    whole: &'a dyn Tree,
+    folder: &'a str,
+    /// Listed only when asked for, as a large repository has many folders to look into.
+    paths: OnceCell<Vec<String>>,
+}
+
+impl<'a> Subtree<'a> {
+    pub(crate) fn new(whole: &'a dyn Tree, folder: &'a str) -> Self {
+        Self { whole, folder, paths: OnceCell::new() }
+    }
+}
+
+impl Tree for Subtree<'_> {
+    fn paths(&self) -> &[String] {
+        if self.folder.is_empty() {
+            return self.whole.paths();
+        }
+        self.paths.get_or_init(|| {
+            let inside = self.whole.paths().iter().filter_map(|path| below(path, self.folder));
+            inside.map(String::from).collect()
+        })
+    }
+
+    fn read(&self, path: &str) -> Option<String> {
+        let path = join(self.folder, path);
+        self.whole.has(&path).then(|| self.whole.read(&path))?
+    }
+}
+
+/// `path` as seen from `folder`, if it is inside that.
+pub(crate) fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let rest =
+        if folder.is_empty() { path } else { path.strip_prefix(folder)?.strip_prefix('/')? };
+    Some(rest).filter(|rest| !rest.is_empty())
+}
+
+/// The folders around `path`, from the nearest to the top.
+pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| split(path).0)).skip(1)
 }
 
 /// The folder (empty at the top) and the last name of a path.

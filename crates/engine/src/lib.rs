@@ -43,12 +43,13 @@ mod retention;
 mod lifecycle;
 
 pub use blocking::BLOCKING_THREADS;
+pub use cadre_checks::Test;
 pub use chat::{Attachment, Equipment, Offering, TurnDiff};
-pub use checks::{ProjectChecks, widens_sandbox};
+pub use checks::{ProjectChecks, is_offer, widens_sandbox};
 pub use connectors::server_variables;
 pub use error::Error;
 pub use forecast::{Forecast, rough_cost};
-pub use lifecycle::{Diff, pause_now};
+pub use lifecycle::{Diff, Rehearsal, RehearsedCheck, pause_now};
 pub use retention::{Pruned, Retention};
 pub use state::Engine;
 pub use verdict::report_markdown;

@@ -33,6 +33,8 @@ pub(crate) const EXEC: &str = "@exec";
 pub(crate) const BARE: &str = "@bare";
 pub(crate) const IMAGES: &str = "@images";
 pub(crate) const SETUP: &str = "@setup";
+/// The commands that were offered in place of a `setup`, and the permission for them.
+pub(crate) const USUAL_SETUP: &str = "@usual-setup";
 
 pub(crate) fn server(digest: &str) -> String {
     format!("@server-{digest}")
@@ -40,6 +42,10 @@ pub(crate) fn server(digest: &str) -> String {
 
 pub(crate) fn hint(check: &str) -> String {
     format!("@hint-{check}")
+}
+
+pub(crate) fn fault(check: &str) -> String {
+    format!("@fault-{check}")
 }
 
 pub(crate) fn unread(file: &str) -> String {
@@ -60,6 +66,11 @@ pub(crate) fn handover(top: &Path) -> String {
 
 /// How each of those starts.
 pub(crate) const HANDOVERS: &str = "@handover-";
+
+/// The lock files that `setup` last gave it.
+pub(crate) fn locks(top: &Path) -> String {
+    of_folder("locks", top)
+}
 
 /// The steps under this one hold the paths that agents wrote there.
 pub(crate) fn written(top: &Path) -> String {

@@ -16,7 +16,8 @@ use crate::error::{Error, Result};
 use crate::git::Git;
 
 const KEPT_IN_HOME: [&str; 3] = ["store.redb", "runs", "memory"];
-/// The worktree that holds fetched dependencies. A run that finds it gone fetches them again.
+/// Starts the name of a worktree that holds fetched dependencies. A run that finds it gone fetches
+/// them again.
 const DEPENDENCIES: &str = "setup";
 
 pub(crate) struct Snapshot {
@@ -56,7 +57,8 @@ impl<'a> Camera<'a> {
     pub(crate) fn take(&self, base: &str, tip: &str) -> Result<Snapshot> {
         let (mut records, mut left_out) = (Vec::new(), Vec::new());
         for (record, worktree) in self.worktrees() {
-            if worktree.ends_with(DEPENDENCIES) && worktree.with_file_name("workspace").is_dir() {
+            let name = worktree.file_name().unwrap_or_default().to_string_lossy();
+            if name.starts_with(DEPENDENCIES) && worktree.with_file_name("workspace").is_dir() {
                 left_out.push(worktree);
             } else {
                 left_out.extend(self.git.ignored_folders(&record, &worktree)?);

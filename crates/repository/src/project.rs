@@ -88,11 +88,16 @@ impl Project {
 
     /// The ignored files in which Python's build tools write a package's version, and which it imports.
     pub fn generated_version_files(&self) -> Result<Vec<String>> {
-        let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
         let is_version = |path: &String| {
             ["/_version.py", "/version.py", "/__version__.py"].iter().any(|it| path.ends_with(it))
         };
-        Ok(records(&self.git.call(list).bytes()?).map(lossy).filter(is_version).collect())
+        Ok(self.ignored_paths()?.into_iter().filter(is_version).collect())
+    }
+
+    /// What git ignores in the owner's checkout. A whole folder is not entered, and ends in `/`.
+    pub fn ignored_paths(&self) -> Result<Vec<String>> {
+        let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+        Ok(records(&self.git.call(list).bytes()?).map(lossy).collect())
     }
 
     /// A worktree in `dir` on `branch`, which starts at `base` unless it exists.

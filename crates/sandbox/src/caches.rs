@@ -66,6 +66,7 @@ impl BuildCache {
                 moved("XDG_CACHE_HOME", ".cache").join("node/corepack"),
             ),
             ("PNPM_HOME", "pnpm", "store", moved("XDG_DATA_HOME", data).join("pnpm")),
+            ("NUGET_PACKAGES", "nuget", "microsoft.net.test.sdk", home.join(".nuget/packages")),
         ];
         for (name, folder, sign_of_use, usual) in stores {
             let (ours, owners) =

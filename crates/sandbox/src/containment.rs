@@ -119,6 +119,7 @@ async fn probe(containment: &Containment) -> Result<(), String> {
         env: Environment::new(),
         timeout: Duration::from_secs(60),
         limits: Limits::NONE,
+        load: crate::Load::default(),
         access: Access {
             write: vec![workdir.path().to_owned()],
             read: vec![fixed.path().to_owned()],

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::{Environment, Hooks, Limits, Overrun};
+use crate::{Environment, Hooks, Limits, Load, Overrun};
 
 /// One command. No shell is involved, and its standard input is empty.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Job {
     pub env: Environment,
     pub timeout: Duration,
     pub limits: Limits,
+    /// Kept up to date while it runs.
+    pub load: Load,
     pub access: Access,
 }
 

@@ -39,4 +39,4 @@ pub use limits::{Limits, Overrun};
 pub use python::python_environment;
 pub use run::run;
 pub use scratch::{Scratch, remove_leftovers, remove_tree};
-pub use watch::{size_of_tree, wait_for_overruns};
+pub use watch::{Load, size_of_tree, wait_for_overruns};

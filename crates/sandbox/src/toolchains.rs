@@ -32,6 +32,7 @@ const IN_HOME: &[&str] = &[
     ".local/share/uv/tools", "Library/Python",
     ".nvm", ".volta", ".bun", ".fnm", ".local/share/fnm", ".local/share/pnpm", "Library/pnpm", ".cache/node/corepack",
     "go/pkg/mod", ".m2/repository", ".m2/wrapper", ".sdkman/candidates", ".rbenv", ".gem/ruby",
+    ".local/share/gem/ruby", ".nuget/packages",
     ".asdf", ".tool-versions", ".local/share/mise",
 ];
 

@@ -2,6 +2,7 @@
 
 mod account;
 mod chat;
+mod checks;
 mod event;
 mod provider;
 mod quota;

@@ -183,6 +183,7 @@ impl Wire for store::Approval {
 
     fn wire(self) -> v1::Approval {
         v1::Approval {
+            is_offer: cadre_engine::is_offer(&self),
             id: self.id,
             run_id: self.run,
             from_chat: self.from_chat,

@@ -1,4 +1,6 @@
+mod dependencies;
 mod detect;
+mod fault;
 mod output;
 #[cfg(unix)]
 mod runners;

@@ -13,7 +13,7 @@ use crate::step_keys;
 /// Whether a yes would let a command reach more than a closed sandbox does.
 pub fn widens_sandbox(approval: &Approval) -> bool {
     approval.kind == ApprovalKind::Server
-        || [step_keys::BARE, step_keys::IMAGES, step_keys::SETUP]
+        || [step_keys::BARE, step_keys::IMAGES, step_keys::SETUP, step_keys::USUAL_SETUP]
             .contains(&approval.origin.step.as_str())
 }
 

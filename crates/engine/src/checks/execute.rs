@@ -5,14 +5,14 @@ use cadre_org::Check;
 use cadre_sandbox::{CannotStart, Containment, Job};
 use cadre_store::{CheckResult, EventKind};
 
-use super::containment;
 use super::job::{Purpose, job};
 use super::reporting::{Inquiry, Outcome};
+use super::{containment, setup};
 use crate::blocking::blocking;
 use crate::check_run::CheckRun;
 use crate::folder::{Folder, disk};
 use crate::halt::{Flow, Halt};
-use crate::run::{ActiveRun, Scope};
+use crate::run::{ActiveRun, Scope, Unmet};
 use crate::step_keys;
 
 /// How much of a check's output is stored. A model with a small window is shown less.
@@ -29,7 +29,6 @@ pub(crate) fn was_refused(result: &CheckResult) -> bool {
 pub(crate) struct Attempt<'a> {
     /// Who asked for it, if an agent did.
     pub(crate) agent: &'a str,
-    pub(crate) purpose: Purpose,
     /// Only these tests, by id, file or name, if the runner can choose.
     pub(crate) only: &'a [String],
     /// It only confirms or explains another run, so it is no event.
@@ -39,17 +38,25 @@ pub(crate) struct Attempt<'a> {
 pub(super) async fn attempt(
     scope: &Scope<'_>,
     check: &Check,
-    Attempt { agent, purpose, only, is_quiet }: Attempt<'_>,
+    Attempt { agent, only, is_quiet }: Attempt<'_>,
 ) -> Flow<Result<CheckRun, CannotStart>> {
     let (run, folder) = (scope.run, scope.folder);
     let Some(containment) = containment::for_runner(scope, &check.runner).await? else {
         return Ok(Ok(never_ran(check, REFUSED.to_owned()).into()));
     };
-    let (job, changes) = (job(run, folder, check, purpose).await?, folder.changes());
+    if let Err(Unmet { ending, output }) = setup::provide(scope).await? {
+        let result = CheckResult { output, ..never_ran(check, ending) };
+        if !is_quiet {
+            run.log(scope.origin(agent), EventKind::CheckFinished(result.clone()));
+        }
+        return Ok(Ok(result.into()));
+    }
+    let (mut job, changes) = (job(run, folder, check, Purpose::Check).await?, folder.changes());
+    let _lease = run.wait_for_core(&mut job).await?;
     if !is_quiet {
         run.log(scope.origin(agent), EventKind::CheckStarted { name: check.name.clone() });
     }
-    let inquiry = (purpose == Purpose::Check).then(|| Inquiry::of_check(folder, check, only));
+    let inquiry = Inquiry::of_check(folder, check, only);
     let running = Box::pin(run_undisturbed(run, &containment, &job, inquiry));
     let outcome = scope.noting_by_products(running).await?;
     if !outcome.as_ref().is_ok_and(Outcome::passed) {
@@ -90,17 +97,9 @@ async fn run_undisturbed(
     run: &ActiveRun,
     containment: &Containment,
     job: &Job,
-    inquiry: Option<Inquiry>,
+    inquiry: Inquiry,
 ) -> Result<Outcome, CannotStart> {
-    let once = || async {
-        match &inquiry {
-            Some(inquiry) => inquiry.run(containment, job, &run.redactor).await,
-            None => {
-                let finished = cadre_sandbox::run(containment, job).await?;
-                Ok(Outcome { finished, reported: Reported::default() })
-            }
-        }
-    };
+    let once = || inquiry.run(containment, job, &run.redactor);
     for _ in 0..MOST_RERUNS {
         let outcome = once().await?;
         if outcome.passed() || !outcome.finished.was_crowded_out {

@@ -5,17 +5,16 @@ use std::time::Duration;
 
 use cadre_org::{Check, PYTHON_PLACEHOLDER, Runner, SandboxSettings};
 use cadre_repository::{Checkout, Project};
-use cadre_sandbox::{Access, Environment, Exit, Job, Lending, Limits};
+use cadre_sandbox::{Access, Environment, Exit, Job, Lending, Limits, Load};
 
 use super::repositories;
 use crate::blocking::blocking;
-use crate::folder::{Folder, Kind, SETUP};
+use crate::folder::{Folder, Kind};
 use crate::halt::Flow;
 use crate::run::{ActiveRun, in_home};
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Purpose {
-    #[default]
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
     Check,
     /// Gets the network, and borrows nothing.
     Setup,
@@ -41,12 +40,13 @@ pub(super) async fn job(
     }
     let home = env.get("HOME").map(PathBuf::from);
     let in_home = |path: &PathBuf| in_home(path, home.as_deref());
+    let fetched = run.fetched.used_by(folder);
     let access = Access {
         write: settings.write.iter().map(in_home).chain([folder.top().to_owned()]).collect(),
         read: settings.read.iter().map(in_home).chain(folder.git_metadata()).collect(),
         hide,
         lend,
-        cache: Some(run.cache.path.clone()),
+        cache: Some(fetched.map_or(run.cache.path.clone(), |set| run.cache.of_downloads(&set))),
         is_owners_folder: matches!(folder.kind(), Kind::InPlace(_)),
         network: settings.network || purpose == Purpose::Setup,
         hooks: None,
@@ -57,6 +57,7 @@ pub(super) async fn job(
         env,
         timeout: check.timeout,
         limits,
+        load: Load::default(),
         access,
     };
     let mut job = if is_confined { confined(job, check) } else { job };
@@ -137,8 +138,9 @@ fn confined(mut job: Job, check: &Check) -> Job {
 /// The installed dependencies that a check in `folder` borrows: what `setup` fetched, or else the owner's own.
 async fn lending(run: &ActiveRun, folder: &Folder) -> Flow<Option<Lending>> {
     let Some(project) = run.project.clone() else { return Ok(None) };
-    let (owners, fetched) = (project.root.clone(), run.dir().join(SETUP));
-    let (from, folders) = if fetched.exists() {
+    let owners = project.root.clone();
+    let (from, folders) = if let Some(set) = run.fetched.used_by(folder) {
+        let fetched = run.dir().join(set);
         let installed = move |own: &Checkout| {
             Ok((fetched.clone(), own.lane(fetched, &project.base)?.installed_dependencies()?))
         };

@@ -1,8 +1,9 @@
 //! The checks that a repository declares at a commit, or seems to have.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use cadre_checks::Tree;
+use cadre_checks::{Detected, Tree};
 use cadre_org::{Check, ChecksFile, Runner};
 use cadre_repository::Error::TooLarge;
 use cadre_repository::Project;
@@ -21,6 +22,8 @@ pub struct ProjectChecks {
     pub declared: bool,
     /// Each with what shows it.
     pub checks: Vec<(Check, String)>,
+    /// Says which tests were found, but will not run.
+    pub left_out: Vec<String>,
     pub yaml: String,
 }
 
@@ -65,40 +68,84 @@ impl Engine {
 }
 
 pub(crate) fn of_project(base: &BaseTree<'_>, env: &Environment) -> Result<ProjectChecks, Error> {
-    let root = base.project.root.join(&base.prefix).components().collect();
+    let root: PathBuf = base.project.root.join(&base.prefix).components().collect();
     let own_limit = |error| match error {
         TooLarge { path, .. } => TooLarge { path, limit: cadre_org::MAX_FILE_BYTES },
         other => other,
     };
     let declared =
         base.project.read_at(&base.commit, &base.full_path(CHECKS_FILE)).map_err(own_limit)?;
-    if let Some(bytes) = declared {
-        let file = cadre_org::parse_checks(CHECKS_FILE, &bytes).map_err(Error::Org)?;
-        let yaml = file.to_yaml();
-        let checks = file.checks.into_iter().map(|check| (check, CHECKS_FILE.to_owned())).collect();
-        return Ok(ProjectChecks { root, declared: true, checks, yaml });
-    }
-    if let Some(misnamed) = base.paths.iter().find(|path| is_meant_as_checks_file(path)) {
+    let file = match declared {
+        Some(bytes) => read_declared(base, &bytes)?,
+        None => refuse_misnamed(base).map(|()| ChecksFile::default())?,
+    };
+    let declared = !file.checks.is_empty();
+    let (checks, left_out) = if declared {
+        (file.checks.iter().map(|it| (it.clone(), CHECKS_FILE.to_owned())).collect(), Vec::new())
+    } else {
+        detect(base, &root, env, file.setup.is_some())
+    };
+    let file =
+        ChecksFile { checks: checks.iter().map(|(check, _)| check.clone()).collect(), ..file };
+    Ok(ProjectChecks { root, declared, checks, left_out, yaml: file.to_yaml() })
+}
+
+/// A file that says nothing is a mistake, which would otherwise leave the work unjudged.
+fn read_declared(base: &BaseTree<'_>, bytes: &[u8]) -> Result<ChecksFile, Error> {
+    let file = cadre_org::parse_checks(CHECKS_FILE, bytes).map_err(Error::Org)?;
+    if file == ChecksFile::default() {
         return Err(Error::Invalid(format!(
+            "{} is empty: it names no checks. List some, as in `checks: [{{name: tests, command: \
+             [make, test]}}]`, or delete it to have the tests detected; then commit that",
+            base.full_path(CHECKS_FILE)
+        )));
+    }
+    Ok(file)
+}
+
+fn refuse_misnamed(base: &BaseTree<'_>) -> Result<(), Error> {
+    match base.paths.iter().find(|path| is_meant_as_checks_file(path)) {
+        Some(misnamed) => Err(Error::Invalid(format!(
             "{} is not read; rename it to {} and commit that",
             base.full_path(misnamed),
             base.full_path(CHECKS_FILE),
-        )));
+        ))),
+        None => Ok(()),
     }
+}
+
+/// Each check with what shows it, and a warning for each that is left out.
+fn detect(
+    base: &BaseTree<'_>,
+    root: &Path,
+    env: &Environment,
+    has_setup: bool,
+) -> (Vec<(Check, String)>, Vec<String>) {
     let in_venv = |name: &str| {
         [".venv", "venv"].iter().any(|venv| root.join(venv).join("bin").join(name).exists())
     };
-    let has_program =
-        |name: &str| in_venv(name) || cadre_sandbox::find_program(name, env).is_some();
-    let checks: Vec<_> = cadre_checks::detect(base, &has_program)
-        .into_iter()
-        .map(|it| (it.check, it.evidence))
-        .collect();
-    let file = ChecksFile {
-        checks: checks.iter().map(|(check, _)| check.clone()).collect(),
-        ..ChecksFile::default()
+    let found = cadre_checks::detect(base, &|name| in_venv(name) || has_program(env)(name));
+    // A site or a plugin that the owner has never installed should not stop work on the rest.
+    let has_main_project = found.iter().any(|it| it.check.dir.is_none());
+    let is_installed =
+        |dir: &Path| dir.ancestors().any(|it| root.join(it).join("node_modules").is_dir());
+    let is_unused = |found: &Detected| {
+        let dir = found.check.dir.as_ref().filter(|_| found.needs_node_modules);
+        has_main_project && !has_setup && dir.is_some_and(|dir| !is_installed(dir.as_ref()))
     };
-    Ok(ProjectChecks { root, declared: false, checks, yaml: file.to_yaml() })
+    let (unused, used): (Vec<_>, Vec<_>) = found.into_iter().partition(is_unused);
+    let warning = |unused: Detected| {
+        let dir = unused.check.dir.unwrap_or_default();
+        format!("The tests in {dir} are left out, as its dependencies are not installed")
+    };
+    (
+        used.into_iter().map(|it| (it.check, it.evidence)).collect(),
+        unused.into_iter().map(warning).collect(),
+    )
+}
+
+pub(super) fn has_program(env: &Environment) -> impl Fn(&str) -> bool {
+    |name| cadre_sandbox::find_program(name, env).is_some()
 }
 
 /// In any letter case, as `.yml`, or with the `.txt` that Notepad adds.
@@ -114,6 +161,8 @@ pub(crate) struct BaseTree<'a> {
     /// The folder with its slash, or nothing.
     prefix: String,
     paths: Vec<String>,
+    /// Texts that stand in for the commit's.
+    replaced: BTreeMap<String, String>,
 }
 
 impl<'a> BaseTree<'a> {
@@ -126,7 +175,13 @@ impl<'a> BaseTree<'a> {
         let all = project.paths_at(commit)?;
         let paths =
             all.iter().filter_map(|path| path.strip_prefix(&prefix)).map(String::from).collect();
-        Ok(Self { project, commit: commit.to_owned(), prefix, paths })
+        Ok(Self { project, commit: commit.to_owned(), prefix, paths, replaced: BTreeMap::new() })
+    }
+
+    pub(super) fn with(mut self, files: &BTreeMap<String, String>) -> Self {
+        self.paths.retain(|path| !files.contains_key(path));
+        self.paths.extend(files.keys().cloned());
+        Self { replaced: files.clone(), ..self }
     }
 
     pub(crate) fn full_path(&self, path: &str) -> String {
@@ -145,6 +200,9 @@ impl Tree for BaseTree<'_> {
     }
 
     fn read(&self, path: &str) -> Option<String> {
+        if let Some(text) = self.replaced.get(path) {
+            return Some(text.clone());
+        }
         let bytes = self.project.read_at(&self.commit, &self.full_path(path)).ok()??;
         Some(cadre_text::decode_lossy(path, &bytes))
     }

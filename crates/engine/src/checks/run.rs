@@ -7,9 +7,12 @@ use cadre_store::{CheckResult, EventKind};
 use super::containment;
 use super::execute::{Attempt, attempt, cannot_start, never_ran};
 use super::job::command;
+use crate::check_run::CheckRun;
 use crate::halt::Flow;
 use crate::run::Scope;
 use crate::step_keys;
+
+const COULD_NOT_START: &str = "it could not start";
 
 /// Runs each check, unless its result for these very files is known.
 pub(crate) async fn run_all(scope: &Scope<'_>, checks: &[&Check]) -> Flow<Vec<CheckResult>> {
@@ -31,18 +34,26 @@ pub(crate) async fn run(scope: &Scope<'_>, agent: &str, check: &Check) -> Flow<C
     let result =
         attempt(scope, check, Attempt { agent, ..Attempt::default() }).await?.map(|it| it.result);
     Ok(result.unwrap_or_else(|cause| {
-        let result = never_ran(check, format!("it could not start: {cause}"));
+        let result = never_ran(check, format!("{COULD_NOT_START}: {cause}"));
         scope.run.log(scope.origin(agent), EventKind::CheckFinished(result.clone()));
         result
     }))
 }
 
-/// For before any agent has worked, when a check that cannot start means that none should.
-pub(crate) async fn run_or_stop(scope: &Scope<'_>, check: &Check) -> Flow<CheckResult> {
-    attempt(scope, check, Attempt::default())
-        .await?
-        .map(|it| it.result)
-        .map_err(|cause| cannot_start(check, &cause))
+/// For before any agent has worked. What went wrong, if anything, is for [`super::faults`] to say.
+pub(crate) async fn run_on_base(scope: &Scope<'_>, check: &Check) -> Flow<CheckRun> {
+    Ok(attempt(scope, check, Attempt::default()).await?.unwrap_or_else(|cause| {
+        // As a shell would have said it.
+        let output = match &cause {
+            CannotStart::NotFound(program) => format!("{program}: not found"),
+            _ => String::new(),
+        };
+        CheckResult { output, ..never_ran(check, format!("{COULD_NOT_START}: {cause}")) }.into()
+    }))
+}
+
+pub(super) fn could_not_start(result: &CheckResult) -> bool {
+    result.ending.starts_with(COULD_NOT_START)
 }
 
 /// In an empty workspace the checks have nothing to run on yet, but their programs must exist.

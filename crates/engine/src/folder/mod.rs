@@ -25,8 +25,8 @@ use crate::halt::{Flow, Halt};
 pub(crate) use filter::{Filter, IGNORED, Survey};
 pub(crate) use kind::Kind;
 pub(crate) use worktrees::{
-    HISTORY, JUDGING, LANES, SET_ASIDE, SETUP, WORKSPACE, digest_name, has_entries, lanes,
-    remove_worktrees, reopen,
+    HISTORY, JUDGING, LANES, SET_ASIDE, SETUP, WORKSPACE, digest_name, fetched_sets, has_entries,
+    lanes, remove_worktrees, reopen,
 };
 
 pub(crate) struct Folder {
@@ -61,6 +61,10 @@ impl Folder {
                     let (top, files) =
                         (path.clone(), owners_files(path, hidden, &filter.redactor)?);
                     return Ok(Self::new(run_dir, kind, filter, top, files, None));
+                }
+                // Only checks will run, so the owner's repository is given no branch.
+                Kind::Worktree(ProjectRef { root, branch, base, .. }) if branch.is_empty() => {
+                    Some(Project::open(root)?.lane(&workspace, base)?)
                 }
                 Kind::Worktree(ProjectRef { root, branch, base, .. }) => {
                     Some(Project::open(root)?.checkout(

@@ -10,7 +10,7 @@ pub(crate) const WORKSPACE: &str = "workspace";
 /// The git directory of a scratch folder.
 pub(crate) const HISTORY: &str = "history";
 pub(crate) const LANES: &str = "lanes";
-/// Where `setup` fetches dependencies.
+/// Where `setup` fetches the base commit's dependencies. Other sets have names that start with this.
 pub(crate) const SETUP: &str = "setup";
 /// Where the delivered commit is checked.
 pub(crate) const JUDGING: &str = "judging";
@@ -32,15 +32,21 @@ pub(crate) fn remove_worktrees(
     folder: &Path,
 ) -> cadre_repository::Result<Option<Project>> {
     let project = root.exists().then(|| Project::open(root)).transpose()?;
-    for worktree in
-        [JUDGING, SETUP, WORKSPACE].map(|name| folder.join(name)).into_iter().chain(lanes(folder))
-    {
+    let named = [JUDGING, WORKSPACE].map(String::from).into_iter().chain(fetched_sets(folder));
+    for worktree in named.map(|name| folder.join(name)).chain(lanes(folder)) {
         match &project {
             Some(project) => project.remove_worktree(worktree)?,
             None => drop(std::fs::remove_dir_all(worktree)),
         }
     }
     Ok(project)
+}
+
+/// The names of the worktrees in which `setup` has run.
+pub(crate) fn fetched_sets(folder: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    names.filter(|name| name.starts_with(SETUP)).collect()
 }
 
 /// A worktree's `.git` only points to its history.

@@ -79,6 +79,8 @@ impl<'a> Assignment<'a> {
             }
             let work = self.run_agent(&scope).await?;
             if self.task.writes() || !self.mcp_tools.is_empty() {
+                // The commit needs its lock files, even if no check has been run.
+                checks::prepare(&scope).await?;
                 scope.commit_step(&self.title).await?;
             }
             let event = EventKind::AgentFinished { answer: clip(&work.text, LOGGED_BYTES) };

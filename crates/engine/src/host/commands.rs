@@ -44,6 +44,7 @@ pub(super) async fn prepare<'a>(
         blocking(move || (cadre_shell::risks(&owned), cadre_shell::may_write(&owned))).await;
     let mut concerns = Vec::from_iter(risks.iter().map(|it| (it.name(), it.describe().to_owned())));
     let mut coverage = if may_write { scope.cover().await } else { Coverage::Needless };
+    checks::prepare(scope).await?;
     let mut job = checks::shell_job(scope.run, scope.folder, line, timeout).await?;
     if let Coverage::AllBut(uncovered) = &mut coverage
         && containment == Containment::Bubblewrap
@@ -55,7 +56,10 @@ pub(super) async fn prepare<'a>(
     if let Some(why) = objection(scope, &agent.id, "command", line, &concerns, turn).await? {
         return Ok(Err(why));
     }
+    // A line that only reads takes a moment, and should not wait behind whole test suites.
+    let lease = if may_write { Some(scope.run.wait_for_core(&mut job).await?) } else { None };
     let command = async move {
+        let _lease = lease;
         let command = execute(scope, containment, job).boxed();
         Ok(scope.undoable_command(&coverage, command).await??)
     };

@@ -121,7 +121,7 @@ impl Engine {
 }
 
 /// The project and its checks, if the run has one.
-fn survey(
+pub(super) fn survey(
     request: &RunRequest,
     branch: String,
 ) -> Result<Option<(ProjectRef, ProjectChecks)>, Error> {
@@ -173,5 +173,6 @@ fn vet_checks(org: &Org, found: Option<&ProjectChecks>) -> Result<Vec<EventKind>
     let notice = |(check, evidence): &(cadre_org::Check, String)| EventKind::Notice {
         text: format!("Detected check {}: {} ({evidence})", check.name, check.command.join(" ")),
     };
-    Ok(detected.map(notice).collect())
+    let left_out = found.iter().flat_map(|it| it.left_out.clone());
+    Ok(detected.map(notice).chain(left_out.map(|text| EventKind::Warning { text })).collect())
 }

@@ -6,6 +6,8 @@ mod branch;
 mod control;
 mod drive;
 mod preflight;
+mod rehearsal;
 
 pub use branch::Diff;
 pub use control::pause_now;
+pub use rehearsal::{Rehearsal, RehearsedCheck};

@@ -3,8 +3,10 @@
 mod budget;
 mod check_set;
 pub(crate) mod fan_out;
+mod fetched;
 mod people;
 mod policy;
+mod queue;
 mod scope;
 mod secrets;
 pub(crate) mod team;
@@ -22,6 +24,7 @@ use parking_lot::Mutex;
 
 pub(crate) use budget::{Meter, deadline, paused, spent_budget};
 pub(crate) use check_set::{CHECKS_FILE, CheckSet, wants_all};
+pub(crate) use fetched::{Fetched, Unmet};
 pub(crate) use people::{
     any_answered, find_or_ask, forget_refusals, new_approval_id, withdraw_approvals,
 };
@@ -47,6 +50,7 @@ pub(crate) struct ActiveRun {
     /// Shared with its folders, whose `.env` files it learns.
     pub(crate) redactor: Redactor,
     pub(crate) cache: BuildCache,
+    pub(crate) fetched: Fetched,
     pub(crate) meter: Meter,
     pub(crate) kit: Arc<Kit>,
     /// What `{out.ID}` stands for.
@@ -94,6 +98,7 @@ impl ActiveRun {
             policy,
             project: record.project.clone(),
             cache: engine.caches.open(&record.id).await,
+            fetched: Fetched::default(),
             meter: Meter::default(),
             kit: engine.connectors.kit(&record.id),
             outputs: Mutex::default(),

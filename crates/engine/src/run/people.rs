@@ -3,7 +3,7 @@
 
 use cadre_agent::Decision;
 use cadre_agent::text::headline;
-use cadre_store::{Approval, ApprovalKind, ApprovalState, Origin, Txn, Wait, WaitReason};
+use cadre_store::{Approval, ApprovalKind, ApprovalState, Origin, Reader, Txn, Wait, WaitReason};
 use jiff::Timestamp;
 use tokio::sync::broadcast::error::RecvError;
 
@@ -90,7 +90,13 @@ pub(crate) fn find_or_ask(
 
 /// Lets a run that is taken up again ask once more for leave to run its checks.
 pub(crate) fn forget_refusals(txn: &mut Txn<'_>, run: &str) -> cadre_store::Result<()> {
-    let permissions = [step_keys::EXEC, step_keys::BARE, step_keys::IMAGES, step_keys::SETUP];
+    let permissions = [
+        step_keys::EXEC,
+        step_keys::BARE,
+        step_keys::IMAGES,
+        step_keys::SETUP,
+        step_keys::USUAL_SETUP,
+    ];
     for place in permissions.map(step_keys::approval) {
         let asked = txn.read().step::<Option<String>>(run, &place)?.flatten();
         let answer = asked.map(|id| txn.read().approval(&id)).transpose()?;
@@ -114,10 +120,7 @@ pub(crate) fn withdraw_approvals(txn: &mut Txn<'_>, run: &str) -> cadre_store::R
 }
 
 /// Whether any of these approvals has its answer.
-pub(crate) fn any_answered(
-    read: cadre_store::Reader<'_>,
-    ids: &[String],
-) -> cadre_store::Result<bool> {
+pub(crate) fn any_answered(read: Reader<'_>, ids: &[String]) -> cadre_store::Result<bool> {
     ids.iter()
         .try_fold(false, |any, id| Ok(any || read.approval(id)?.state != ApprovalState::Pending))
 }
@@ -125,10 +128,17 @@ pub(crate) fn any_answered(
 impl ActiveRun {
     /// Resolves when one of `approvals` is answered.
     pub(crate) async fn answered(&self, approvals: Vec<String>) -> Flow<()> {
+        self.until(move |read| any_answered(read, &approvals)).await
+    }
+
+    /// Resolves when `holds` is true of the store, which it asks whenever the run changes.
+    pub(super) async fn until(
+        &self,
+        holds: impl Fn(Reader<'_>) -> cadre_store::Result<bool> + Clone + Send + 'static,
+    ) -> Flow<()> {
         let mut changes = self.store().changes();
         loop {
-            let ids = approvals.clone();
-            if self.store().read(move |read| any_answered(read, &ids)).await? {
+            if self.store().read(holds.clone()).await? {
                 return Ok(());
             }
             loop {

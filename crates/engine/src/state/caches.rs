@@ -11,6 +11,8 @@ use cadre_sandbox::{remove_tree, size_of_tree};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedRwLockReadGuard, RwLock};
 
+use crate::blocking::blocking;
+
 pub(crate) struct Caches {
     root: PathBuf,
     /// By run. Those who use a cache share its lock, and whoever removes it holds that alone.
@@ -103,7 +105,7 @@ impl Caches {
     fn remove_if_idle(&self, run: &str) {
         if let Ok(mut known) = self.lock_of(run).try_write_owned() {
             // First, so that a cache that is half removed is not taken for a whole one.
-            fs::remove_file(self.root.join(run).join(FETCHED)).ok();
+            remove_tree(&self.root.join(run).join(FETCHED));
             remove_tree(&self.root.join(run));
             *known.get_mut() = None;
         }
@@ -122,17 +124,31 @@ impl Caches {
     }
 }
 
-/// Marks a cache that holds what `setup` fetches.
-const FETCHED: &str = "fetched";
+/// Holds an empty file for each set of dependencies whose downloads are all there.
+const FETCHED: &str = "complete";
 
 impl BuildCache {
-    pub(crate) fn has_downloads(&self) -> bool {
-        self.path.join(FETCHED).exists()
+    /// A cache of its own for a set of dependencies, so that `setup` meets nothing that checks wrote.
+    pub(crate) fn of_downloads(&self, set: &str) -> PathBuf {
+        self.path.join(set)
     }
 
-    pub(crate) fn note_downloads(&self) -> std::io::Result<()> {
-        fs::create_dir_all(&self.path)?;
-        fs::write(self.path.join(FETCHED), "")
+    pub(crate) fn has_downloads(&self, set: &str) -> bool {
+        self.path.join(FETCHED).join(set).exists()
+    }
+
+    pub(crate) fn note_downloads(&self, set: &str) -> std::io::Result<()> {
+        fs::create_dir_all(self.path.join(FETCHED))?;
+        fs::write(self.path.join(FETCHED).join(set), "")
+    }
+
+    pub(crate) async fn remove_downloads(&self, set: &str) {
+        let (mark, cache) = (self.path.join(FETCHED).join(set), self.of_downloads(set));
+        blocking(move || {
+            fs::remove_file(mark).ok();
+            remove_tree(&cache);
+        })
+        .await;
     }
 }
 

@@ -3,8 +3,10 @@
 mod audiences;
 mod caches;
 mod connectors;
+mod cores;
 mod sizes;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,6 +24,8 @@ use caches::Caches;
 pub(crate) use caches::{BuildCache, remove_old_cache};
 use connectors::Connectors;
 pub(crate) use connectors::{Kit, Slot};
+use cores::Cores;
+pub(crate) use cores::Lease;
 use sizes::Sizes;
 
 /// A cheap handle.
@@ -32,11 +36,14 @@ pub struct Engine {
     pub(crate) gateway: Arc<Gateway>,
     pub(crate) sandbox: Arc<Mutex<SandboxSettings>>,
     pub(crate) caches: Arc<Caches>,
+    pub(crate) cores: Arc<Cores>,
     pub(crate) memory: Arc<Memory>,
     pub(crate) audiences: Arc<Audiences>,
     pub(crate) connectors: Arc<Connectors>,
     /// Keeps a turn from beginning while another is being taken back.
     pub(crate) undoing: Arc<tokio::sync::Mutex<()>>,
+    /// By repository, held while `checks run` works on it.
+    pub(crate) rehearsals: Arc<Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>>,
     pub(crate) sizes: Arc<Sizes>,
 }
 
@@ -48,10 +55,12 @@ impl Engine {
             gateway,
             sandbox: Arc::new(Mutex::new(config.settings.sandbox.clone())),
             caches: Arc::new(Caches::new(home)),
+            cores: Arc::new(Cores::of_this_machine()),
             memory: Arc::new(Memory::open(home.join("memory"))),
             audiences: Arc::default(),
             connectors: Arc::new(Connectors::new(config)),
             undoing: Arc::default(),
+            rehearsals: Arc::default(),
             sizes: Arc::default(),
         }
     }

@@ -30,16 +30,14 @@ pub(crate) async fn before_work(scope: &Scope<'_>) -> Flow<()> {
             .once(checks::find_programs(scope, &gates))
             .await;
     };
-    if let Some(setup) = run.checks.setup.as_ref().filter(|_| !run.checks.names().is_empty()) {
-        checks::prepare(scope, setup, &project.base).await?;
-    }
     let place = scope.child(step_keys::BASELINE);
     let Some(baseline) = place.stored::<Vec<CheckResult>>().await? else {
         let mut results = Vec::new();
         for check in &gates {
-            results.push(checks::run_or_stop(&place, check).await?);
+            results.push(checks::run_on_base(&place, check).await?);
         }
-        return place.finish(results, None).await;
+        checks::require_environment(scope, &results).await?;
+        return place.finish(Vec::from_iter(results.into_iter().map(|it| it.result)), None).await;
     };
     // The first builder is still to be told of the failures if the run halted before it began.
     let is_usable = !baseline.is_empty() && !baseline.iter().any(checks::was_refused);

@@ -169,6 +169,14 @@ impl Checkout {
         Ok(paths)
     }
 
+    /// The files that may differ from those of `commit`, apart from ignored ones.
+    pub fn differing_from(&self, commit: &str) -> Result<Vec<String>> {
+        let tracked = ["diff-index", "-z", "--name-only", "--ignore-submodules=all", commit, "--"];
+        let tracked = self.git.call(tracked).bytes()?;
+        let new = self.git.call(["ls-files", "-z", "--others", "--exclude-standard"]).bytes()?;
+        Ok(records(&tracked).chain(records(&new)).map(lossy).collect())
+    }
+
     /// The untracked paths, ignored or not. A folder with no tracked file is not entered, and ends in `/`.
     pub fn untracked(&self) -> Result<Vec<String>> {
         let listing = self.git.call(["ls-files", "-z", "--others", "--directory"]).bytes()?;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::files::{DiskId, space};
+use super::load::Activity;
 use super::{Memory, OpenFile, Usage};
 use crate::linux::procfs::{descendants, number, read};
 
@@ -44,6 +45,26 @@ pub(super) fn usage(warden: u32, memory_limit: u64) -> Usage {
         }
     }
     usage
+}
+
+pub(super) fn activity(warden: u32) -> Activity {
+    const TICK: Duration = Duration::from_millis(10);
+    // What follows the name, which may hold anything: the state, and 11 fields on, the ticks of the
+    // process and of the children that it has waited for.
+    let fields = |pid: u32, file: &str| -> Vec<String> {
+        let stat = read(pid, file);
+        stat.rsplit(") ").next().unwrap_or_default().split(' ').map(String::from).collect()
+    };
+    let mut activity = Activity::default();
+    for pid in descendants(warden) {
+        let ticks = fields(pid, "stat").into_iter().skip(11).take(4);
+        activity.processor_time += ticks.map(|count| TICK * count.parse().unwrap_or(0)).sum();
+        for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten() {
+            let stat = fields(pid, &format!("task/{}/stat", thread.file_name().display()));
+            activity.runnable_threads += u32::from(stat.first().is_some_and(|state| state == "R"));
+        }
+    }
+    activity
 }
 
 /// Private and shared bytes. Pages of files do not count, as the kernel can drop them.

@@ -6,6 +6,7 @@
 mod files;
 mod folder;
 mod ledger;
+mod load;
 mod neighbours;
 mod reclaim;
 mod room;
@@ -29,6 +30,8 @@ pub use files::size_of_tree;
 use folder::Folder;
 pub(crate) use folder::Role;
 use ledger::Ledger;
+use load::Gauge;
+pub use load::Load;
 pub use neighbours::wait_for_overruns;
 use system::SHORTEST_PAUSE;
 use watcher::Watcher;
@@ -96,15 +99,17 @@ impl Watch {
         let mut watcher = Watcher::new(ledger, job.limits, job.access.network);
 
         let ((started, news), (raise, alarm)) = (mpsc::channel(), oneshot::channel());
+        let load = job.load.clone();
         let watch = move || {
             let processes = news.recv().ok().flatten().filter(|_| sees_processes);
-            let mut pause = SHORTEST_PAUSE;
+            let (mut pause, mut gauge) = (SHORTEST_PAUSE, Gauge::new(load));
             while news.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 let Some(next) = watcher.look(processes) else {
                     raise.send(()).ok();
                     news.recv().ok();
                     break;
                 };
+                processes.into_iter().for_each(|root| gauge.measure(root));
                 pause = next;
             }
             watcher.conclude()

@@ -38,6 +38,7 @@ impl Rig {
             env: std::env::vars().filter(|(name, _)| inherited_variable(name)).collect(),
             timeout: PATIENCE,
             limits: Limits::NONE,
+            load: cadre_sandbox::Load::default(),
             access: Access {
                 write: vec![self.worktree.clone()],
                 read: vec![self.project.join(".git"), self.worktree.join(".git")],

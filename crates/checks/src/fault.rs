@@ -1,0 +1,227 @@
+//! Tells a check that fails because of where it ran from one that fails because of the code.
+//!
+//! Stopping a run that could have worked is the worse mistake. So a complaint counts only where a
+//! fact about the machine bears it out, and only one that explains every failure is final.
+
+use std::collections::BTreeSet;
+
+use crate::pattern::{Pattern, compile};
+use crate::tree::{Tree, below, join, split};
+use crate::{Test, Tests, is_litter};
+
+#[rustfmt::skip]
+const RUNNERS: &[&str] = &[
+    "pytest", "tox", "nox", "nose2", "jest", "vitest", "mocha", "ava", "tap", "jasmine", "tsc",
+];
+#[rustfmt::skip]
+const TOOLCHAINS: &[&str] = &[
+    "python", "python3", "uv", "poetry", "node", "npm", "npx", "pnpm", "yarn", "bun", "cargo", "go", "java",
+    "mvn", "gradle", "cmake", "ctest", "make", "dotnet", "bundle", "rspec", "php", "phpunit",
+];
+/// Well-known modules whose package has another name.
+#[rustfmt::skip]
+const PACKAGES: &[(&str, &str)] = &[
+    ("yaml", "pyyaml"), ("pil", "pillow"), ("bs4", "beautifulsoup4"), ("sklearn", "scikit_learn"),
+    ("cv2", "opencv_python"), ("attr", "attrs"), ("jwt", "pyjwt"), ("rest_framework", "djangorestframework"),
+];
+/// The code under test may be what should have written a file there.
+const OUTPUT_NAMES: &[&str] =
+    &["out", "output", "build", "dist", "tmp", "log", "result", "results"];
+
+static NO_PROGRAM: Pattern = Pattern::new(|| {
+    compile(
+        r"(?m)(?:^|: |node_modules/\.bin/|venv/bin/)([\w.-]+): (?:command )?not found\r?$|^'([\w.-]+)' is not recognized as|^make\S*: ([\w.-]+): No such file|Failed to spawn: `([\w.-]+)`|command not found: ([\w.-]+)",
+    )
+});
+static NO_MODULE: Pattern = Pattern::new(|| {
+    compile(
+        r#"(?:No module named|Cannot find (?:module|package)|Failed to resolve import|cannot load such file --) ['"]?([\w@./-]+)"#,
+    )
+});
+static NOT_DOWNLOADED: Pattern = Pattern::new(|| {
+    compile(
+        r"(?m)^.*(but --offline was specified|using offline mode \(--offline\)|@v[\w.+-]+: module lookup disabled|go: downloading .*\n(?:.*\n)*?.*module lookup disabled|in offline mode and the artifact|No cached version|could not resolve plugin artifact|UnknownHostException: services\.gradle\.org|Bundler::GemNotFound|in locally installed gems|error NU1301|Network connectivity is disabled|ENOTCACHED).*$",
+    )
+});
+static NO_FILE: Pattern = Pattern::new(|| {
+    compile(r"(?i)no such file|ENOENT|not found|cannot (open|find)|can't open|does not exist")
+});
+static READ_ONLY: Pattern = Pattern::new(|| compile(r"(?m)^.*([Rr]ead-only file system|EROFS).*$"));
+static DENIED: Pattern =
+    Pattern::new(|| compile(r"(?m)^.*([Pp]ermission denied|[Oo]peration not permitted).*$"));
+/// For a runner that leaves no report.
+static SOME_PASSED: Pattern =
+    Pattern::new(|| compile(r"(?m)^\s*(ok|PASS|PASSED)\b|\b[1-9]\d* (tests? )?pass(ed|ing)\b"));
+static COMPILE_ERROR: Pattern = Pattern::new(|| compile(r":\d+:\d+: (fatal )?error"));
+
+/// What a check lacks that the owner's own command has, or could be given.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// A program that only the owner can install.
+    Toolchain(String),
+    /// A package that runs the tests.
+    Runner(String),
+    /// A package that a manifest declares.
+    Package(String),
+    /// A package manager would have had to download something, as this line says.
+    Downloads(String),
+    /// A path that the sandbox keeps it from writing.
+    ReadOnly(String),
+    /// A file in the owner's checkout that git ignores, from the project's folder.
+    IgnoredFile(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnosis {
+    pub fault: Fault,
+    /// No test passed, it explains each failure, and no work on the code is likely to mend it.
+    pub is_final: bool,
+}
+
+/// A failed run of a check.
+pub struct Failure<'a> {
+    /// The folder that it ran in.
+    pub dir: &'a str,
+    pub output: &'a str,
+    pub tests: &'a Tests,
+    /// The sandbox has blamed itself for keeping a path from it.
+    pub was_blocked: bool,
+}
+
+pub struct Surroundings<'a> {
+    /// The commit that was checked.
+    pub tree: &'a dyn Tree,
+    /// From [`crate::declared_packages`].
+    pub packages: &'a BTreeSet<String>,
+    /// What git ignores in the owner's checkout. A whole folder ends in `/`.
+    pub ignored: &'a [String],
+    /// Whether the owner's checkout has something at a path.
+    pub owner_has: &'a dyn Fn(&str) -> bool,
+    pub goal: &'a str,
+}
+
+/// The fault of the environment that shows in a failed check, if any does.
+pub fn diagnose(failure: &Failure<'_>, around: &Surroundings<'_>) -> Option<Diagnosis> {
+    let outcomes = || failure.tests.by_id.values();
+    let texts = outcomes().filter_map(|test| match test {
+        Test::Failed { text } | Test::Unloadable { text } => Some(text),
+        _ => None,
+    });
+    let each: Vec<_> = texts.map(|text| around.fault_in(text, failure)).collect();
+    let in_output = || around.fault_in(failure.output, failure);
+    let fault = each.iter().flatten().next().cloned().or_else(in_output)?;
+
+    let some_passed =
+        SOME_PASSED.is_match(failure.output) || outcomes().any(|test| *test == Test::Passed);
+    // A runner that could load nothing may give its reason only in its output.
+    let none_loaded = outcomes().all(|test| matches!(test, Test::Unloadable { .. }));
+    let explains_all =
+        each.iter().all(Option::is_some) || (none_loaded && each.iter().all(Option::is_none));
+    let is_final = !some_passed && explains_all && !around.work_may_mend(&fault, failure.output);
+    Some(Diagnosis { fault, is_final })
+}
+
+impl Surroundings<'_> {
+    fn fault_in(&self, text: &str, failure: &Failure<'_>) -> Option<Fault> {
+        let named = |pattern: &'static Pattern| {
+            pattern.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next())
+        };
+        let mut names = named(&NO_PROGRAM).chain(named(&NO_MODULE));
+        let downloads = || {
+            let line = NOT_DOWNLOADED.find(text)?.as_str().lines().last()?;
+            Some(Fault::Downloads(line.trim().to_owned()))
+        };
+        named(&NO_PROGRAM)
+            .find(|name| TOOLCHAINS.contains(&name.as_str()))
+            .map(|name| Fault::Toolchain(name.as_str().to_owned()))
+            .or_else(|| names.find_map(|name| self.uninstalled(name.as_str())))
+            .or_else(downloads)
+            .or_else(|| named(&NO_MODULE).find_map(|name| self.ignored_module(name.as_str())))
+            .or_else(|| self.ignored_file(text, failure.dir))
+            .or_else(|| read_only(text, failure.was_blocked))
+    }
+
+    /// A name that neither a runner nor a manifest has may be one that the goal is to write.
+    fn uninstalled(&self, name: &str) -> Option<Fault> {
+        if RUNNERS.contains(&name) {
+            return Some(Fault::Runner(name.to_owned()));
+        }
+        let name = name.rsplit("node_modules/").next()?;
+        let parts = if name.starts_with('@') { 2 } else { 1 };
+        let name = Vec::from_iter(name.split('/').take(parts)).join("/");
+        let plain = |name: &str| name.to_ascii_lowercase().replace('-', "_");
+        let module = plain(&name);
+        let is_its = |package: &&String| {
+            let package = plain(package);
+            package.strip_prefix("python_").unwrap_or(&package) == module
+                || PACKAGES.contains(&(&module, &package))
+        };
+        // One package of a monorepo may depend on another.
+        let is_own = || self.tree.paths().iter().any(|path| is_in_package(path, &module));
+        self.packages.iter().find(is_its).filter(|_| !is_own()).cloned().map(Fault::Package)
+    }
+
+    /// `app.local` may be `src/app/local.py`, or a compiled `app/local.abi3.so`.
+    fn ignored_module(&self, module: &str) -> Option<Fault> {
+        let path = if module.contains('/') { join("", module) } else { module.replace('.', "/") };
+        let is_it = |file: &&String| {
+            let file = format!("/{file}");
+            let rest = file.rsplit_once(&format!("/{path}")).map(|(_, rest)| rest);
+            rest.is_some_and(|rest| rest == "/" || rest.is_empty() || is_extension(rest))
+                && !file.contains("__pycache__")
+        };
+        self.ignored.iter().find(is_it).cloned().map(Fault::IgnoredFile)
+    }
+
+    fn ignored_file(&self, text: &str, dir: &str) -> Option<Fault> {
+        let complaints = text.lines().filter(|line| NO_FILE.is_match(line));
+        let words = complaints.flat_map(|line| line.split(is_punctuation));
+        let words = words.filter(|word| !word.is_empty() && !word.starts_with('/'));
+        let is_ignored = |path: &String| {
+            let is_in = |entry: &String| entry.ends_with('/') && path.starts_with(entry);
+            self.ignored.iter().any(|entry| entry == path || is_in(entry)) && (self.owner_has)(path)
+        };
+        let mut paths = words.flat_map(|word| [join(dir, word), join("", word)]);
+        paths.find(|path| !is_litter(path) && is_ignored(path)).map(Fault::IgnoredFile)
+    }
+
+    fn work_may_mend(&self, fault: &Fault, output: &str) -> bool {
+        let goal = self.goal.to_lowercase();
+        let is_named = |name: &str| {
+            let mut words = goal.split(is_punctuation).map(|word| word.trim_end_matches('.'));
+            words
+                .any(|word| word.eq_ignore_ascii_case(name) || split(word).1 == name.to_lowercase())
+        };
+        match fault {
+            Fault::Toolchain(_) | Fault::Runner(_) | Fault::Downloads(_) => false,
+            Fault::Package(name) => is_named(name),
+            Fault::ReadOnly(path) => is_named(path) || is_named(split(path).1),
+            Fault::IgnoredFile(path) => {
+                is_named(split(path).1)
+                    || path.split(['/', '.']).any(|part| OUTPUT_NAMES.contains(&part))
+                    || COMPILE_ERROR.is_match(output)
+            }
+        }
+    }
+}
+
+fn read_only(text: &str, was_blocked: bool) -> Option<Fault> {
+    let denied = || DENIED.find(text).filter(|_| was_blocked);
+    let line = READ_ONLY.find(text).or_else(denied)?.as_str();
+    // The first path on a line is often the program's own.
+    let path = line.rsplit(is_punctuation).find(|word| word.starts_with('/'))?;
+    Some(Fault::ReadOnly(path.to_owned()))
+}
+
+fn is_in_package(path: &str, module: &str) -> bool {
+    let (folder, name) = split(path);
+    name == "__init__.py" && split(folder).1 == module && below(folder, "tests").is_none()
+}
+
+fn is_extension(rest: &str) -> bool {
+    rest.starts_with('.') && !rest.contains('/')
+}
+
+fn is_punctuation(c: char) -> bool {
+    c.is_whitespace() || "'\"`‘’:,()[]".contains(c)
+}

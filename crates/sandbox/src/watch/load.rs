@@ -1,0 +1,60 @@
+//! How many of the machine's cores a job keeps busy.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::system;
+
+/// Processor time is counted in ticks, which a shorter span would hold too few of.
+const SHORTEST_SPAN: Duration = Duration::from_millis(400);
+
+/// The cores that a job uses or is waiting for. Clones share the figure.
+///
+/// It keeps its first value until the job has been measured, which a container never is.
+#[derive(Clone, Debug, Default)]
+pub struct Load(Arc<Mutex<f64>>);
+
+impl Load {
+    pub fn guessed(cores: f64) -> Self {
+        Self(Arc::new(Mutex::new(cores)))
+    }
+
+    pub fn cores(&self) -> f64 {
+        *self.0.lock()
+    }
+}
+
+/// What a job's processes are doing at one moment.
+#[derive(Default)]
+pub(super) struct Activity {
+    /// Since they began.
+    pub(super) processor_time: Duration,
+    /// On a busy machine these get little time, but are not asleep.
+    pub(super) runnable_threads: u32,
+}
+
+/// Keeps a [`Load`] up to date.
+pub(super) struct Gauge {
+    load: Load,
+    measured_at: Instant,
+    processor_time: Duration,
+}
+
+impl Gauge {
+    pub(super) fn new(load: Load) -> Self {
+        Self { load, measured_at: Instant::now(), processor_time: Duration::ZERO }
+    }
+
+    pub(super) fn measure(&mut self, processes: u32) {
+        let span = self.measured_at.elapsed();
+        if span < SHORTEST_SPAN {
+            return;
+        }
+        let Activity { processor_time, runnable_threads } = system::activity(processes);
+        let used = processor_time.saturating_sub(self.processor_time).div_duration_f64(span);
+        *self.load.0.lock() = used.max(runnable_threads.into());
+        (self.measured_at, self.processor_time) = (Instant::now(), processor_time);
+    }
+}
