@@ -20,25 +20,39 @@ pub(crate) struct BuildCache {
 const WORKDIR_FILE: &str = "workdir";
 
 impl BuildCache {
-    pub(crate) fn open(root: &Path, workdir: &Path) -> io::Result<Self> {
-        let workdir = workdir.to_string_lossy();
-        let key: String =
-            Sha256::digest(&*workdir).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
-        let worktrees = root.join("worktrees");
-        let own = worktrees.join(key);
-        let cache = Self { shared: root.join("shared"), private: own.join("build") };
+    pub(crate) fn of(root: &Path, workdir: &Path) -> Self {
+        let digest = Sha256::digest(&*PathBuf::from_iter(workdir).to_string_lossy());
+        let key: String = digest.iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+        Self {
+            shared: root.join("shared"),
+            private: root.join("worktrees").join(key).join("build"),
+        }
+    }
+
+    pub(crate) fn open(root: &Path, workdir: &Path, seed: Option<&Path>) -> io::Result<Self> {
+        let cache = Self::of(root, workdir);
         fs::create_dir_all(&cache.shared)?;
         fs::create_dir_all(&cache.private)?;
-        if !own.join(WORKDIR_FILE).exists() {
-            forget_removed_worktrees(&worktrees);
-            fs::write(own.join(WORKDIR_FILE), &*workdir)?;
+        let note = cache.private.with_file_name(WORKDIR_FILE);
+        if !note.exists() {
+            forget_removed_worktrees(&root.join("worktrees"), seed);
+            fs::write(note, &*workdir.to_string_lossy())?;
         }
         Ok(cache)
     }
 
+    pub(crate) fn cargo(&self) -> PathBuf {
+        self.private.join("cargo")
+    }
+
+    /// Of the worktree's files, as the builds last saw them.
+    pub(crate) fn stamps(&self) -> PathBuf {
+        self.private.with_file_name("stamps")
+    }
+
     /// Keeps build products out of the worktree.
     pub(crate) fn point_builds(&self, env: &mut Environment) {
-        set(env, "CARGO_TARGET_DIR", self.private.join("cargo"));
+        set(env, "CARGO_TARGET_DIR", self.cargo());
         set(env, "MYPY_CACHE_DIR", self.private.join("mypy"));
         set(env, "RUFF_CACHE_DIR", self.private.join("ruff"));
         set(env, "GOCACHE", self.shared.join("go-build"));
@@ -94,10 +108,11 @@ fn downloads(ours: PathBuf, sign_of_use: &str, owners: PathBuf, network: bool) -
     if network || ours.join(sign_of_use).exists() || !owners.exists() { ours } else { owners }
 }
 
-fn forget_removed_worktrees(worktrees: &Path) {
+fn forget_removed_worktrees(worktrees: &Path, seed: Option<&Path>) {
     for entry in worktrees.read_dir().into_iter().flatten().flatten() {
         let workdir = fs::read_to_string(entry.path().join(WORKDIR_FILE)).unwrap_or_default();
-        if !workdir.is_empty() && !Path::new(&workdir).exists() {
+        let is_seed = seed.is_some_and(|seed| Path::new(&workdir).starts_with(seed));
+        if !workdir.is_empty() && !is_seed && !Path::new(&workdir).exists() {
             remove_tree(&entry.path());
         }
     }

@@ -27,7 +27,7 @@ pub(crate) struct FileTimes {
 
 impl FileTimes {
     pub(crate) fn before_job(top: &Path, cache: &BuildCache) -> io::Result<Self> {
-        let record = cache.private.with_file_name("stamps");
+        let record = cache.stamps();
         let times = Self { top: top.to_owned(), builds: cache.private.clone(), record };
         times.advance(true)?;
         Ok(times)

@@ -25,6 +25,11 @@ impl Job {
     pub(crate) fn worktree(&self) -> Option<&PathBuf> {
         self.access.write.iter().filter(|root| self.workdir.starts_with(root)).max()
     }
+
+    /// The folder of its seed that corresponds to its own.
+    pub(crate) fn workdir_in_seed(&self) -> Option<PathBuf> {
+        Some(self.access.seed.as_ref()?.join(self.workdir.strip_prefix(self.worktree()?).ok()?))
+    }
 }
 
 /// What a job may reach besides system folders and toolchains. Paths are absolute; the deepest one wins.
@@ -38,6 +43,9 @@ pub struct Access {
     pub lend: Option<Lending>,
     /// The build cache, created if it is missing. A job can change the results of all that share it.
     pub cache: Option<PathBuf>,
+    /// A worktree that is made anew at one path, and exists only while it is in use. The cache keeps
+    /// its builds, and other worktrees' start as copies of them. It never gets theirs.
+    pub seed: Option<PathBuf>,
     /// The owner works here too, and expects build products where they usually are.
     pub is_owners_folder: bool,
     pub network: bool,

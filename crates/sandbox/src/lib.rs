@@ -23,6 +23,7 @@ mod python;
 mod run;
 mod scratch;
 mod seatbelt;
+mod seed;
 mod stage;
 mod stamps;
 mod toolchains;

@@ -1,6 +1,7 @@
 //! Everything a job needs around it before it starts, undone when this is dropped.
 
 use std::ffi::OsStr;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -11,7 +12,7 @@ use crate::lend::{self, Loan};
 use crate::scratch::Scratch;
 use crate::view::{Grant, View};
 use crate::watch::Role;
-use crate::{CannotStart, Hooks, Job, credentials, python, toolchains};
+use crate::{CannotStart, Hooks, Job, credentials, python, seed, toolchains};
 
 pub(crate) struct Stage {
     /// The job, with its environment pointed at the loans, the caches and the private home.
@@ -33,27 +34,20 @@ impl Stage {
         let scratch =
             Scratch::new().map_err(CannotStart::io("make a temporary folder for the command"))?;
         let cache_root = job.access.cache.clone().unwrap_or_else(|| scratch.root().join("cache"));
-        let cache = BuildCache::open(&cache_root, &job.workdir).map_err(CannotStart::io(
-            format!("prepare the build cache in {}", cache_root.display()),
-        ))?;
+        let cache =
+            BuildCache::open(&cache_root, &job.workdir, job.access.seed.as_deref()).map_err(
+                CannotStart::io(format!("prepare the build cache in {}", cache_root.display())),
+            )?;
         let mut view = named_paths(&job, &scratch, &cache);
 
-        let keeps_builds = job.access.cache.is_some() && !job.access.is_owners_folder;
-        let file_times =
-            job.worktree().filter(|_| keeps_builds).map(|top| FileTimes::before_job(top, &cache));
-        let file_times =
-            file_times.transpose().map_err(CannotStart::io("date the worktree's files"))?;
-
-        let (mut loans, mut environments) = (Vec::new(), Vec::new());
-        if let Some(lending) = job.access.lend.clone() {
-            loans = lend::take_out(&lending, &view, &cache_root, confined)?;
-            environments =
-                python::activate_borrowed(&mut job, &lending, &scratch.layers(), &cache_root)
-                    .map_err(CannotStart::io("prepare the project's Python environment"))?;
-            lend::redirect(&mut job, &lending);
-        } else if job.access.is_owners_folder {
-            environments = python::activate_in_place(&mut job);
-        }
+        let file_times = prepare_builds(&job, &mut view, &cache, &cache_root)
+            .map_err(CannotStart::io("date the worktree's files"))?;
+        let loans = match &job.access.lend {
+            Some(lending) => lend::take_out(lending, &view, &cache_root, confined)?,
+            None => Vec::new(),
+        };
+        let environments = activate(&mut job, &scratch, &cache_root, confined)
+            .map_err(CannotStart::io("prepare the project's Python environment"))?;
         let mut program =
             locate(job.argv.first().ok_or(CannotStart::EmptyCommand)?, &job.workdir, &job.env)?;
 
@@ -122,6 +116,46 @@ impl Stage {
             .envs(&self.job.env);
         command
     }
+}
+
+/// For a worktree whose builds outlast the job.
+fn prepare_builds(
+    job: &Job,
+    view: &mut View,
+    cache: &BuildCache,
+    cache_root: &Path,
+) -> io::Result<Option<FileTimes>> {
+    if job.access.cache.is_none() || job.access.is_owners_folder {
+        return Ok(None);
+    }
+    if let Some(workdir) = job.workdir_in_seed() {
+        let seeds = BuildCache::of(cache_root, &workdir);
+        if let Err(error) = seed::sow(&seeds, &workdir, cache) {
+            tracing::warn!(%error, "could not copy earlier builds, so this one starts cold");
+        }
+        // A dependency may remember where its build script put things.
+        view.add(&seeds.private, Grant::Read);
+    }
+    job.worktree().map(|top| FileTimes::before_job(top, cache)).transpose()
+}
+
+/// Points the job at the project's dependencies. Returns the Python environments that it must be able to read.
+fn activate(
+    job: &mut Job,
+    scratch: &Scratch,
+    cache_root: &Path,
+    confined: bool,
+) -> io::Result<Vec<PathBuf>> {
+    let Some(lending) = job.access.lend.clone() else {
+        let is_in_place = job.access.is_owners_folder;
+        return Ok(if is_in_place { python::activate_in_place(job) } else { Vec::new() });
+    };
+    let environments = python::activate_borrowed(job, &lending, &scratch.layers(), cache_root)?;
+    lend::redirect(job, &lending);
+    if !confined {
+        python::redirect_every_interpreter(&mut job.env, &lending, &scratch.layers())?;
+    }
+    Ok(environments)
 }
 
 fn named_paths(job: &Job, scratch: &Scratch, cache: &BuildCache) -> View {

@@ -9,7 +9,7 @@ use cadre_sandbox::{Access, Environment, Exit, Job, Lending, Limits, Load};
 
 use super::repositories;
 use crate::blocking::blocking;
-use crate::folder::{Folder, Kind};
+use crate::folder::{Folder, JUDGING, Kind};
 use crate::halt::Flow;
 use crate::run::{ActiveRun, in_home};
 
@@ -47,6 +47,7 @@ pub(super) async fn job(
         hide,
         lend,
         cache: Some(fetched.map_or(run.cache.path.clone(), |set| run.cache.of_downloads(&set))),
+        seed: Some(run.dir().join(JUDGING)),
         is_owners_folder: matches!(folder.kind(), Kind::InPlace(_)),
         network: settings.network || purpose == Purpose::Setup,
         hooks: None,

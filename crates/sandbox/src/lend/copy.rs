@@ -1,12 +1,12 @@
 //! Makes a copy of a lent folder, or brings one back to what the lender has.
 
 use std::collections::HashMap;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::redirect::without_dots;
-use super::{MARKER, Redirect, link, remove};
+use super::{MARKER, Redirect, copy_file, link, remove};
 use crate::Lending;
 use crate::environment::VENV_BIN;
 use crate::python::{installs, scripts};
@@ -98,11 +98,8 @@ impl<'a> Copier<'a> {
             fs::write(place, text)?;
             fs::set_permissions(place, original.permissions())?;
         } else {
-            fs::copy(source, place)?;
-            // Python's bytecode is good only for a source of the same date. Windows keeps it anyway.
-            if cfg!(unix) {
-                File::open(place)?.set_modified(original.modified()?)?;
-            }
+            // Python's bytecode is good only for a source of the same time.
+            copy_file(source, original, place)?;
         }
         Ok(key(&place.symlink_metadata()?))
     }

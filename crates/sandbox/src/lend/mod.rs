@@ -207,6 +207,12 @@ fn remove(path: &Path) {
     fs::remove_file(path).unwrap_or_else(|_| remove_tree(path));
 }
 
+/// Copies a file with its time, which Windows keeps anyway.
+pub(crate) fn copy_file(file: &Path, metadata: &fs::Metadata, to: &Path) -> io::Result<()> {
+    fs::copy(file, to)?;
+    if cfg!(unix) { fs::File::open(to)?.set_modified(metadata.modified()?) } else { Ok(()) }
+}
+
 #[cfg(unix)]
 pub(crate) fn link(target: &Path, at: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, at)

@@ -88,6 +88,23 @@ pub(crate) fn activate_borrowed(
     Ok(layers.made.into_iter().map(|(prefix, _)| prefix).collect())
 }
 
+/// For a job with no sandbox, from which nothing hides the owner's checkout.
+pub(crate) fn redirect_every_interpreter(
+    env: &mut Environment,
+    lending: &Lending,
+    layers: &Path,
+) -> io::Result<()> {
+    let hook = layers.join("startup");
+    fs::create_dir(&hook)?;
+    fs::write(hook.join("sitecustomize.py"), include_str!("redirect_imports.py"))?;
+    let others = variable(env, "PYTHONPATH").into_iter().flat_map(std::env::split_paths);
+    let path = std::env::join_paths([hook].into_iter().chain(others)).map_err(io::Error::other)?;
+    set(env, "PYTHONPATH", path);
+    set(env, "CADRE_CHECKOUT", &lending.owners);
+    set(env, "CADRE_WORKTREE", &lending.to);
+    Ok(())
+}
+
 /// Makes Poetry and uv use the `active` environment, never the owner's that it stands in for. If
 /// the worktree `has_others`, they are left to find each project's own.
 fn point_tools(env: &mut Environment, active: Option<&Path>, has_others: bool) {

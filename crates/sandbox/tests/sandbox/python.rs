@@ -138,6 +138,16 @@ print(sysconfig.get_path('purelib', sysconfig.get_preferred_scheme('user')))";
 }
 
 #[tokio::test]
+async fn with_no_sandbox_even_an_environment_that_was_not_found_leads_to_the_worktree() {
+    let rig = project("");
+    let prefix = rig.home.join("unknown");
+    editable(&prefix, &rig.project);
+    write(&rig.worktree, &[("hooks/sitecustomize.py", "print('own hook')")]);
+    let job = rig.shell("PYTHONPATH=$PYTHONPATH:hooks \"$OWNER/unknown/bin/tool\"");
+    assert_eq!(passes(&Containment::Bare, &rig.lending(&[], job)).await, "own hook\nworktree\n");
+}
+
+#[tokio::test]
 async fn what_a_job_installs_stays_out_of_an_environment_kept_elsewhere() {
     let rig = project("");
     let prefix = rig.home.join("elsewhere");

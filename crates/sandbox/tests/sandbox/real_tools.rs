@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use cadre_sandbox::{Environment, Job};
+use cadre_sandbox::{Containment, Environment, Job};
 
 use crate::rig::{Rig, passes, sandboxes_and_bare, skip, write};
 
@@ -128,6 +128,9 @@ async fn a_conda_environment_runs_the_worktrees_code_active_or_not() {
     ));
     let script = "pytest; python -m pytest; python -c 'import ssl, sqlite3'";
     owner.checks(&[], script).await;
+
+    let by_name = format!("{} run -r ~/mamba -n app pytest", mamba.display());
+    passes(&Containment::Bare, &owner.rig.lending(&[], owner.rig.shell(&by_name))).await;
 
     owner.runs("rm environment.yml");
     owner.put_on_path("mamba/envs/app/bin");

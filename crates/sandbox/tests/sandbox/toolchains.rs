@@ -65,6 +65,37 @@ async fn cargo_builds_again_when_a_file_changes_whatever_its_time_says() {
 }
 
 #[tokio::test]
+async fn a_worktree_starts_from_the_seeds_dependencies_and_gives_it_nothing() {
+    let rig = Rig::new();
+    let manifest = "[package]\nname = 'app'\nedition = '2021'\n[dependencies]\ndunce = '1'\n";
+    let (seed, work) = (rig.worktree.join("seed"), rig.worktree.join("work"));
+    let check_out = |top, word: &str| {
+        let main = format!("use dunce as _; fn main() {{ print!({word:?}) }}");
+        write(top, &[("Cargo.toml", manifest), ("src/main.rs", &main)]);
+    };
+    let Some(sandbox) = sandboxes().await.into_iter().next() else { return };
+    let build = async |top: &std::path::Path| {
+        let script =
+            "cargo run && ls \"$CARGO_TARGET_DIR\" && touch \"$CARGO_TARGET_DIR/by-${PWD##*/}\"";
+        let mut job = Job { workdir: top.to_owned(), ..rig.job(&["sh", "-c", script]) };
+        (job.access.write, job.access.seed) = (vec![top.to_owned()], Some(seed.clone()));
+        passes(&sandbox, &job).await
+    };
+    check_out(&work, "working");
+    check_out(&seed, "base");
+    assert!(build(&seed).await.contains("Compiling dunce"));
+    std::fs::remove_dir_all(&seed).unwrap();
+
+    let seeded = build(&work).await;
+    assert!(seeded.contains("working") && !seeded.contains("Compiling dunce"), "{seeded}");
+
+    check_out(&seed, "delivered");
+    let again = build(&seed).await;
+    assert!(again.contains("delivered") && !again.contains("Compiling dunce"), "{again}");
+    assert!(!again.contains("by-work"), "{again}");
+}
+
+#[tokio::test]
 async fn the_cache_forgets_a_removed_worktree() {
     let rig = Rig::new();
     for name in ["first", "second"] {
