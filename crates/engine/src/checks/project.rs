@@ -121,9 +121,8 @@ fn detect(
     env: &Environment,
     has_setup: bool,
 ) -> (Vec<(Check, String)>, Vec<String>) {
-    let in_venv = |name: &str| {
-        [".venv", "venv"].iter().any(|venv| root.join(venv).join("bin").join(name).exists())
-    };
+    let venv = cadre_sandbox::python_environment(env, root, &base.project.root);
+    let in_venv = |name: &str| venv.as_ref().is_some_and(|it| it.join("bin").join(name).exists());
     let found = cadre_checks::detect(base, &|name| in_venv(name) || has_program(env)(name));
     // A site or a plugin that the owner has never installed should not stop work on the rest.
     let has_main_project = found.iter().any(|it| it.check.dir.is_none());
