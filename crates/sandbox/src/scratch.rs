@@ -14,6 +14,11 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> io::Result<Self> {
+        Self::new_in(&std::env::temp_dir())
+    }
+
+    /// After a crash, this one goes only with `parent`.
+    pub fn new_in(parent: &Path) -> io::Result<Self> {
         let prefix = format!("{PREFIX}{}-", std::process::id());
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
@@ -23,7 +28,7 @@ impl Scratch {
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         }
         let scratch =
-            Self { root: dunce::canonicalize(builder.prefix(&prefix).tempdir()?.keep())? };
+            Self { root: dunce::canonicalize(builder.prefix(&prefix).tempdir_in(parent)?.keep())? };
         fs::create_dir(scratch.home())?;
         fs::create_dir(scratch.tmp())?;
         fs::create_dir(scratch.layers())?;

@@ -28,7 +28,7 @@ function watchEmitters(nodeTest) {
 function restoreShims() {
   const shims = path.join(__dirname, "..", "bin");
   const { PATH = "" } = process.env;
-  if (!PATH.includes(shims)) process.env.PATH = shims + path.delimiter + PATH;
+  if (PATH && !PATH.includes(shims)) process.env.PATH = shims + path.delimiter + PATH;
 }
 
 if (process.env.CADRE_REPORTS && isMainThread) {

@@ -1,8 +1,10 @@
 // A reporter for jest. It joins the configuration, as `--reporters` would replace the project's.
 "use strict";
 
+const { existsSync } = require("fs");
 const Module = require("module");
-const { start, runsAll, namePattern } = require("./report.cjs");
+const path = require("path");
+const { start, runsAll, namePattern, onlyFiles, escape } = require("./report.cjs");
 
 const OUTCOMES = { passed: "passed", failed: "failed" };
 let setupFiles = [];
@@ -13,7 +15,22 @@ function amend(read) {
   if (runsAll) Object.assign(globalConfig, { bail: 0, onlyFailures: false });
   if (namePattern) globalConfig.testNamePattern = namePattern;
   setupFiles = read.configs.flatMap((it) => [...it.setupFiles, ...(it.setupFilesAfterEnv || [])]);
-  return { ...read, globalConfig: Object.freeze(globalConfig) };
+  // With no test file, jest exits before it makes any reporter.
+  if (globalConfig.passWithNoTests || globalConfig.onlyChanged) {
+    process.on("exit", (code) => code === 0 && start("jest").end());
+  }
+  return { ...read, globalConfig: Object.freeze(globalConfig), configs: read.configs.map(narrow) };
+}
+
+function narrow(config) {
+  const tails = (file) => file.split("/").map((_, at, parts) => parts.slice(at).join("/"));
+  const isHere = (file) => tails(file).some((it) => existsSync(path.join(config.rootDir, it)));
+  if (!onlyFiles.some(isHere)) return config;
+  const others = `^(?!.*(?:${onlyFiles.map((it) => escape(path.basename(it))).join("|")})$)`;
+  return Object.freeze({
+    ...config,
+    testPathIgnorePatterns: [...config.testPathIgnorePatterns, others],
+  });
 }
 
 module.exports = class Reporter {

@@ -1,7 +1,7 @@
 // node:test. Each file reports from its own process: its parent takes any exit 0 for a pass.
 "use strict";
 
-const { readFileSync } = require("fs");
+const { existsSync, readFileSync, statSync } = require("fs");
 const { start, describe, isChosenFile } = require("./report.cjs");
 
 const flags = process.execArgv.join(" ");
@@ -16,6 +16,7 @@ let hasTests = false;
 
 function hookChild() {
   ownFile = process.argv[1];
+  if (!existsSync(ownFile) || !statSync(ownFile).isFile()) return;
   if (!isChosenFile(ownFile)) process.exit(0);
   report = start("node:test");
   const source = readFileSync(ownFile, "utf8");

@@ -79,6 +79,8 @@ module.exports = {
   runsAll: Boolean(CADRE_RUN_ALL),
   /** Matches the titles of the chosen tests, and perhaps others. Empty if it cannot narrow them. */
   namePattern: lines(CADRE_ONLY_NAMES).map(escape).join("|"),
+  onlyFiles,
+  escape,
   isChosenFile: (file) =>
     !onlyFiles.length || onlyFiles.some((it) => withSlashes(file).endsWith(`/${it}`)),
   isChosen: (file, titles) =>

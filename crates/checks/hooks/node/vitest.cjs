@@ -4,7 +4,7 @@
 const { realpathSync } = require("fs");
 const path = require("path");
 const { pathToFileURL } = require("url");
-const { start, describe, runsAll, namePattern } = require("./report.cjs");
+const { start, describe, runsAll, namePattern, onlyFiles } = require("./report.cjs");
 
 const OUTCOMES = { pass: "passed", fail: "failed" };
 /** The package's folder, if we named its default reporter and so displaced the project's. */
@@ -21,6 +21,7 @@ function hook() {
     displacedIn = path.dirname(program);
     flags.unshift("--reporter=default");
   }
+  flags.push(...onlyFiles.map((file) => path.basename(file)));
   argv.splice(argv.includes("--") ? argv.indexOf("--") : argv.length, 0, ...flags);
 }
 
@@ -45,6 +46,8 @@ class Reporter {
   async onInit(vitest) {
     this.vitest = vitest;
     this.report = start("vitest");
+    // With no test file, older versions exit without a word to any reporter.
+    process.on("exit", () => vitest.state.getFiles().length || this.onTestRunEnd());
     for (const { config } of [vitest, ...(vitest.projects || [])]) {
       if (runsAll) config.bail = 0;
       if (namePattern) config.testNamePattern = new RegExp(namePattern);

@@ -4,6 +4,7 @@ import os
 
 import cadre_report
 import pytest
+from _pytest.reports import CollectReport
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -20,7 +21,9 @@ def tell_workers(config, *flags: str) -> None:
     given = config.invocation_params
     at = given.args.index("--") if "--" in given.args else len(given.args)
     args = (*given.args[:at], *flags, *given.args[at:])
-    config.invocation_params = type(given)(args=args, plugins=given.plugins, dir=given.dir)
+    config.invocation_params = type(given)(
+        args=args, plugins=given.plugins, dir=given.dir
+    )
 
 
 class Recorder:
@@ -49,6 +52,17 @@ class Recorder:
 
     def pytest_sessionstart(self) -> None:
         self.had_session = True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector) -> "CollectReport | None":
+        """A file that holds no chosen test is not even imported."""
+        file, name = self.locate(collector.nodeid)
+        is_module = (
+            not name and file.endswith(".py") and not file.endswith("__init__.py")
+        )
+        if is_module and not cadre_report.is_chosen_file(file):
+            return CollectReport(collector.nodeid, "passed", None, [])
+        return None
 
     def pytest_collection_modifyitems(self, config, items: list) -> None:
         if cadre_report.ONLY:

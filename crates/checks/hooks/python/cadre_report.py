@@ -9,6 +9,7 @@ HOOKS = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 FOLDER = os.environ.get("CADRE_REPORTS")
 RUNS_ALL = bool(os.environ.get("CADRE_RUN_ALL"))
 ONLY = os.environ.get("CADRE_ONLY")
+ONLY_FILES = os.environ.get("CADRE_ONLY_FILES", "").splitlines()
 LONGEST_TEXT = 20000
 
 
@@ -91,6 +92,11 @@ def leave_environment() -> None:
             os.environ[name] = rest
         elif found:
             del os.environ[name]
+
+
+def is_chosen_file(file: str) -> bool:
+    endings = tuple(f"/{chosen}" for chosen in ONLY_FILES)
+    return not endings or file.replace(os.sep, "/").endswith(endings)
 
 
 def is_chosen(file: str, name: str) -> bool:

@@ -98,7 +98,11 @@ class Recorder:
             frames = traceback.walk_tb(sys.exc_info()[2])
             own = [frame for frame, _ in frames if "__unittest" not in frame.f_globals]
             by = os.path.abspath(own[-1].f_code.co_filename) if own else None
-            self.conclude(test, "skipped", "", by or self.place(test)[0])
+            # Before Python 3.11 the traceback has gone by now, and only a decorator is certain.
+            method = getattr(test, getattr(test, "_testMethodName", ""), None)
+            if any(hasattr(it, "__unittest_skip__") for it in (test, method)):
+                by = self.place(test)[0]
+            self.conclude(test, "skipped", "", by)
 
     def expect_failure(self, test, _error) -> None:
         self.conclude(test, "skipped", "", self.place(test)[0])
@@ -133,7 +137,11 @@ def cases(suite) -> list:
 
 def is_chosen(test) -> bool:
     file, name = locate(test)
-    return not name or cadre_report.is_chosen(file, name)
+    return (
+        cadre_report.is_chosen(file, name)
+        if name
+        else cadre_report.is_chosen_file(file)
+    )
 
 
 def locate(test) -> "tuple[str, str]":

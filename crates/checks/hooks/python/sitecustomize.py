@@ -1,39 +1,12 @@
-"""Python imports this as it starts. It hooks pytest and unittest if they are ever imported.
+"""Python imports this as it starts.
 
-These hooks run in the project's own interpreter, so they keep to Python 3.6.
+The hooks run in the project's own interpreter, so they keep to Python 3.6.
 """
 
 import os
 import sys
-from importlib.machinery import PathFinder
 
 HERE = os.path.dirname(os.path.abspath(__file__))
-
-
-class ImportWatcher:
-    def find_spec(self, name: str, path=None, target=None):
-        if name == "_pytest" and "CADRE_REPORTS" in os.environ:
-            if HERE not in sys.path:
-                sys.path.append(HERE)
-            plugins = ["cadre_pytest", os.environ.get("PYTEST_PLUGINS")]
-            os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, plugins))
-        if name != "unittest.runner":
-            return None
-        spec = PathFinder.find_spec(name, path)
-        if spec and spec.loader:
-            execute = spec.loader.exec_module
-
-            def execute_and_hook(module) -> None:
-                execute(module)
-                import cadre_unittest
-
-                cadre_unittest.hook(module.TextTestRunner)
-
-            vars(spec.loader)["exec_module"] = execute_and_hook
-        return spec
-
-    def invalidate_caches(self) -> None:
-        pass
 
 
 def import_the_hidden_sitecustomize() -> None:
@@ -47,8 +20,10 @@ def import_the_hidden_sitecustomize() -> None:
             raise
     finally:
         sys.modules.setdefault(__name__, ours)
-        sys.path.append(HERE)
 
 
-sys.meta_path.insert(0, ImportWatcher())
+# Code under a name that is no file's stays out of the project's coverage.
+with open(os.path.join(HERE, "cadre_imports.py"), "rb") as source:
+    code = compile(source.read(), "<cadre_imports>", "exec")
+exec(code, {"__name__": "cadre_imports", "__file__": source.name})  # noqa: S102
 import_the_hidden_sitecustomize()

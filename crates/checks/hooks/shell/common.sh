@@ -22,14 +22,14 @@ leave_environment() {
 
 # record PRINTER COMMAND...
 # Adds the command's events to the report, prints them for people, and exits as the command did.
+# A pipe would wait for any process that a test leaves running.
 record() {
   printer=$1
   shift
   leave_environment
   echo events >>"$report"
-  status=$(
-    { { "$@" 3>&- 4>&-; echo $? >&3; } | tee -a "$report" |
-      awk -v verbose="${verbose-}" -f "$hooks/shell/json.awk" -f "$hooks/shell/$printer.awk" >&4; } 3>&1
-  )
-  exit "${status:-1}"
-} 4>&1
+  "$@" >>"$report"
+  status=$?
+  awk -v verbose="${verbose-}" -f "$hooks/shell/json.awk" -f "$hooks/shell/$printer.awk" <"$report"
+  exit "$status"
+}

@@ -1,5 +1,7 @@
 # Enough JSON to print a runner's events for people. Results are read from the events themselves.
 
+!in_events { in_events = $0 == "events"; next }
+
 # The string or number that the line gives for `key`.
 function field(key,    text) {
   if (!match($0, "\"" key "\": ?")) return ""

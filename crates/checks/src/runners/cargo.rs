@@ -21,8 +21,9 @@ struct Event {
     message: String,
 }
 
-pub(super) fn read(report: &Report<'_>) -> Findings {
-    let Some(workspace) = report.value("workspace") else { return report.findings() };
+/// Nothing for the report that only says that cargo started.
+pub(super) fn read(report: &Report<'_>) -> Option<Findings> {
+    let workspace = report.value("workspace")?;
     let absolute = |path: &str| {
         if path.starts_with('/') { path.to_owned() } else { format!("{workspace}/{path}") }
     };
@@ -50,11 +51,11 @@ pub(super) fn read(report: &Report<'_>) -> Findings {
     let tests_folder = format!("{}/tests/", report.value("folder").unwrap_or_default());
     let sources = report.values("source").map(absolute);
     let is_apart = |path: &String| path.starts_with(&tests_folder) && !path.contains("/../");
-    Findings {
+    Some(Findings {
         files: sources.filter(|path| is_apart(&target) && is_apart(path)).collect(),
         cases: cases.into_iter().map(|(_, case)| case).collect(),
         is_finished,
-    }
+    })
 }
 
 /// Each test, and whether every suite that started also ended.

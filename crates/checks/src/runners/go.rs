@@ -40,7 +40,7 @@ type Package = BTreeMap<String, Progress>;
 
 pub(super) fn read(report: &Report<'_>, layout: &Layout, tree: &dyn Tree) -> Findings {
     let (packages, build_output) = replay(report.events.unwrap_or_default());
-    let mut findings = Findings { is_finished: report.events.is_some(), ..Findings::default() };
+    let mut findings = Findings { is_finished: !packages.is_empty(), ..Findings::default() };
     for (import_path, mut tests) in packages {
         let own = tests.remove("").unwrap_or_default();
         let place = folder_of(&import_path, report);

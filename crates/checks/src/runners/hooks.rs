@@ -17,6 +17,7 @@ const SOURCES: &[(&str, &str)] = &sources![
     "node/report.cjs",
     "node/vitest-reporter.mjs",
     "node/vitest.cjs",
+    "python/cadre_imports.py",
     "python/cadre_pytest.py",
     "python/cadre_report.py",
     "python/cadre_unittest.py",
@@ -60,14 +61,16 @@ impl Hooks<'_> {
     pub fn files(&self, has_program: &dyn Fn(&str) -> bool) -> Vec<HookFile> {
         let shims = self.plan.shims().filter(|tool| cfg!(unix) && has_program(tool));
         let shims = shims.map(|tool| HookFile { path: format!("bin/{tool}"), text: SHIM });
-        let sources = SOURCES.iter().map(|&(path, text)| HookFile { path: path.to_owned(), text });
+        // Node's tools leave a folder of that name out of coverage and stack traces.
+        let placed = |path: &str| path.replace("node/", "node_modules/");
+        let sources = SOURCES.iter().map(|&(path, text)| HookFile { path: placed(path), text });
         sources.chain(shims).collect()
     }
 
     pub fn prefixes(&self) -> Vec<Prefix> {
         let (folder, slash) = (self.folder, std::path::MAIN_SEPARATOR);
         let in_list = if cfg!(windows) { ';' } else { ':' };
-        let preload = format!("{folder}/node/cadre-preload.cjs").replace('\\', "/");
+        let preload = format!("{folder}/node_modules/cadre-preload.cjs").replace('\\', "/");
         let mut variables = vec![
             ("PATH", format!("{folder}{slash}bin"), in_list),
             ("PYTHONPATH", format!("{folder}{slash}python"), in_list),

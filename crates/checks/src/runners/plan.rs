@@ -52,6 +52,8 @@ impl Plan {
             sets_node_options: text.contains("NODE_OPTIONS") || text.contains("node-options"),
             ..Self::default()
         };
+        let (sets_path, clears_environment) =
+            (SETS_PATH.is_match(&text), CLEARS_ENVIRONMENT.is_match(&text));
         for (at, step) in commands.iter().enumerate() {
             let words: Vec<&str> = step.words.iter().map(String::as_str).collect();
             let Some((&program, arguments)) = words.split_first() else { continue };
@@ -60,14 +62,14 @@ impl Plan {
             plan.junit.extend(usual_junit(program).iter().map(|&pattern| pattern.to_owned()));
             let is_in_reach = |runner: &&str| match *runner {
                 "pytest" | "unittest" => !plan.sets_python_path,
-                "cargo" | "go" => cfg!(unix) && program == *runner && !SETS_PATH.is_match(&text),
+                "cargo" | "go" => cfg!(unix) && program == *runner && !sets_path,
                 // Without our flags, a task that is up to date writes no report.
                 "Gradle" => at == 0 && command.first().is_some_and(|first| first == program),
                 "Maven" => true,
                 _ => !plan.sets_node_options,
             };
             let runner = runner(program, arguments, &step.folder, tree).filter(is_in_reach);
-            plan.expected.extend(runner.filter(|_| !CLEARS_ENVIRONMENT.is_match(&text)));
+            plan.expected.extend(runner.filter(|_| step.is_certain && !clears_environment));
         }
         plan
     }
@@ -117,7 +119,10 @@ fn runner(
         return None;
     }
     let has = |words: &[&str]| arguments.iter().any(|word| words.contains(word));
-    let script = || tree.read(&join(folder, arguments.iter().find(|it| !it.starts_with('-'))?));
+    let test_script = || {
+        let path = arguments.iter().find(|it| !it.starts_with('-'))?;
+        path.contains("test").then(|| tree.read(&join(folder, path)))?
+    };
     if let Some(tool) = build_tool(program) {
         let goals = ["test", "verify", "package", "install", "check", "build"];
         let has_tests = || tree.paths().iter().any(|path| path.contains("src/test/java/"));
@@ -138,14 +143,14 @@ fn runner(
                 .any(|it| tree.read(it).is_some_and(|it| it.contains("node:test")))
                 .then_some("node:test")
         }
-        ("node", _) => script()?.contains("node:test").then_some("node:test"),
+        ("node", _) => test_script()?.contains("node:test").then_some("node:test"),
         (name, _) if !PYTHON.is_match(name) || has(&["-I", "-E", "-S"]) => None,
         _ => match arguments.windows(2).find(|pair| matches!(pair[0], "-m" | "-c")) {
             Some(["-m", "pytest"]) => Some("pytest"),
             Some(["-m", "unittest"]) => Some("unittest"),
             Some(["-c", code]) => code.contains("unittest.main(").then_some("unittest"),
             Some(_) => None,
-            None => script()?.contains("unittest.main()").then_some("unittest"),
+            None => test_script()?.contains("unittest.main()").then_some("unittest"),
         },
     }
 }

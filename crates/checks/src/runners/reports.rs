@@ -110,11 +110,12 @@ impl Reports<'_> {
         }
 
         let unfinished = all.iter().find(|(_, found)| !found.is_finished).map(|it| it.0);
-        // A runner that worked outside the checkout has started, though its results are left out.
+        // cargo may find nothing to run, and a runner may work outside the checkout.
         let has_started = |text: &String| text.lines().any(|line| line.trim_end() == "end");
         let is_silent = all.is_empty() && !hooked.iter().any(has_started);
         let expected = self.plan.expected.first().copied();
         let silent = expected.or(self.plan.names_junit.then_some("the command"));
+        let was_searched = !all.is_empty() && unfinished.is_none();
         let mut reported = self.merge(all);
         reported.saw_runner = !is_silent;
         reported.tests.is_partial = unfinished.is_some();
@@ -135,8 +136,7 @@ impl Reports<'_> {
                 is_chosen(id)
                     || (matches!(test, Test::Unloadable { .. }) && self.only.may_lie_in(id))
             };
-            reported.matches_nothing =
-                !is_silent && unfinished.is_none() && !by_id.iter().any(may_hold_one);
+            reported.matches_nothing = was_searched && !by_id.iter().any(may_hold_one);
         }
         reported
     }
@@ -147,7 +147,7 @@ impl Reports<'_> {
         let runner = RUNNERS.into_iter().find(|it| report.value("runner") == Some(it))?;
         report.value("folder").filter(|folder| self.layout.holds(folder))?;
         let findings = match runner {
-            "cargo" => cargo::read(&report),
+            "cargo" => cargo::read(&report)?,
             "go" => go::read(&report, self.layout, self.tree),
             _ => report.findings(),
         };

@@ -96,5 +96,6 @@ fn name(selector: &str) -> Option<&str> {
         }
         None => selector,
     };
-    Some(name).filter(|name| !name.starts_with('-') && !name.contains('\n'))
+    // `crate` is our name for the examples of no item.
+    Some(name).filter(|name| *name != "crate" && !name.starts_with('-') && !name.contains('\n'))
 }

@@ -27,6 +27,11 @@ static CHECKING_NAME: Pattern = Pattern::new(|| {
     compile(r"test|check|verif|valid|lint|assert|(?:^|/)\.?(?:ci|scripts|tools)[/.]")
 });
 
+/// What lets a script end well without running some of its commands.
+static BRANCH: Pattern = Pattern::new(|| {
+    compile(r"(?m)(?:^|[;&])\s*(?:if|case|for|while|function|exit 0|test|\[\[?)\s|\|\||\(\) *\{|<<")
+});
+
 /// The files of `base` that the commands run or take their settings from.
 pub(super) fn scripts_run_by(commands: &[Vec<String>], base: &dyn Tree) -> BTreeSet<String> {
     commands.iter().flat_map(|command| follow(command, "", base).scripts).collect()
@@ -46,13 +51,15 @@ pub(crate) struct Command {
     pub(crate) line: String,
     /// The real program and its arguments, without `env`, `npx` and their like.
     pub(crate) words: Vec<String>,
+    /// No script on the way to it has a branch.
+    pub(crate) is_certain: bool,
 }
 
 /// Follows a command that is run in `folder`.
 pub(crate) fn follow(command: &[String], folder: &str, base: &dyn Tree) -> Trail {
     let mut follower = Follower { base, trail: Trail::default(), followed: BTreeSet::new() };
     let words: Vec<&str> = command.iter().map(String::as_str).collect();
-    follower.command(&words, Place { folder, depth: 0, in_script: false });
+    follower.command(&words, Place { folder, depth: 0, in_script: false, is_certain: true });
     follower.trail
 }
 
@@ -62,6 +69,7 @@ struct Place<'a> {
     depth: usize,
     /// A test script runs the product as well as its own helpers.
     in_script: bool,
+    is_certain: bool,
 }
 
 struct Follower<'a> {
@@ -77,6 +85,7 @@ impl Follower<'_> {
         {
             return;
         }
+        let place = Place { is_certain: place.is_certain && !BRANCH.is_match(text), ..place };
         let mut folder = place.folder.to_owned();
         let text = text.replace("\\\n", " ");
         let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
@@ -101,6 +110,7 @@ impl Follower<'_> {
         let start = words.iter().take_while(|word| PRELUDE.is_match(word)).count();
         self.trail.commands.push(Command {
             folder: place.folder.to_owned(),
+            is_certain: place.is_certain,
             line: words.join(" "),
             words: words[start..].iter().map(|&word| word.to_owned()).collect(),
         });

@@ -19,6 +19,8 @@ use crate::folder::Folder;
 /// Of each kind, for one job. A report that is cut short counts as unfinished.
 const MOST_REPORT_BYTES: u64 = 128 << 20;
 const MOST_REPORTS: usize = 50_000;
+/// Events and turns carry their ids.
+const MOST_FAILURES: usize = 1000;
 
 /// How a job ended, and what its runners reported.
 pub(crate) struct Outcome {
@@ -43,7 +45,7 @@ impl Outcome {
 
     /// The ids of what failed. If no report explains the failure, lines of `output` stand for it.
     pub(crate) fn failures(&self, output: &str) -> Vec<String> {
-        let ids: Vec<_> = self.reported.tests.failures().cloned().collect();
+        let ids: Vec<_> = self.reported.tests.failures().take(MOST_FAILURES).cloned().collect();
         match &self.reported.objection {
             _ if self.passed() || !ids.is_empty() => ids,
             Some(objection) if self.finished.exit.success() => vec![objection.clone()],
@@ -112,7 +114,11 @@ impl Inquiry {
             plan = plan.expecting_nothing();
         }
 
-        let scratch = Scratch::new()?;
+        // An engine in a virtual machine or a snap sees the home, but not our temporary folder.
+        let scratch = match job.access.cache.as_deref().filter(|_| is_contained) {
+            Some(cache) => fs::create_dir_all(cache).and_then(|()| Scratch::new_in(cache))?,
+            None => Scratch::new()?,
+        };
         let (folder, reports) = (scratch.root().join("hooks"), scratch.root().join("reports"));
         fs::create_dir(&reports)?;
         // A container sees them where we do, which on Windows it cannot.

@@ -29,6 +29,7 @@ test = [{ name = "own", harness = false }]
 fn cargo_reports_each_target_of_a_workspace() {
     let files = [
         ("Cargo.toml", "workspace = { members = ['calc'], resolver = '3' }"),
+        (".cargo/config.toml", "[target.'cfg(target_arch = \"wasm32\")']\nrunner = 'other'"),
         ("calc/Cargo.toml", MANIFEST),
         ("calc/src/lib.rs", LIBRARY),
         ("calc/tests/api.rs", API),
@@ -56,6 +57,9 @@ fn cargo_reports_each_target_of_a_workspace() {
 
     bench.change("calc/src/lib.rs", &LIBRARY.replace("a - b", "std::process::exit(a * b * 0)"));
     bench.run("cargo test --offline --lib").exits_0_but("cargo ended before");
+    bench.change("calc/src/lib.rs", "fn");
+    let broken = bench.run_only("cargo test --offline --lib", &["adds"]).reported;
+    assert!(broken.saw_runner && !broken.matches_nothing && broken.runners.is_empty());
 }
 
 const GO_TESTS: &str = r#"package calc

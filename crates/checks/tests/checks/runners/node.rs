@@ -44,7 +44,10 @@ fn assert_reports(bench: &Bench, files: &[&str]) {
 
 #[track_caller]
 fn assert_chooses(bench: &Bench) {
+    assert!(bench.run_only("npm test", &["test/none.test.js::adds"]).reported.matches_nothing);
+    bench.change("test/other.test.js", "");
     bench.run_only("npm test", &["test/calc.test.js::calc::adds"]).gives(&RESULTS[..1]);
+    std::fs::remove_file(bench.project().join("test/other.test.js")).unwrap();
 }
 
 fn node_test() -> Option<Bench> {
@@ -62,6 +65,7 @@ fn node_test_reports_alone_or_as_a_child() {
     for line in lines {
         bench.run(line).gives(&RESULTS).prints("keeps zero");
     }
+    assert!(!bench.run("node --test --experimental-test-coverage").output.contains("report.cjs"));
     bench.change("test/other.test.js", "require('node:test')('other', () => {});");
     bench
         .run_only("node --test", &["other.test.js"])
@@ -92,6 +96,7 @@ fn jest_reports_beside_the_projects_reporter() {
     let Some(bench) = bench("jest", script, "const before = beforeAll;\n", &more) else { return };
     assert_reports(&bench, &["setup.js", "test/calc.test.js"]);
     assert_chooses(&bench);
+    bench.run("jest --passWithNoTests nothing").passes().gives(&[]);
     bench.change("calc.js", "exports.add = (;");
     bench.run("jest").gives(&["unloadable test/calc.test.js"]).prints("own reporter");
     bench.change("calc.js", "exports.add = () => process.exit(0);");

@@ -121,7 +121,21 @@ fn pytest_runs_only_the_chosen_tests() {
         let ran = bench.run_only("pytest -n 2 tests/test_calc.py", &[only]);
         ran.gives(&["failed tests/test_calc.py::test_add"]);
     }
+    let each = bench.run_only("pytest", &["tests/test_calc.py::test_each[0]"]);
+    each.passes().gives(&["passed tests/test_calc.py::test_each[0]"]);
     assert!(bench.run_only("pytest", &["tests/test_calc.py::test_ad"]).reported.matches_nothing);
+}
+
+#[test]
+fn the_hooks_are_not_in_the_projects_coverage() {
+    let test =
+        "import unittest\nclass A(unittest.TestCase):\n    def test_a(self):\n        pass\n";
+    let Some(bench) = Bench::needing("coverage", &[("test_a.py", test)]) else { return };
+    for runner in ["pytest", "unittest"] {
+        let ran =
+            bench.run(&format!("coverage run -m {runner} && coverage report --fail-under=100"));
+        ran.passes().gives(&["passed test_a.py::A::test_a"]);
+    }
 }
 
 #[test]
@@ -178,8 +192,12 @@ fn unittest_is_reached_however_it_is_started() {
             .gives(&UNITTEST_RESULTS)
             .explains("test_calc.py::Calc::test_parts", "(n=1)")
             .explains("test_calc.py::Unready::test_query", "no database")
-            .was_skipped_by("test_calc.py::Calc::test_later", "calc.py")
             .prints("FAILED (");
+    }
+    let ran = bench
+        .run("python3 -c 'import sys; assert sys.version_info >= (3, 11)' && python3 -m unittest");
+    if ran.reported.saw_runner {
+        ran.was_skipped_by("test_calc.py::Calc::test_later", "calc.py");
     }
     bench.run("python3 -m unittest || true").exits_0_but("3 tests failed");
     for only in ["test_zero", "test_calc.Calc.test_zero", "test_calc.py::Calc::test_zero"] {

@@ -93,6 +93,8 @@ fn silence_is_an_objection_only_where_a_runner_was_sure_to_report() {
             r#"{"scripts": {"test": "npm run unit", "unit": "jest", "lint": "eslint"}}"#,
         ),
         ("Makefile", "test:\n\tuv run --frozen pytest\n"),
+        ("ci.sh", "case $1 in\nlint) ruff check ;;\n*)\n  pytest\n  ;;\nesac\n"),
+        ("tool.py", "import unittest\nif self_test: unittest.main()\n"),
         ("install.sh", "pip install \\\n  pytest\n"),
     ];
     let objects = |line| read(line, &files, &[], &[]).objection.is_some();
@@ -102,6 +104,8 @@ fn silence_is_an_objection_only_where_a_runner_was_sure_to_report() {
     let others = [
         "npm run lint",
         "sh install.sh",
+        "sh ci.sh lint",
+        "python3 tool.py",
         "pytest --version",
         "cargo build",
         "go test -c",
