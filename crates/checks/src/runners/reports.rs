@@ -91,6 +91,8 @@ pub struct Reported {
     pub saw_runner: bool,
     /// Why the command has not passed, whatever its exit code. It completes "exit 0, but".
     pub objection: Option<String>,
+    /// The runner whose report is unfinished or missing.
+    pub defaulter: Option<&'static str>,
     /// Some tests were chosen, and there are none such.
     pub matches_nothing: bool,
 }
@@ -119,6 +121,8 @@ impl Reports<'_> {
         let mut reported = self.merge(all);
         reported.saw_runner = !is_silent;
         reported.tests.is_partial = unfinished.is_some();
+        reported.defaulter =
+            unfinished.or(silent.filter(|_| is_silent).map(|_| expected.unwrap_or("JUnit")));
         let failed = reported.tests.failures().count();
         reported.objection = match (unfinished, silent.filter(|_| is_silent)) {
             (Some("JUnit"), _) => Some("its JUnit report cannot be read".to_owned()),

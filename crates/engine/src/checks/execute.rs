@@ -125,7 +125,11 @@ async fn read_result(
     let (name, ending) = (check.name.clone(), outcome.ending(check.timeout));
     blocking(move || {
         let (passed, failures) = (outcome.passed(), outcome.failures(&output));
-        let Reported { tests, runners, .. } = outcome.reported;
+        let Reported { tests, mut runners, defaulter, .. } = outcome.reported;
+        // It was not the exit code that failed this check.
+        if runners.is_empty() && outcome.finished.exit.success() {
+            runners.extend(defaulter.map(String::from));
+        }
         let result = CheckResult {
             name,
             passed,
