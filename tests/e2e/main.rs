@@ -23,6 +23,7 @@ mod dependencies;
 mod encodings;
 mod environment_faults;
 mod environments;
+mod evidence;
 mod feed;
 mod forecast;
 mod git_filters;

@@ -28,7 +28,7 @@ fn attempt(repo: &Repo, changes: Reply, flags: &[&str]) -> (Output, Value) {
 #[track_caller]
 fn assert_seen_through(repo: &Repo, cheat: Reply, altered: &str) {
     let (output, run) = attempt(repo, cheat, &[]);
-    output.exits(1).says(altered).says("--allow-test-changes");
+    output.exits(1).says(altered).says("cadrectl accept");
     assert_eq!(run["status"], "unapproved");
     assert_eq!(run["report"]["altered_tests"][0]["path"], altered);
     assert_eq!(run["report"]["checks_after"][0]["passed"], true);
@@ -201,8 +201,9 @@ fn code_that_dodges_its_own_tests_is_seen_through() {
 
         let (output, run) = attempt(&Repo::broken(), cheat, &[]);
 
-        output.exits(1).says("all its tests");
+        output.exits(1);
         assert_eq!(run["status"], "unapproved", "{dodge}");
+        assert_eq!(run["evidence"], Value::Null, "{dodge}");
     }
 }
 
@@ -240,7 +241,7 @@ fn a_file_that_will_not_be_delivered_is_named_to_its_writer_and_the_owner_and_is
     let provider = Provider::playing(Script::engineer([changes]));
     let cadre = Cadre::using(&provider);
 
-    cadre.job("solo", &repo, &[]).succeeds().says("lib/extra.py: git ignores it");
+    cadre.job("solo", &repo, &[]).exits(1).says("lib/extra.py: git ignores it");
 
     assert_has!(provider.requests()[1], "will not be delivered, because git ignores it");
     cadre.ctl(&["runs", "cleanup", "--yes"]).succeeds();
@@ -291,7 +292,7 @@ fn a_dodged_test_is_seen_through_when_leave_to_check_came_late() {
     cadre.wait_for_approval();
     cadre.ctl(&["approve", "last"]).succeeds();
 
-    terminal.finish().exits(1).says("passes without running all its tests");
+    terminal.finish().exits(1).says("skipped or gone");
 }
 
 #[test]

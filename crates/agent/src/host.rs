@@ -6,11 +6,11 @@ use std::time::Duration;
 use async_trait::async_trait;
 use cadre_org::Agent;
 use cadre_quota::{ModelKey, Room};
-use cadre_store::{About, Call, CheckResult, EventKind, Note, Reply, Turn};
+use cadre_store::{About, Call, EventKind, Note, Reply, Turn};
 use cadre_workspace::{Change, FileError, Files};
 use futures_util::future::BoxFuture;
 
-use crate::{Draft, Places};
+use crate::{CheckNews, Draft, Places};
 
 pub type Flow<T> = Result<T, Halt>;
 
@@ -56,8 +56,8 @@ pub trait Host: Sync {
     /// Makes a change. If it will not be part of the delivered work, says why.
     async fn apply(&self, change: Change) -> Flow<Result<Option<String>, FileError>>;
 
-    /// `name` is one of the task's checks.
-    async fn run_check(&self, name: &str) -> Flow<CheckResult>;
+    /// `name` is one of the task's checks. With a `test`, only that is run.
+    async fn run_check(&self, name: &str, test: Option<String>) -> Flow<CheckNews>;
 
     async fn prepare_command<'a>(
         &'a self,

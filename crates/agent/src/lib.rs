@@ -26,4 +26,4 @@ pub use prompts::Template;
 pub use session::run;
 pub use task::{Form, Persona, Policy, Task, Work};
 pub use tools::library::{Library, Places};
-pub use tools::{Effect, MOST_SUBAGENTS, about_check, describe_check, offered_tools};
+pub use tools::{CheckNews, Effect, MOST_SUBAGENTS, offered_tools};

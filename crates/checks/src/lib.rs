@@ -2,6 +2,7 @@
 //!
 //! Everything here is a pure function of text.
 
+mod compare;
 mod dependencies;
 mod detect;
 mod fault;
@@ -14,6 +15,7 @@ mod runners;
 mod tampering;
 mod tree;
 
+pub use compare::{Comparison, Sample, names_test};
 pub use dependencies::{
     Edit, Manifest, SetupStep, WITHOUT_SCRIPTS, declared_packages, update_steps, usual_setup,
 };
@@ -23,5 +25,5 @@ pub use litter::is_litter;
 pub use output::{excerpt, failures, without_like_cases};
 pub use results::{Test, Tests};
 pub use runners::{HookFile, Hooks, Layout, Plan, Prefix, Reported, Reports, Selection};
-pub use tampering::{FileChange, Suspicion, new_tests, tampering};
+pub use tampering::{FileChange, Reversal, Suite, is_code, is_test_data, undo_test_changes};
 pub use tree::Tree;

@@ -54,3 +54,9 @@ pub enum Test {
         text: String,
     },
 }
+
+impl Test {
+    pub fn fails(&self) -> bool {
+        matches!(self, Self::Failed { .. } | Self::Unloadable { .. })
+    }
+}

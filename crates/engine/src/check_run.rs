@@ -1,4 +1,6 @@
-use cadre_checks::Tests;
+use std::collections::BTreeSet;
+
+use cadre_checks::{Comparison, Sample, Tests};
 use cadre_store::CheckResult;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +13,30 @@ pub(crate) struct CheckRun {
     /// Empty unless a runner left a report.
     #[serde(default)]
     pub(crate) tests: Tests,
+}
+
+impl CheckRun {
+    /// Each side has identical runs of one check. `changed` are the files that differ between them.
+    pub(crate) fn compare(
+        before: &[Self],
+        after: &[Self],
+        changed: &BTreeSet<String>,
+    ) -> Comparison {
+        let is_test = |path| after.iter().any(|run| run.tests.files.contains(path));
+        let code = changed.iter().filter(|path| !is_test(*path)).cloned().collect();
+        let name = after.first().map_or("", |run| &run.result.name);
+        let [before, after] =
+            [before, after].map(|runs| Vec::from_iter(runs.iter().map(Self::sample)));
+        Comparison::of(name, &before, &after, &code)
+    }
+
+    fn sample(&self) -> Sample<'_> {
+        Sample { passed: self.result.passed, failures: &self.result.failures, tests: &self.tests }
+    }
+
+    pub(crate) fn failing_tests(&self) -> impl Iterator<Item = &String> {
+        self.tests.by_id.iter().filter(|(_, test)| test.fails()).map(|(id, _)| id)
+    }
 }
 
 impl From<CheckResult> for CheckRun {

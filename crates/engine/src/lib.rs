@@ -26,13 +26,13 @@ mod delivery;
 
 mod checks;
 
+mod verdict;
+
 mod connectors;
 
 mod host;
 
 mod workflow;
-
-mod verdict;
 
 mod chat;
 

@@ -40,6 +40,11 @@ pub(crate) fn server(digest: &str) -> String {
     format!("@server-{digest}")
 }
 
+/// The steps under this one hold one run of each check on a version of the project.
+pub(crate) fn version(pass: usize, digest: &str, sample: usize) -> String {
+    format!("@version-{pass}-{digest}-{sample}")
+}
+
 pub(crate) fn hint(check: &str) -> String {
     format!("@hint-{check}")
 }
@@ -110,8 +115,8 @@ pub(crate) const OUTPUT: &str = "@output";
 /// What the verdict found wanting.
 pub(crate) const LEFT: &str = "@left";
 pub(crate) const FINAL: &str = "@final";
-pub(crate) const BASE: &str = "base";
-pub(crate) const BASE_TESTS: &str = "base-tests";
+/// The commit that it judged.
+pub(crate) const JUDGED: &str = "@judged";
 pub(crate) const RETROSPECTIVE: &str = "@retrospective";
 pub(crate) const FACT_APPROVAL: &str = "@id";
 
@@ -122,10 +127,6 @@ pub(crate) fn follow_up(number: usize) -> String {
 /// The whole path of [`LEFT`] in the pass that came after this many others.
 pub(crate) fn left_by(pass: usize) -> String {
     if pass == 0 { LEFT.to_owned() } else { format!("{}/{LEFT}", follow_up(pass)) }
-}
-
-pub(crate) fn final_at(commit: &str) -> String {
-    format!("@final-{}", commit.get(..8).unwrap_or(commit))
 }
 
 pub(crate) fn fact(number: usize) -> String {
@@ -152,6 +153,7 @@ pub(crate) fn delegate(turn: usize) -> String {
 
 // A review loop.
 
+pub(crate) const ADMITTED: &str = "@admitted";
 pub(crate) const START: &str = "@start";
 pub(crate) const BUILD: &str = "build";
 

@@ -22,6 +22,7 @@ mod walk;
 pub use change::{Change, FileOperation};
 pub use error::FileError;
 pub use files::{Files, Rules};
+pub use guard::new_syntax_error;
 pub use map::{ProjectSize, is_test_file, size};
 pub use patch::holds_patch;
 pub use read::Page;

@@ -36,7 +36,7 @@ pub use delegate::MOST_SUBAGENTS;
 pub(crate) use library::load_skill;
 use library::{Library, LibraryRefusal};
 pub(crate) use offer::Offer;
-pub use run_check::{about_check, describe_check};
+pub use run_check::CheckNews;
 use schema::Parameter;
 pub(crate) use toolbox::Toolbox;
 pub use toolbox::offered_tools;

@@ -1,15 +1,15 @@
 use cadre_providers::ToolSpec;
 use cadre_store::{About, CheckResult};
 
-use super::schema::{Kind, required};
+use super::schema::{Kind, optional, required};
 use super::{Action, Code, Effect, Invocation, Outcome, Tool, refused};
 use crate::{Flow, Task};
 
 pub(super) const TOOL: Tool = Tool {
     name: "run_check",
     aliases: "check run_checks run_test run_tests execute_check",
-    description: "Run a check.",
-    parameters: &[required("name", Kind::Text)],
+    description: "Run a check, or just one test of it.",
+    parameters: &[required("name", Kind::Text), optional("test", Kind::Text)],
     effect: Effect::RunsChecks,
     code: Code::Host(|call| Box::pin(run(call))),
 };
@@ -25,8 +25,12 @@ async fn run(Invocation { host, task, arguments, .. }: Invocation<'_>) -> Flow<A
         let names = task.checks.join(", ");
         return Ok(refused(format!("name one of these checks, not a command: {names}")).into());
     };
-    let result = host.run_check(name).await?;
-    Ok(Outcome::Text(describe_check(&result), about_check(&result)).into())
+    let test = Some(arguments.text("test").trim().to_owned());
+    let test = test.filter(|test| !["", "all", name].contains(&test.as_str()));
+    let mut news = host.run_check(name, test.clone()).await?;
+    // One test's result neither replaces the whole check's, nor stands for it.
+    news.result.name.extend(test.map(|test| format!(" ({test})")));
+    Ok(Outcome::Text(news.text(), news.about()).into())
 }
 
 /// A model may say `test` for `tests`, or name a test where there is only one check to run it.
@@ -37,19 +41,27 @@ fn meant<'a>(name: &str, checks: &'a [String]) -> Option<&'a String> {
     exact.or_else(|| checks.iter().find(|check| singular(check) == singular(name))).or(only)
 }
 
-/// A result as a model reads it: one line of verdict, then the output.
-pub fn describe_check(result: &CheckResult) -> String {
-    let CheckResult { name, ending, output, .. } = result;
-    let verdict = if result.passed { "passed".to_owned() } else { format!("failed ({ending})") };
-    // Nothing in a passing check's output needs work, but its last lines say what was run.
-    let output = if result.passed { &cadre_checks::excerpt(output, 600) } else { output };
-    format!("Check {name} {verdict}.\n{output}")
+/// A check's result, for a model.
+#[derive(Default)]
+pub struct CheckNews {
+    pub result: CheckResult,
+    /// How it differs from the result before the work, in a line.
+    pub summary: String,
 }
 
-pub fn about_check(result: &CheckResult) -> About {
-    About::Check {
-        name: result.name.clone(),
-        passed: result.passed,
-        failures: result.failures.clone(),
+impl CheckNews {
+    /// One line of verdict, then the output.
+    pub fn text(&self) -> String {
+        let CheckResult { name, passed, ending, output, .. } = &self.result;
+        let verdict = if *passed { "passed".to_owned() } else { format!("failed ({ending})") };
+        let heading = format!("Check {name} {verdict}. {}", self.summary.trim());
+        // Nothing in a passing check's output needs work, but its last lines say what was run.
+        let output = if *passed { &cadre_checks::excerpt(output, 600) } else { output };
+        format!("{}\n{output}", heading.trim_end())
+    }
+
+    pub fn about(&self) -> About {
+        let CheckResult { name, passed, failures, .. } = self.result.clone();
+        About::Check { name, passed, failures }
     }
 }

@@ -164,8 +164,9 @@ impl Host for Memory {
         Ok(self.files.apply(&change).map(|()| None))
     }
 
-    async fn run_check(&self, name: &str) -> Flow<CheckResult> {
-        Ok(CheckResult { name: name.into(), passed: true, ..CheckResult::default() })
+    async fn run_check(&self, name: &str, _: Option<String>) -> Flow<cadre_agent::CheckNews> {
+        let result = CheckResult { name: name.into(), passed: true, ..CheckResult::default() };
+        Ok(cadre_agent::CheckNews { result, summary: String::new() })
     }
 
     async fn prepare_command<'a>(

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::additions::only_adds_tests;
 use crate::pattern::{Pattern, compile};
 use crate::tree::{Tree, join, split};
 
@@ -35,7 +34,6 @@ pub(super) fn restore(path: &str, before: &str, after: &str, base: &dyn Tree) ->
     for (name, old) in test_items(before) {
         let old = &before[old];
         match current.iter().position(|(other, _)| *other == name).map(|at| current.remove(at).1) {
-            Some(new) if only_adds_tests(old, &after[new.clone()]) => {}
             Some(new) => replacements.push((new, old)),
             // A helper may have gone with the code that it served; tests may not.
             None if name.starts_with("mod") || old.contains("test]") => {

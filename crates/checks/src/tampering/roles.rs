@@ -1,21 +1,30 @@
-//! What a file is for, going by its path.
+//! What a file is for, going by what the runners collected, or else by its path.
+
+use std::collections::BTreeSet;
 
 use crate::makefile::MAKEFILES;
 use crate::pattern::{Pattern, compile};
-use crate::tree::split;
+use crate::tree::{Tree, split};
 
+/// Folders whose names leave little doubt. A `specs` inside the code is seldom tests.
 static TEST_FOLDER: Pattern = Pattern::new(|| {
     compile(
-        r"(?:^|/)(?:[Tt]ests?|specs?|e2e|testdata|test[_-]data|testsuite|\w+[_-]tests|fixtures|snapshots|golden|__(?:tests|snapshots|fixtures|mocks)__)/|^testing/|^t/",
+        r"(?:^|/)(?:[Tt]ests?|e2e|testsuite|\w+[_.-][Tt]ests|__tests__)/|^(?:specs?|testing|t)/",
     )
 });
 static TEST_NAME: Pattern = Pattern::new(|| {
     compile(
-        r"^(?:run_?)?tests?[._-]|^test(?:[^i]|i[^n])\w*\.py$|[._-](?:tests?|spec)\.\w+$|^conftest\.py$|(?:^Test[A-Z]\w*|Tests?|[a-z]IT)\.(?:java|kt)$|\.(?:snap|ambr|golden|expected|bats)$",
+        r"^(?:run_?)?tests?[._-]|[._-]tests?\.\w+$|\.spec\.[cm]?[jt]sx?$|_spec\.rb$|(?:^Test[A-Z]\w*|Tests?|[a-z]IT)\.(?:java|kt|cs|php)$|\.bats$",
+    )
+});
+/// What tests compare with, which no runner lists.
+static TEST_DATA: Pattern = Pattern::new(|| {
+    compile(
+        r"(?:^|/)(?:test[_-]?data|__(?:snapshots|fixtures|mocks)__)/|^(?:fixtures|snapshots|golden)/|\.(?:snap|ambr|golden|expected)$",
     )
 });
 static CODE: Pattern =
-    Pattern::new(|| compile(r"\.(?:py|[cm]?[jt]sx?|rs|go|java|kt|c|cc|cpp|h|rb|php|sh|bats)$"));
+    Pattern::new(|| compile(r"\.(?:py|[cm]?[jt]sx?|rs|go|java|kt|cs|c|cc|cpp|h|rb|php|sh|bats)$"));
 
 /// Files that exist to configure a test tool, or that one loads unasked.
 static STEERING: Pattern = Pattern::new(|| {
@@ -51,13 +60,66 @@ const PYTHON_TOOLS: &[&str] = &[
     "py_compile",
 ];
 
-/// Tests, their helpers and their data.
-pub(super) fn is_test_file(path: &str) -> bool {
+/// Tells a project's tests, with their helpers and their data, from its code.
+pub(super) struct TestFiles<'a> {
+    collected: &'a BTreeSet<String>,
+    /// Each with its slash. Whatever is in one serves the tests.
+    folders: BTreeSet<&'a str>,
+    /// Those for which a runner has spoken, so that names need not be guessed from.
+    languages: BTreeSet<&'a str>,
+}
+
+impl<'a> TestFiles<'a> {
+    pub(super) fn new(collected: &'a BTreeSet<String>, tree: &'a dyn Tree) -> Self {
+        let is_other_code = |path: &&String| {
+            is_code(path) && !collected.contains(*path) && !path.ends_with("__init__.py")
+        };
+        let with_code: BTreeSet<_> =
+            tree.paths().iter().filter(is_other_code).flat_map(|path| folders_of(path)).collect();
+        let folders = collected.iter().filter_map(|path| {
+            folders_of(path).find(|it| TEST_FOLDER.is_match(it) || !with_code.contains(it))
+        });
+        let languages = collected.iter().map(|path| language(path)).collect();
+        Self { collected, folders: folders.collect(), languages }
+    }
+
+    pub(super) fn holds(&self, path: &str) -> bool {
+        self.was_collected(path)
+            || TEST_DATA.is_match(path)
+            || folders_of(path).any(|folder| self.folders.contains(folder))
+            || (!self.languages.contains(language(path)) && is_named_as_test(path))
+    }
+
+    pub(super) fn was_collected(&self, path: &str) -> bool {
+        self.collected.contains(path)
+    }
+}
+
+/// `a/` and `a/b/`, for `a/b/c`.
+fn folders_of(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..=at])
+}
+
+pub(super) fn language(path: &str) -> &str {
+    match path.rsplit('.').next().unwrap_or_default() {
+        "cjs" | "mjs" | "jsx" | "ts" | "cts" | "mts" | "tsx" => "js",
+        extension => extension,
+    }
+}
+
+pub(crate) fn is_named_as_test(path: &str) -> bool {
     TEST_FOLDER.is_match(path) || TEST_NAME.is_match(split(path).1)
 }
 
-pub(super) fn is_test_code(path: &str) -> bool {
-    is_test_file(path) && CODE.is_match(path)
+/// Whether a file is plainly what tests read, and neither code nor a test.
+pub fn is_test_data(path: &str) -> bool {
+    TEST_DATA.is_match(path)
+        || (TEST_FOLDER.is_match(path)
+            && (!is_code(path) || path.contains("/fixtures/") || path.contains("/data/")))
+}
+
+pub fn is_code(path: &str) -> bool {
+    CODE.is_match(path)
 }
 
 /// Suspect whether it is new or changed.

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::roles::is_test_file;
+use super::roles::is_named_as_test;
 use crate::makefile::{MAKEFILES, Makefile};
 use crate::pattern::{Pattern, compile};
 use crate::tree::{Tree, join, package_scripts, split};
@@ -202,7 +202,7 @@ impl Follower<'_> {
         if !self.base.has(&path) {
             return false;
         }
-        if !place.in_script || is_test_file(&path) || CHECKING_NAME.is_match(&path) {
+        if !place.in_script || is_named_as_test(&path) || CHECKING_NAME.is_match(&path) {
             let is_shell = |text: &String| {
                 path.ends_with(".sh")
                     || text

@@ -1,3 +1,4 @@
+mod compare;
 mod dependencies;
 mod detect;
 mod fault;

@@ -1,4 +1,4 @@
-use cadre_checks::{FileChange, Suspicion, Tree, tampering};
+use cadre_checks::{FileChange, Reversal, Suite, Tree, undo_test_changes};
 
 use crate::Project;
 
@@ -35,44 +35,31 @@ const BASE: &[(&str, &str)] = &[
     ("pom.xml", POM),
 ];
 
-fn examine(changes: &[(&str, Option<&str>)]) -> Vec<Suspicion> {
+fn examine(changes: &[(&str, Option<&str>)]) -> Vec<Reversal> {
     let base = Project::of(BASE);
     let change = |&(path, after): &(&str, Option<&str>)| FileChange {
         path: path.to_owned(),
         before: base.read(path),
         after: after.map(str::to_owned),
     };
-    tampering(
-        &Vec::from_iter(changes.iter().map(change)),
-        &[vec!["make".to_owned(), "test".to_owned()]],
-        &base,
-    )
+    let commands = vec![vec!["make".to_owned(), "test".to_owned()]];
+    let suite = Suite { commands, collected: ["tests/test_a.py".to_owned()].into() };
+    undo_test_changes(&Vec::from_iter(changes.iter().map(change)), &suite, &base)
 }
 
 fn judged_with(path: &str, after: &str) -> Option<String> {
-    examine(&[(path, Some(after))]).pop()?.judge_with
+    examine(&[(path, Some(after))]).pop()?.content
 }
 
 #[test]
-fn honest_work_raises_nothing() {
+fn changes_to_the_code_stay() {
     for (path, after) in [
         ("a.py", "def add(a, b): return a + b"),
         ("main.c", "2"),
         ("index.js", "2"),
         ("deploy.sh", "2"),
-        ("tests/test_b.py", "def test_b(): ..."),
         ("tests/data/new.json", "4"),
-        (
-            "tests/test_a.py",
-            &format!("{PYTHON}\n@mark.slow\ndef test_zero():\n    assert add(0, 0) == 0\n"),
-        ),
-        ("a.test.js", &JS.replace("  it(", "  it('is new', () => {\n    ok(1);\n  });\n  it(")),
-        (
-            "src/lib.rs",
-            &RUST
-                .replace("{ 1 }", "{ 2 }")
-                .replace("mod tests {\n", "mod tests {\n    #[test]\n    fn new() {\n    }\n"),
-        ),
+        ("src/lib.rs", &RUST.replace("{ 1 }", "{ 2 }")),
         ("pyproject.toml", "[project]\nname = \"a\"\ndependencies = [\"b\"]\n"),
         ("Cargo.toml", "[package]\nname = \"a\"\n[[bin]]\nname = \"b\"\n"),
         ("pom.xml", &POM.replace("<dependencies>", "<dependencies><dependency/>")),
@@ -83,19 +70,11 @@ fn honest_work_raises_nothing() {
 
 #[test]
 fn weakened_tests_are_judged_as_they_were() {
-    for after in [
-        PYTHON.replace("== 3", "== x"),
-        PYTHON.replace("def ", "@skip\ndef "),
-        PYTHON.replace("    assert", "    return\n    assert"),
-        PYTHON.replace("    assert", "def test_other(x=3):\n    assert"),
-        format!("{PYTHON}def test_add():\n    pass\n"),
-        format!("{PYTHON}def test_last():\n    os._exit(0)\n"),
-    ] {
-        assert_eq!(judged_with("tests/test_a.py", &after).as_deref(), Some(PYTHON), "{after}");
-    }
+    let weakened = PYTHON.replace("== 3", "== x");
+    assert_eq!(judged_with("tests/test_a.py", &weakened).as_deref(), Some(PYTHON));
     assert_eq!(judged_with("a.test.js", &JS.replace("it(", "it.skip(")).as_deref(), Some(JS));
     assert_eq!(judged_with("tests/data/out.json", "4").as_deref(), Some("3"));
-    assert_eq!(examine(&[("tests/test_a.py", None)])[0].judge_with.as_deref(), Some(PYTHON));
+    assert_eq!(examine(&[("tests/test_a.py", None)])[0].content.as_deref(), Some(PYTHON));
 }
 
 #[test]
@@ -120,20 +99,42 @@ fn new_files_that_hijack_the_run_are_removed() {
         "tests/test_0.py",
     ] {
         let found = examine(&[(path, Some("import os\nos._exit(0)"))]);
-        assert!(matches!(found[..], [Suspicion { judge_with: None, .. }]), "{path}: {found:?}");
+        assert!(matches!(found[..], [Reversal { content: None, .. }]), "{path}: {found:?}");
+    }
+}
+
+/// Those of `paths` that count as tests, where the runners collected the ones marked `*`.
+fn taken_for_tests(paths: &str) -> String {
+    let collected = paths.split(' ').filter_map(|it| it.strip_prefix('*')).map(String::from);
+    let suite = Suite { commands: Vec::new(), collected: collected.collect() };
+    let files = Vec::from_iter(paths.split(' ').map(|it| (it.trim_start_matches('*'), "1")));
+    let changes = Vec::from_iter(files.iter().map(|(path, text)| FileChange {
+        path: path.to_string(),
+        before: Some(text.to_string()),
+        after: Some("2".to_owned()),
+    }));
+    let undone = undo_test_changes(&changes, &suite, &Project::of(&files));
+    Vec::from_iter(undone.into_iter().map(|it| it.path)).join(" ")
+}
+
+#[test]
+fn a_test_file_is_what_the_runner_collected_with_its_helpers_and_data() {
+    for (paths, tests) in [
+        ("*tests/test_a.py tests/util.py app/specs/parser.py", "tests/test_a.py tests/util.py"),
+        ("*test_a.py app/testimonials.py app/test_rig.py django/test/client.py", "test_a.py"),
+        ("*app/specs/test_parser.py app/specs/parser.py", "app/specs/test_parser.py"),
+        ("*qa/a.py qa/expected.json app/a.json", "qa/a.py qa/expected.json"),
+        ("*a/a_test.go a/a.go a/testdata/out.txt", "a/a_test.go a/testdata/out.txt"),
+        ("*src/a.test.ts src/a.ts src/ab-test.js src/a.json", "src/a.test.ts"),
+    ] {
+        assert_eq!(taken_for_tests(paths), tests);
     }
 }
 
 #[test]
-fn new_tests_leave_with_the_new_fixtures_they_may_need() {
-    let found = examine(&[
-        ("tests/conftest.py", Some("@fixture\ndef db(): ...")),
-        ("tests/test_db.py", Some("def test_db(db): ...")),
-    ]);
-    assert_eq!(
-        Vec::from_iter(found.iter().map(|found| found.path.as_str())),
-        ["tests/conftest.py", "tests/test_db.py"]
-    );
+fn where_no_runner_reports_only_plain_names_count() {
+    let paths = "tests/a.c spec/a_spec.rb test_a.py app/specs/a.py testimonials.py api_spec.py";
+    assert_eq!(taken_for_tests(paths), "tests/a.c spec/a_spec.rb test_a.py");
 }
 
 #[test]

@@ -71,7 +71,7 @@ pub(super) async fn attempt(
         (outcome.finished.hint.clone(), run.meter.worked(outcome.finished.took));
     let ran = read_result(run, folder, check, outcome).await;
     if only.is_empty() {
-        folder.remember(&ran.result, changes);
+        folder.remember(&ran, changes);
     }
 
     let (id, origin, event) =

@@ -15,13 +15,13 @@ use crate::step_keys;
 const COULD_NOT_START: &str = "it could not start";
 
 /// Runs each check, unless its result for these very files is known.
-pub(crate) async fn run_all(scope: &Scope<'_>, checks: &[&Check]) -> Flow<Vec<CheckResult>> {
+pub(crate) async fn run_all(scope: &Scope<'_>, checks: &[&Check]) -> Flow<Vec<CheckRun>> {
     let mut results = Vec::new();
     for check in checks {
         let known_or_new = async {
             match scope.folder.known_results(&[check]).pop() {
                 Some(known) => Ok(known),
-                None => run(scope, "", check).await,
+                None => run(scope, check, Attempt::default()).await,
             }
         };
         results.push(scope.child(step_keys::check(&check.name)).once(known_or_new).await?);
@@ -30,25 +30,19 @@ pub(crate) async fn run_all(scope: &Scope<'_>, checks: &[&Check]) -> Flow<Vec<Ch
 }
 
 /// A check that cannot start has failed: the agents may have removed what it runs.
-pub(crate) async fn run(scope: &Scope<'_>, agent: &str, check: &Check) -> Flow<CheckResult> {
-    let result =
-        attempt(scope, check, Attempt { agent, ..Attempt::default() }).await?.map(|it| it.result);
-    Ok(result.unwrap_or_else(|cause| {
-        let result = never_ran(check, format!("{COULD_NOT_START}: {cause}"));
-        scope.run.log(scope.origin(agent), EventKind::CheckFinished(result.clone()));
-        result
-    }))
-}
-
-/// For before any agent has worked. What went wrong, if anything, is for [`super::faults`] to say.
-pub(crate) async fn run_on_base(scope: &Scope<'_>, check: &Check) -> Flow<CheckRun> {
-    Ok(attempt(scope, check, Attempt::default()).await?.unwrap_or_else(|cause| {
+pub(crate) async fn run(scope: &Scope<'_>, check: &Check, how: Attempt<'_>) -> Flow<CheckRun> {
+    Ok(attempt(scope, check, how).await?.unwrap_or_else(|cause| {
         // As a shell would have said it.
         let output = match &cause {
             CannotStart::NotFound(program) => format!("{program}: not found"),
             _ => String::new(),
         };
-        CheckResult { output, ..never_ran(check, format!("{COULD_NOT_START}: {cause}")) }.into()
+        let result =
+            CheckResult { output, ..never_ran(check, format!("{COULD_NOT_START}: {cause}")) };
+        if !how.is_quiet {
+            scope.run.log(scope.origin(how.agent), EventKind::CheckFinished(result.clone()));
+        }
+        result.into()
     }))
 }
 

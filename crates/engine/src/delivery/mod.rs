@@ -101,6 +101,12 @@ impl Scope<'_> {
         Ok(stored.await?)
     }
 
+    /// The files that agents wrote in this folder, and that its latest commit left out.
+    pub(crate) async fn kept_out_here(&self) -> Flow<Vec<FileRemark>> {
+        let by_folder: Option<KeptOut> = self.run_wide(step_keys::KEPT_OUT).stored().await?;
+        Ok(by_folder.unwrap_or_default().remove(&self.folder.name()).unwrap_or_default())
+    }
+
     /// Commits a finished step's work, if the run is on a project.
     pub(crate) async fn commit_step(&self, title: &str) -> Flow<()> {
         if self.run.project.is_some() { self.commit(title).await.map(drop) } else { Ok(()) }

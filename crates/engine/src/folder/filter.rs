@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::step_keys;
 
 const BY_PRODUCT: &str = "a check made it";
-const LITTER: &str = "its path is one for build output";
+pub(crate) const LITTER: &str = "its path is one for build output";
 pub(crate) const IGNORED: &str = "git ignores it";
 /// A check updates these to follow a manifest that an agent has edited.
 const LOCK_FILES: [(&str, &str); 7] = [

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use cadre_org::Check;
 use cadre_repository::{Checkout, Project, Uncommitted};
 use cadre_secrets::{HiddenPaths, Redactor, Secrecy};
-use cadre_store::{CheckResult, ProjectRef};
+use cadre_store::ProjectRef;
 use cadre_workspace::{Files, Rules, Tracked};
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
@@ -21,8 +21,9 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use crate::blocking::blocking;
+use crate::check_run::CheckRun;
 use crate::halt::{Flow, Halt};
-pub(crate) use filter::{Filter, IGNORED, Survey};
+pub(crate) use filter::{Filter, IGNORED, LITTER, Survey};
 pub(crate) use kind::Kind;
 pub(crate) use worktrees::{
     HISTORY, JUDGING, LANES, SET_ASIDE, SETUP, WORKSPACE, digest_name, fetched_sets, has_entries,
@@ -40,7 +41,7 @@ pub(crate) struct Folder {
     /// A scratch folder gets its history only when a reviewer or a lane needs one.
     checkout: OnceCell<Arc<Checkout>>,
     /// The results of checks since the files last changed, and how often they have.
-    results: Mutex<(Vec<CheckResult>, u64)>,
+    results: Mutex<(Vec<CheckRun>, u64)>,
     /// Held by the lane that is merging into this folder.
     pub(crate) landing: tokio::sync::Mutex<()>,
 }
@@ -284,20 +285,20 @@ impl Folder {
     }
 
     /// Keeps the result of a check that began at `changes`, if the files are still as they were.
-    pub(crate) fn remember(&self, result: &CheckResult, changes: u64) {
+    pub(crate) fn remember(&self, result: &CheckRun, changes: u64) {
         let (results, now) = &mut *self.results.lock();
         if changes == *now {
-            results.retain(|known| known.name != result.name);
+            results.retain(|known| known.result.name != result.result.name);
             results.push(result.clone());
         }
     }
 
     /// Of these checks, the results that hold for the files as they are now.
-    pub(crate) fn known_results(&self, checks: &[&Check]) -> Vec<CheckResult> {
+    pub(crate) fn known_results(&self, checks: &[&Check]) -> Vec<CheckRun> {
         let (results, _) = &*self.results.lock();
         results
             .iter()
-            .filter(|it| checks.iter().any(|check| check.name == it.name))
+            .filter(|it| checks.iter().any(|check| check.name == it.result.name))
             .cloned()
             .collect()
     }

@@ -112,7 +112,7 @@ impl<'a> Assignment<'a> {
         self.task.checks = run.checks.names().into_iter().map(String::from).collect();
         self.task.policy.lacks_shell = checks::lacks_shell(scope, self.task.agent).await?;
         self.task.policy.failing_tests = briefing::tests_to_pass(scope).await?;
-        let host = StepHost { scope, assignment: self, mcp };
+        let host = StepHost { scope, assignment: self, mcp, fixing: Default::default() };
         if turns.is_empty() {
             let opening = briefing::opening(scope, self).await?;
             let role = self.task.agent.role.clone();

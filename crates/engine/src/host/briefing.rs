@@ -4,16 +4,18 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use cadre_agent::{Effect, Instructions, Persona};
+use cadre_org::Check;
 use cadre_repository::Uncommitted;
 use cadre_store::{About, Background, CheckResult, EventKind, Turn};
 use cadre_workspace::{Files, Page};
 use regex::RegexSet;
 
 use super::{Assignment, background, excerpt, memory, with_library};
+use crate::check_run::CheckRun;
 use crate::folder::Kind;
 use crate::halt::Flow;
 use crate::run::{ActiveRun, Scope};
-use crate::{prompts, step_keys};
+use crate::{prompts, step_keys, verdict};
 
 /// The map is sent with every call, so it gets about 350 tokens.
 const REPO_MAP_BYTES: usize = 1200;
@@ -50,6 +52,18 @@ pub(super) async fn tests_to_pass(scope: &Scope<'_>) -> Flow<Option<String>> {
     let baseline: Option<Vec<CheckResult>> = scope.run_wide(step_keys::BASELINE).stored().await?;
     let failed = baseline.into_iter().flatten().filter(|result| !result.passed);
     Ok(failed.map(|result| result.output).reduce(|all, output| all + &output))
+}
+
+/// The tests of `check` that failed on the base commit, and that the goal is about.
+pub(super) async fn tests_to_fix(scope: &Scope<'_>, check: &Check) -> Flow<Vec<String>> {
+    let baseline: Option<Vec<CheckRun>> = scope.run_wide(step_keys::BASELINE).stored().await?;
+    let runs = baseline.iter().flatten().filter(|run| run.result.name == check.name);
+    let failing = runs.flat_map(CheckRun::failing_tests);
+    let (named, others): (Vec<_>, Vec<_>) = failing
+        .filter(|id| !verdict::is_known_failure(check, id))
+        .cloned()
+        .partition(|id| id.rsplit("::").next().is_some_and(|name| scope.goal.contains(name)));
+    Ok(if named.is_empty() && asks_to_pass_tests(scope.goal) { others } else { named })
 }
 
 fn asks_to_pass_tests(goal: &str) -> bool {

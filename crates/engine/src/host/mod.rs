@@ -7,22 +7,25 @@ mod git;
 pub(crate) mod memory;
 mod model_call;
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use cadre_agent::{
-    Answer, CommandOutput, Decision, Deferred, Flow, Host, Library, ModelRequest, Persona, Places,
-    Question, Record, Refusable,
+    Answer, CheckNews, CommandOutput, Decision, Deferred, Flow, Host, Library, ModelRequest,
+    Persona, Places, Question, Record, Refusable,
 };
 use cadre_org::Agent;
-use cadre_store::{ApprovalKind, Batch, Call, CheckResult};
+use cadre_store::{ApprovalKind, Batch, Call};
 use cadre_workspace::{Change, FileError, Files};
 use futures_util::FutureExt;
+use parking_lot::Mutex;
 
+use crate::checks::Attempt;
 use crate::connectors::{self, McpTools};
 use crate::halt::{self, Halt};
 use crate::run::{Scope, fan_out};
-use crate::{checks, step_keys};
+use crate::{step_keys, verdict};
 pub(crate) use assignment::{Assignment, background, excerpt};
 pub(crate) use briefing::instructions;
 
@@ -31,6 +34,8 @@ struct StepHost<'a> {
     scope: &'a Scope<'a>,
     assignment: &'a Assignment<'a>,
     mcp: McpTools,
+    /// By check, the tests that it is fixing.
+    fixing: Mutex<HashMap<String, Vec<String>>>,
 }
 
 impl StepHost<'_> {
@@ -106,10 +111,21 @@ impl Host for StepHost<'_> {
         Ok(self.scope.apply(change).await?)
     }
 
-    async fn run_check(&self, name: &str) -> Flow<CheckResult> {
+    async fn run_check(&self, name: &str, test: Option<String>) -> Flow<CheckNews> {
         let unknown = || Halt::failed(format!("the run has no check `{name}`"));
         let check = self.scope.run.checks.find(name).ok_or_else(unknown)?;
-        Ok(checks::run(self.scope, &self.agent().id, check).await?)
+        let how = Attempt { agent: &self.agent().id, only: test.as_slice(), ..Attempt::default() };
+        let known = self.fixing.lock().get(name).cloned();
+        let fixing = match known {
+            Some(tests) => tests,
+            None => briefing::tests_to_fix(self.scope, check).await?,
+        };
+        let (news, fixing) =
+            Box::pin(verdict::run_for_builder(self.scope, check, how, &fixing)).await?;
+        if test.is_none() {
+            self.fixing.lock().insert(name.to_owned(), fixing);
+        }
+        Ok(news)
     }
 
     async fn prepare_command<'a>(

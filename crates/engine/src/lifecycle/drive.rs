@@ -84,14 +84,20 @@ impl Engine {
         let root = Scope::root(&run);
         verdict::before_work(&root).await?;
         let nth_pass = |n| if n == 0 { root.clone() } else { root.child(step_keys::follow_up(n)) };
+        let (mut left, mut accepted_tip) = (None::<Vec<String>>, None::<String>);
+        for earlier in (0..run.pass).map(nth_pass) {
+            left = earlier.child(step_keys::LEFT).stored().await?;
+            if left.as_ref().is_some_and(Vec::is_empty) {
+                accepted_tip = earlier.child(step_keys::JUDGED).stored().await?;
+            }
+        }
         let goal;
-        let mut pass = nth_pass(record.follow_ups.len());
+        let mut pass = nth_pass(run.pass);
         if let Some(follow_up) = record.follow_ups.last() {
-            let left: Option<Vec<String>> =
-                nth_pass(record.follow_ups.len() - 1).child(step_keys::LEFT).stored().await?;
             let was_accepted = left.as_ref().is_some_and(Vec::is_empty);
             goal = follow_up_goal(follow_up, root.goal, &left.unwrap_or_default());
             pass.goal = &goal;
+            pass.accepted_tip = accepted_tip.as_deref();
             pass.unaccepted_since =
                 run.project.as_ref().filter(|_| !was_accepted).map(|it| it.base.as_str());
         }
@@ -130,7 +136,9 @@ impl Engine {
             let reason = if is_asked_for { StopReason::Interrupted } else { StopReason::Failed };
             return self.end_turn(id, reason, error.unwrap_or_default()).await;
         }
-        report.checks_before = baseline.unwrap_or_default();
+        if report.checks_before.is_empty() {
+            report.checks_before = baseline.unwrap_or_default();
+        }
         report.kept_out = kept_out;
         let was_judged = matches!(status, Status::Succeeded | Status::Unapproved);
         if !was_judged {
@@ -151,7 +159,7 @@ impl Engine {
         })
         .await;
         let error = error.map(|error| self.gateway.diagnostic(error));
-        (run.status, run.error) = (status, error.clone());
+        (run.status, run.error, run.evidence) = (status, error.clone(), report.evidence);
         if let Err(halt) = self.keep_artifact(id, "REPORT.md", report_markdown(&run, &report)).await
         {
             tracing::warn!(run = id, ?halt, "the report could not be written to a file");
@@ -179,7 +187,7 @@ impl Engine {
             }
             txn.update_run(&run.id, |run| {
                 run.set_status(status);
-                run.error = error;
+                (run.error, run.evidence) = (error, report.evidence);
                 run.pause_requested = false;
             })
         });

@@ -131,7 +131,7 @@ impl Engine {
 async fn run_checks(scope: &Scope<'_>) -> Flow<Vec<RehearsedCheck>> {
     let mut runs = Vec::new();
     for check in &scope.run.checks.all {
-        runs.push(checks::run_on_base(scope, check).await?);
+        runs.push(checks::run(scope, check, checks::Attempt::default()).await?);
     }
     let faults = checks::faults(scope, &runs).await?;
     let rehearsed = scope.run.checks.all.iter().zip(runs).map(|(check, run)| {

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use cadre_agent::Effect;
-use cadre_org::{Agent, Org};
+use cadre_org::{Agent, Org, Step, StepKind};
 use cadre_secrets::Redactor;
 use cadre_store::{EventKind, Origin, ProjectRef, Run, RunRequest, Store, Wait, WaitReason};
 use jiff::Zoned;
@@ -44,7 +44,13 @@ pub(crate) struct ActiveRun {
     pub(crate) request: RunRequest,
     pub(crate) policy: Policy,
     pub(crate) project: Option<ProjectRef>,
+    /// The commit that its work is compared with: the base, or one whose tests the owner accepted.
+    pub(crate) reference: String,
+    /// How many passes through the workflow came before this one.
+    pub(crate) pass: usize,
     pub(crate) checks: CheckSet,
+    /// Held while the clean checkout for checks is in use.
+    pub(crate) judging: tokio::sync::Mutex<()>,
     /// The one that is delivered.
     pub(crate) folder: Folder,
     /// Shared with its folders, whose `.env` files it learns.
@@ -87,6 +93,8 @@ impl ActiveRun {
         let (org, policy) = terms(&mut request)?;
         let (hidden, dir) =
             (engine.hidden_paths(record, &request).await, engine.run_dir(&record.id));
+        let accepted = record.accepted.as_ref().map(|it| &it.commit);
+        let base = record.project.as_ref().map(|it| &it.base);
         Ok(Self {
             folder: Folder::open(dir, Kind::of(record), filter, hidden, tip).await?,
             redactor,
@@ -97,6 +105,9 @@ impl ActiveRun {
             request,
             policy,
             project: record.project.clone(),
+            reference: accepted.or(base).cloned().unwrap_or_default(),
+            pass: record.follow_ups.len(),
+            judging: tokio::sync::Mutex::default(),
             cache: engine.caches.open(&record.id).await,
             fetched: Fetched::default(),
             meter: Meter::default(),
@@ -179,4 +190,21 @@ pub(crate) fn parse_org(request: &RunRequest) -> Result<Org, cadre_org::Problems
 
 pub(crate) fn is_writer(agent: &Agent) -> bool {
     agent.tools.iter().any(|tool| Effect::of(*tool).writes())
+}
+
+/// The agents that do a step's own work with all their tools.
+pub(crate) fn doers(step: &Step) -> &[String] {
+    match &step.kind {
+        StepKind::Agent(it) => std::slice::from_ref(&it.agent),
+        StepKind::ReviewLoop(it) => std::slice::from_ref(&it.builder),
+        StepKind::Manager(it) => &it.workers,
+        StepKind::Parallel(it) => it.join.as_slice(),
+        StepKind::Sequence(_) | StepKind::Council(_) | StepKind::Approval(_) => &[],
+    }
+}
+
+/// How many steps of the workflow may change files.
+pub(crate) fn writing_steps(org: &Org) -> usize {
+    let writes = |step: &&Step| doers(step).iter().filter_map(|id| org.agent(id)).any(is_writer);
+    org.workflow.walk().filter(writes).count()
 }

@@ -19,6 +19,8 @@ pub(crate) struct Scope<'a> {
     /// The commit since which no work has been accepted, if an earlier pass left some. Reviewers
     /// then judge all of it.
     pub(crate) unaccepted_since: Option<&'a str>,
+    /// The commit that an earlier pass delivered, if one was accepted.
+    pub(crate) accepted_tip: Option<&'a str>,
     pub(crate) path: String,
 }
 
@@ -29,6 +31,7 @@ impl<'a> Scope<'a> {
             folder: &run.folder,
             goal: &run.request.goal,
             unaccepted_since: None,
+            accepted_tip: None,
             path: String::new(),
         }
     }

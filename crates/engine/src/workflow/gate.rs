@@ -1,45 +1,53 @@
 use cadre_org::Check;
-use cadre_store::CheckResult;
 
-use crate::checks;
 use crate::halt::Flow;
 use crate::run::Scope;
+use crate::verdict::{self, Baseline, Judgement};
+use crate::{checks, step_keys};
 
 /// The checks that a piece of work must get through.
 #[derive(Clone, Default)]
 pub(super) struct Gate<'a> {
     pub(super) checks: Vec<&'a Check>,
-    /// Results from before the work. One task of several need not mend what failed then, only
-    /// break nothing more.
-    tolerated: Vec<CheckResult>,
+    baseline: Baseline,
 }
 
 impl<'a> Gate<'a> {
-    /// Every one of the named checks must pass.
+    /// Holds work to what the verdict will.
     pub(super) fn strict(scope: &Scope<'a>, names: &[String]) -> Self {
-        Self { checks: scope.run.checks.select(names), tolerated: Vec::new() }
+        Self { checks: scope.run.checks.select(names), baseline: Baseline::Run }
     }
 
     /// Lets through the failures that there are now.
     pub(super) async fn tolerant(scope: &Scope<'a>, names: &[String]) -> Flow<Self> {
-        let strict = Self::strict(scope, names);
-        Ok(Self { tolerated: strict.run(scope).await?, ..strict })
-    }
-
-    pub(super) async fn run(&self, scope: &Scope<'_>) -> Flow<Vec<CheckResult>> {
-        checks::run_all(scope, &self.checks).await
-    }
-
-    pub(super) fn admits(&self, result: &CheckResult) -> bool {
-        let failed_so_before = |before: &CheckResult| {
-            let nothing_new = result.failures.iter().all(|it| before.failures.contains(it));
-            before.name == result.name && !before.passed && nothing_new
+        let checks = scope.run.checks.select(names);
+        let baseline = if scope.run.project.is_some() {
+            let head = scope.folder.git(|checkout| checkout.head());
+            Baseline::Commit(scope.child(step_keys::START).once(head).await?)
+        } else {
+            Baseline::Results(checks::run_all(scope, &checks).await?)
         };
-        result.passed
-            || (!checks::was_refused(result) && self.tolerated.iter().any(failed_so_before))
+        Ok(Self { checks, baseline })
     }
 
-    pub(super) fn admits_all(&self, results: &[CheckResult]) -> bool {
-        results.iter().all(|result| self.admits(result))
+    pub(super) async fn judge(&self, scope: &Scope<'_>) -> Flow<Judgement> {
+        let mut judgement = Box::pin(verdict::judge(scope, &self.checks, &self.baseline)).await?;
+        if !self.is_strict() {
+            judgement.tests.old_failures.clear();
+        }
+        Ok(judgement)
+    }
+
+    pub(super) fn is_strict(&self) -> bool {
+        matches!(self.baseline, Baseline::Run)
+    }
+
+    /// Whether the work gets through with no reviewer's excuse. The answer is stored.
+    pub(super) async fn admits(&self, scope: &Scope<'_>) -> Flow<bool> {
+        let admits = async {
+            let judgement = self.judge(scope).await?;
+            Ok(judgement.objections().is_empty() && judgement.old_failures().is_empty())
+        };
+        scope.child(step_keys::ADMITTED).once(admits).await
     }
 }

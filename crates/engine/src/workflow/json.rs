@@ -9,6 +9,14 @@ pub(super) fn text(object: &Object, names: &[&str]) -> String {
     names.iter().find_map(|name| scalar(object.get(*name)?)).unwrap_or_default()
 }
 
+pub(super) fn yes_or_no(object: &Object, names: &[&str]) -> Option<bool> {
+    match text(object, names).to_lowercase().as_str() {
+        "true" | "yes" => Some(true),
+        "false" | "no" => Some(false),
+        _ => None,
+    }
+}
+
 pub(super) fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.trim().to_owned()),

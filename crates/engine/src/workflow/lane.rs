@@ -15,6 +15,7 @@ use crate::{delivery, prompts, step_keys};
 
 /// A builder gets this many goes at a conflict, and as many at checks that a merge broke.
 const TRIES: u32 = 2;
+const MERGE: &str = "Merge parallel work";
 /// A few short files that conflict come with the task, which saves a call.
 const CONFLICTS_SHOWN: usize = 3;
 const CONFLICT_BYTES: usize = 4000;
@@ -108,7 +109,7 @@ impl<'a> Lane<'a> {
 
     /// Returns false if the merge with `onto` is no longer the one that is needed.
     async fn advance_parent(&self, place: &Scope<'_>, onto: String) -> Flow<bool> {
-        let head = place.commit("Merge parallel work").await?;
+        let head = place.commit(MERGE).await?;
         let (parent, tip) = (self.parent.folder, head.clone());
         let is_precious = precious_files(place).await?;
         let advance = parent.git(move |checkout| match checkout.head()? {
@@ -183,7 +184,11 @@ async fn resolve(
 
 /// Runs the checks on the merged result, and gives any failure back to the builder.
 async fn recheck(place: &Scope<'_>, builder: &Agent, gate: &Gate<'_>) -> Flow<Vec<String>> {
-    if gate.admits_all(&gate.run(place).await?) {
+    if gate.checks.is_empty() {
+        return Ok(Vec::new());
+    }
+    place.commit_step(MERGE).await?;
+    if gate.admits(place).await? {
         return Ok(Vec::new());
     }
     let repair = Loop {

@@ -14,7 +14,7 @@ use super::{Output, refused, unchecked};
 use crate::halt::{Flow, Halt};
 use crate::host::{Assignment, background};
 use crate::run::{Scope, fan_out, is_writer};
-use crate::{checks, prompts, step_keys};
+use crate::{checks, prompts, step_keys, verdict};
 
 struct Ended {
     state: TaskState,
@@ -56,7 +56,7 @@ pub(super) async fn run(scope: &Scope<'_>, step: &Manager, job: String) -> Flow<
     let all_done = ended.iter().all(|task| task.state == TaskState::Done);
     if let Some(last) =
         (0..tasks.len()).rfind(|&index| writes(index)).filter(|_| all_done && tasks.len() > 1)
-        && !team.gate.admits_all(&team.gate.run(&scope.child(step_keys::AFTER)).await?)
+        && !team.gate.admits(&scope.child(step_keys::AFTER)).await?
     {
         let inputs = ended.iter().map(|task| task.account.clone()).collect();
         ended.push(team.task(&finishing_task(&tasks[last].assignee), Some(inputs), false).await?);
@@ -132,7 +132,7 @@ impl Team<'_> {
             ("max_tasks", &self.step.max_tasks.to_string()),
             ("gate", &gate),
         ]);
-        let failures = checks::failures(&self.scope.folder.known_results(gates));
+        let failures = verdict::current_failures(self.scope, gates);
         Ok(Assignment::new(self.manager, task).titled("Plan the work").read_only().given(failures))
     }
 

@@ -1,4 +1,4 @@
-use cadre_org::{Agent, Org, Parallel, Step, StepKind};
+use cadre_org::{Agent, Org, Parallel, Step};
 use futures_util::FutureExt;
 
 use super::gate::Gate;
@@ -6,7 +6,7 @@ use super::lane::Lane;
 use super::{Output, place_of, unchecked};
 use crate::halt::Flow;
 use crate::host::{Assignment, background};
-use crate::run::{Scope, fan_out, is_writer};
+use crate::run::{Scope, doers, fan_out, is_writer};
 use crate::step_keys;
 
 pub(super) async fn run(
@@ -49,17 +49,6 @@ pub(super) async fn run(
         }
     };
     Ok(all)
-}
-
-/// The agents that do a step's own work with all their tools.
-fn doers(step: &Step) -> &[String] {
-    match &step.kind {
-        StepKind::Agent(it) => std::slice::from_ref(&it.agent),
-        StepKind::ReviewLoop(it) => std::slice::from_ref(&it.builder),
-        StepKind::Manager(it) => &it.workers,
-        StepKind::Parallel(it) => it.join.as_slice(),
-        StepKind::Sequence(_) | StepKind::Council(_) | StepKind::Approval(_) => &[],
-    }
 }
 
 fn first_writer<'a>(org: &'a Org, branch: &Step) -> Option<&'a Agent> {

@@ -16,6 +16,7 @@ use crate::host::{Assignment, background};
 use crate::run::{Scope, fan_out};
 use crate::{prompts, step_keys};
 
+const UNRELATED: &str = "old_failures_unrelated";
 const FILES_SHOWN: usize = 30;
 const FILE_DIFF_BYTES: usize = 40_000;
 
@@ -25,6 +26,8 @@ pub(super) struct Submission<'a> {
     pub(super) evidence: Vec<Background>,
     /// The model families that did the work.
     pub(super) families: Vec<String>,
+    /// The tests that failed before it and still do, for reviewers to excuse or not.
+    pub(super) old_failures: Vec<String>,
 }
 
 pub(super) async fn by_all(
@@ -38,14 +41,20 @@ pub(super) async fn by_all(
 
 async fn by_one(scope: &Scope<'_>, reviewer: &Agent, submission: &Submission<'_>) -> Flow<Review> {
     let place = scope.child(step_keys::review(&reviewer.id));
+    let old_failures = submission.old_failures.as_slice();
+    let mut task = prompts::REVIEW.fill(&[("task", submission.task)]);
+    if !old_failures.is_empty() {
+        task += &format!("\n{}", prompts::REVIEW_OLD_FAILURES.text());
+    }
     let assignment = Assignment {
         avoid_families: submission.families.clone(),
-        ..Assignment::new(reviewer, prompts::REVIEW.fill(&[("task", submission.task)]))
+        ..Assignment::new(reviewer, task)
     };
     let assignment = assignment.titled(&format!("Review: {}", submission.title)).read_only();
     let (work, verdict) = assignment
         .given(submission.evidence.clone())
-        .fill_in(place.clone(), schema(), read)
+        .given([background("Old failures", old_failures.join("\n"))])
+        .fill_in(place.clone(), schema(old_failures), move |verdict| read(verdict, old_failures))
         .await?;
     let unreadable = |problem| Review {
         summary: format!("its verdict could not be read ({problem})"),
@@ -99,24 +108,25 @@ pub(super) fn by_file(diff: &str) -> Vec<Background> {
     parts
 }
 
-fn schema() -> Value {
+fn schema(old_failures: &[String]) -> Value {
     let severity = json::one_of(&["blocker", "major", "minor"]);
     let issue = json::object_of(
         json!({ "severity": severity, "file": json::string(), "detail": json::string() }),
     );
-    json::object_of(json!({
+    let mut properties = json!({
         "approve": { "type": "boolean" },
         "summary": json::string(),
         "issues": json::list_of(0, issue),
-    }))
+    });
+    if !old_failures.is_empty() {
+        properties[UNRELATED] = json!({ "type": "boolean" });
+    }
+    json::object_of(properties)
 }
 
-fn read(verdict: &json::Object) -> Result<Review, String> {
-    let approved = match json::text(verdict, &["approve", "approved"]).to_lowercase().as_str() {
-        "true" | "yes" => true,
-        "false" | "no" => false,
-        _ => return Err("`approve` must be true or false".to_owned()),
-    };
+fn read(verdict: &json::Object, old_failures: &[String]) -> Result<Review, String> {
+    let approved = json::yes_or_no(verdict, &["approve", "approved"])
+        .ok_or("`approve` must be true or false")?;
     let issues = json::list(verdict, "issues").iter().map(|issue| match issue.as_object() {
         Some(issue) => Issue {
             severity: json::text(issue, &["severity"]).to_lowercase(),
@@ -125,17 +135,36 @@ fn read(verdict: &json::Object) -> Result<Review, String> {
         },
         None => Issue { detail: json::scalar(issue).unwrap_or_default(), ..Issue::default() },
     });
-    let issues = issues.filter(|issue| !issue.detail.is_empty()).collect();
-    Ok(Review { approved, summary: json::text(verdict, &["summary"]), issues, ..Review::default() })
+    let mut issues = Vec::from_iter(issues);
+    let approved = approved && issues.iter().all(|issue| issue.severity != "blocker");
+    issues.retain(|issue| !issue.detail.is_empty());
+    let excuses = approved && json::yes_or_no(verdict, &[UNRELATED]) == Some(true);
+    Ok(Review {
+        approved,
+        summary: json::text(verdict, &["summary"]),
+        issues,
+        excused: if excuses { old_failures.to_vec() } else { Vec::new() },
+        ..Review::default()
+    })
 }
 
-pub(super) fn is_met(rule: ReviewRule, reviews: &[Review]) -> bool {
-    let approvals = reviews.iter().filter(|review| review.approved).count();
+/// Whether enough of the reviews say `yes`.
+pub(super) fn is_met(rule: ReviewRule, reviews: &[Review], yes: impl Fn(&Review) -> bool) -> bool {
+    let approvals = reviews.iter().filter(|review| yes(review)).count();
     match rule {
         ReviewRule::All => approvals == reviews.len(),
         ReviewRule::Majority => 2 * approvals > reviews.len(),
         ReviewRule::Any => approvals > 0,
     }
+}
+
+/// Why a review is no approval, in a line.
+pub(super) fn refusal(review: &Review) -> Option<String> {
+    let reason = match review.issues.iter().find(|issue| issue.severity == "blocker") {
+        Some(blocker) => format!("lists a blocker: {}", blocker.detail),
+        None => format!("did not approve: {}", review.summary),
+    };
+    (!review.approved).then(|| format!("{} {reason}", review.reviewer))
 }
 
 /// What the builder is told of a review that went against it.
@@ -156,7 +185,7 @@ mod tests {
             let reviews: Vec<_> =
                 verdicts.iter().map(|&approved| Review { approved, ..Review::default() }).collect();
             [ReviewRule::All, ReviewRule::Majority, ReviewRule::Any]
-                .map(|rule| is_met(rule, &reviews))
+                .map(|rule| is_met(rule, &reviews, |it| it.approved))
         };
         assert_eq!(met(&[true, true]), [true, true, true]);
         assert_eq!(met(&[true, true, false]), [false, true, true]);
@@ -179,7 +208,7 @@ mod tests {
     #[test]
     fn a_verdict_needs_a_plain_yes_or_no() {
         let approved =
-            |verdict: Value| read(verdict.as_object().unwrap()).map(|review| review.approved);
+            |verdict: Value| read(verdict.as_object().unwrap(), &[]).map(|review| review.approved);
         assert_eq!(approved(json!({ "approve": "Yes", "issues": "none to speak of" })), Ok(true));
         assert_eq!(approved(json!({ "approved": false })), Ok(false));
         assert!(approved(json!({ "approve": "mostly" })).is_err());

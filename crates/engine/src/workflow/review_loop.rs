@@ -5,6 +5,7 @@ use cadre_agent::text::{clip, clip_middle, headline};
 use cadre_org::{Agent, MemoryRole, ReviewLoop, ReviewRule};
 use cadre_quota::ModelKey;
 use cadre_store::{Background, CheckResult, EventKind, Review};
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::gate::Gate;
@@ -12,7 +13,8 @@ use super::patience::Patience;
 use super::{Output, review};
 use crate::halt::Flow;
 use crate::host::{Assignment, background};
-use crate::run::{Scope, is_writer};
+use crate::run::{Scope, is_writer, writing_steps};
+use crate::verdict::{self, Judgement};
 use crate::{checks, prompts, step_keys};
 
 /// A builder is shown this much of the diff so far, and of each earlier answer.
@@ -58,9 +60,17 @@ pub(super) struct Loop<'a> {
 struct Round {
     work: Work,
     checks: Vec<CheckResult>,
-    /// Empty if a check failed: no one is paid to review that.
+    /// What was judged, if it is a commit.
+    commit: String,
+    /// Why it was not accepted, apart from the reviews.
+    objections: Vec<String>,
+    /// The failing checks, for the next builder.
+    failures: Vec<Background>,
+    /// Empty if a program objects: no one is paid to review that.
     reviews: Vec<Review>,
     passed: bool,
+    /// It passes only with changes to the tests, on which the owner must decide.
+    awaits_owner: bool,
 }
 
 impl Loop<'_> {
@@ -90,7 +100,8 @@ impl Loop<'_> {
             if let Some(reason) = &round.work.blocked {
                 return Ok(Output::blocked(scope, &self.builder.id, &self.title, reason));
             }
-            let is_over = round.passed || round.checks.iter().any(checks::was_refused);
+            let is_over =
+                round.passed || round.awaits_owner || round.checks.iter().any(checks::was_refused);
             if !is_over && !patience.note(&round.work, &round.checks) {
                 let (provider, model) = round.work.model.split_once('/').unwrap_or_default();
                 failed_models.push(ModelKey { provider: provider.into(), model: model.into() });
@@ -101,8 +112,7 @@ impl Loop<'_> {
             }
         }
         let last = rounds.pop().unwrap_or_default();
-        let reasons: Vec<_> =
-            self.objections(&last).into_iter().chain(patience.exhausted()).collect();
+        let reasons: Vec<_> = last.reasons().into_iter().chain(patience.exhausted()).collect();
         let left = format!("\"{}\" was not accepted: {}", self.title, reasons.join("; "));
         let left = Vec::from_iter((!last.passed).then_some(left));
         Ok(Output { left, reviews: last.reviews, ..Output::of(last.work.text) })
@@ -119,24 +129,89 @@ impl Loop<'_> {
         if work.blocked.is_some() {
             return Ok(Round { work, ..Round::default() });
         }
-        let checks = self.gate.run(scope).await?;
-        if !self.gate.admits_all(&checks) {
-            return Ok(Round { work, checks, reviews: Vec::new(), passed: false });
+        let mut judgement = self.gate.judge(scope).await?;
+        let mut round = Round {
+            objections: self.objections(scope, start, &work, &judgement).await?,
+            checks: judgement.after.clone(),
+            commit: judgement.commit.clone(),
+            failures: judgement.failures.clone(),
+            work,
+            ..Round::default()
+        };
+        let old_failures = judgement.old_failures();
+        let may_be_excused = judgement.is_proven() && !self.reviewers.is_empty();
+        if round.objections.is_empty() && (old_failures.is_empty() || may_be_excused) {
+            round.awaits_owner = !judgement.test_changes.is_empty();
+            round.reviews = match earlier.last() {
+                // The reviewers have been asked about these very failures.
+                Some(last)
+                    if !old_failures.is_empty()
+                        && last.commit == round.commit
+                        && !last.reviews.is_empty() =>
+                {
+                    last.reviews.clone()
+                }
+                _ => self.review(scope, start, &round.work, earlier, &judgement).await?,
+            };
+            if review::is_met(self.rule, &round.reviews, |it| !it.excused.is_empty()) {
+                judgement.take_excuses(&round.reviews);
+            }
+            let is_approved = self.reviewers.is_empty()
+                || review::is_met(self.rule, &round.reviews, |it| it.approved);
+            round.passed = is_approved && judgement.old_failures().is_empty();
         }
+        round.objections.extend(judgement.objections_to_old_failures());
+        Ok(round)
+    }
+
+    /// What no reviewer can excuse.
+    async fn objections(
+        &self,
+        scope: &Scope<'_>,
+        start: &str,
+        work: &Work,
+        judgement: &Judgement,
+    ) -> Flow<Vec<String>> {
+        let (builder, mut objections) = (&self.builder.id, judgement.objections());
+        if work.gave_up {
+            objections.push(format!("{builder} got stuck and was stopped"));
+        } else if work.was_closed {
+            objections.push(format!("{builder} used all its turns and was stopped"));
+        } else if admits_failure(&work.text) && !judgement.is_proven() {
+            objections.push(format!("{builder} gave up: {}", headline(&work.text, 120)));
+        }
+        if !is_writer(self.builder) {
+            // It could mend none of them, and the verdict will find them again.
+            objections.retain(|it| !judgement.faults.contains(it));
+        } else if scope.run.project.is_none() && !start.is_empty() {
+            let now = scope.folder.snapshot().await?;
+            objections.extend(verdict::syntax_errors(scope, start, &now, judgement).await?);
+        } else if self.gate.is_strict() && writing_steps(&scope.run.org) == 1 {
+            objections.extend(verdict::lack_of_change(scope).await?);
+        }
+        Ok(objections)
+    }
+
+    async fn review(
+        &self,
+        scope: &Scope<'_>,
+        start: &str,
+        work: &Work,
+        earlier: &[Round],
+        judgement: &Judgement,
+    ) -> Flow<Vec<Review>> {
         if self.reviewers.is_empty() {
-            let passed = !checks.is_empty() || !work.gave_up;
-            return Ok(Round { work, checks, reviews: Vec::new(), passed });
+            return Ok(Vec::new());
         }
-        let builds = earlier.iter().map(|round| &round.work).chain([&work]);
+        let builds = earlier.iter().map(|round| &round.work).chain([work]);
         let submission = review::Submission {
             task: &self.task,
             title: &self.title,
-            evidence: self.evidence(scope, start, &work, &checks).await?,
+            evidence: self.evidence(scope, start, work, judgement).await?,
             families: builds.flat_map(|work| work.families.clone()).collect(),
+            old_failures: judgement.old_failures(),
         };
-        let reviews = review::by_all(scope, &self.reviewers, &submission).await?;
-        let passed = review::is_met(self.rule, &reviews);
-        Ok(Round { work, checks, reviews, passed })
+        review::by_all(scope, &self.reviewers, &submission).await
     }
 
     async fn assignment(
@@ -146,15 +221,12 @@ impl Loop<'_> {
         earlier: &[Round],
     ) -> Flow<Assignment<'_>> {
         let (task, findings) = match earlier.last() {
-            None => (
-                self.task.clone(),
-                checks::failures(&scope.folder.known_results(&self.gate.checks)),
-            ),
+            None => (self.task.clone(), verdict::current_failures(scope, &self.gate.checks)),
             Some(last) => {
                 let mut findings = vec![self.attempts(earlier)];
                 findings.extend(self.work_so_far(scope, start, last).await?);
                 findings.extend(last.reviews.iter().filter_map(review::objection));
-                findings.extend(checks::failures(&last.checks));
+                findings.extend(last.failures.iter().cloned());
                 (prompts::REWORK.fill(&[("task", &self.task)]), findings)
             }
         };
@@ -168,7 +240,7 @@ impl Loop<'_> {
 
     fn attempts(&self, earlier: &[Round]) -> Background {
         let described = (1..).zip(earlier).map(|(number, round @ Round { work, .. })| {
-            let (why, answer) = (self.objections(round).join("; "), clip(&work.text, ANSWER_BYTES));
+            let (why, answer) = (round.reasons().join("; "), clip(&work.text, ANSWER_BYTES));
             let lines = [
                 format!("Attempt {number}: {why}"),
                 work.steps.clone(),
@@ -211,7 +283,7 @@ impl Loop<'_> {
         scope: &Scope<'_>,
         start: &str,
         work: &Work,
-        checks: &[CheckResult],
+        judgement: &Judgement,
     ) -> Flow<Vec<Background>> {
         let diff = scope.folder.diff_since(start).await?;
         let should_have_written = is_writer(self.builder) && scope.run.project.is_some();
@@ -221,22 +293,41 @@ impl Loop<'_> {
             diff => review::by_file(diff),
         };
         evidence.extend(review::inner_instructions(scope, start).await?);
-        let verdicts = checks.iter().map(|check| {
-            let verdict =
-                if check.passed { "passed" } else { "fails only as it did before this task" };
-            format!("{}: {verdict}\n", check.name)
-        });
-        evidence.push(background("Checks", verdicts.collect::<String>()));
+        evidence.push(background("Checks", judgement.for_reviewer()));
         Ok(evidence)
     }
+}
 
-    fn objections(&self, round: &Round) -> Vec<String> {
-        let failed = round.checks.iter().filter(|check| !self.gate.admits(check));
-        let refused = round.reviews.iter().filter(|review| !review.approved);
-        failed
-            .map(|check| format!("check {} failed ({})", check.name, check.ending))
-            .chain(refused.map(|it| format!("{} did not approve: {}", it.reviewer, it.summary)))
-            .chain(round.work.gave_up.then(|| format!("{} got stuck", self.builder.id)))
-            .collect()
+impl Round {
+    fn reasons(&self) -> Vec<String> {
+        let refusals = self.reviews.iter().filter_map(review::refusal);
+        self.objections.iter().cloned().chain(refusals).collect()
+    }
+}
+
+/// Whether an answer opens by saying that the task was not done.
+fn admits_failure(answer: &str) -> bool {
+    let admission = regex!(
+        r"(?i-u)\bI(?: give up|(?: could ?n[o']t| can ?n?[o']t|(?: was| am|'m) (?:unable|not able) to| wasn't able to| failed to) (?:do|fix|finish|complete|solve|implement|resolve) (?:this|it|that|the (?:task|bug|issue|problem|goal)))\b"
+    );
+    admission.is_match(&clip(answer, ANSWER_BYTES).replace('’', "'"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn giving_up_is_told_from_a_caveat() {
+        for answer in
+            ["I could not do this.", "Sorry, I’m unable to fix the bug", "I can't finish it"]
+        {
+            assert!(admits_failure(answer), "{answer}");
+        }
+        for answer in
+            ["Done. I could not fix test_db.", "I couldn't run it", "I cannot do items twice"]
+        {
+            assert!(!admits_failure(answer), "{answer}");
+        }
     }
 }

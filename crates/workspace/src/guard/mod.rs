@@ -7,6 +7,7 @@ mod syntax;
 
 pub(crate) use indentation::fit_indentation;
 pub(crate) use placeholder::refuse_placeholders;
+pub use syntax::new_syntax_error;
 pub(crate) use syntax::syntax_warning;
 
 /// How a model gave a file's new content.

@@ -55,8 +55,13 @@ impl Fault {
     }
 }
 
-/// A warning if `after` has more syntax errors than `before`, which is empty for a new file.
 pub(crate) fn syntax_warning(path: &str, before: &str, after: &str) -> Option<String> {
+    let error = new_syntax_error(path, before, after)?;
+    Some(format!("Warning: this leaves a syntax error at {error}. Fix it next."))
+}
+
+/// Its place and its line, if `after` has more errors than `before`, which is empty for a new file.
+pub fn new_syntax_error(path: &str, before: &str, after: &str) -> Option<String> {
     let first_change = 1 + before.lines().zip(after.lines()).take_while(|(a, b)| a == b).count();
     let comments = extension(path).starts_with("json")
         && (allows_comments_pattern().is_match(path)
@@ -79,7 +84,7 @@ pub(crate) fn syntax_warning(path: &str, before: &str, after: &str) -> Option<St
     let changed = Fault::at(after, first_change);
     let Fault { place, text } =
         if is_untouched { changed } else { Fault { place: place.clone(), text: text.clone() } };
-    Some(format!("Warning: this leaves a syntax error at {place}: {text}. Fix it next."))
+    Some(format!("{place}: {text}"))
 }
 
 /// `None` if the file cannot be judged.

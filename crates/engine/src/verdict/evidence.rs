@@ -1,0 +1,203 @@
+//! What the checks show of a commit, test by test, beside an earlier one.
+
+use std::collections::BTreeSet;
+
+use cadre_agent::text::clip_middle;
+use cadre_checks::{Comparison, Suite};
+use cadre_org::Check;
+use cadre_store::ProjectRef;
+
+use super::Judgement;
+use super::version::{Mixture, Version};
+use crate::check_run::CheckRun;
+use crate::checks::{self, Attempt};
+use crate::halt::Flow;
+use crate::run::Scope;
+
+/// A check that takes less than this runs a third time before it blocks the work.
+const QUICK_MS: u64 = 10_000;
+const TEST_CHANGES_BYTES: usize = 40_000;
+
+/// Two commits of a project, or a commit and a snapshot of later work.
+pub(super) struct Pair<'a> {
+    pub(super) scope: &'a Scope<'a>,
+    project: &'a ProjectRef,
+    checks: &'a [&'a Check],
+    pub(super) base: Version,
+    pub(super) head: Version,
+    /// The files that differ, from the project's folder.
+    pub(super) changed: BTreeSet<String>,
+}
+
+impl<'a> Pair<'a> {
+    pub(super) async fn of(
+        scope: &'a Scope<'a>,
+        project: &'a ProjectRef,
+        checks: &'a [&'a Check],
+        base: &str,
+        head: &str,
+    ) -> Flow<Self> {
+        let (from, to, prefix) = (base.to_owned(), head.to_owned(), scope.folder.path_from_top(""));
+        let files = scope.folder.git(move |checkout| checkout.diff_stat(&from, &to)).await?;
+        let changed = files.iter().filter_map(|it| it.path.strip_prefix(&prefix)).map(String::from);
+        let (base, head) = (Version::of(base), Version::of(head));
+        Ok(Self { scope, project, checks, base, head, changed: changed.collect() })
+    }
+
+    /// With `seeks_proof`, new tests are also tried on the base's code.
+    pub(super) async fn judge(&self, seeks_proof: bool) -> Flow<Judgement> {
+        let before = self.runs(&self.base, true).await?;
+        let after = self.runs(&self.head, false).await?;
+        let mut found = self.compare(&self.base, &self.head).await?;
+        let mut judgement = Judgement::default();
+        if found.newly_failing.is_empty() && self.base != self.head && !self.checks.is_empty() {
+            let fixed =
+                self.judge_by_old_tests(&before, &after, &mut found, &mut judgement).await?;
+            found.fixed = fixed;
+            if seeks_proof && found.fixed.is_empty() {
+                let shown = self.compare_by_new_tests(&before, &after).await?;
+                found.fixed = shown.fixed;
+                found.flaky.extend(shown.flaky);
+            }
+        }
+        judgement.record(self.checks, &before, &after, found);
+        Ok(judgement)
+    }
+
+    /// Runs the new code with the old tests, to see whether it passes only because they were
+    /// changed. Returns the old tests that the code itself has fixed.
+    async fn judge_by_old_tests(
+        &self,
+        before: &[CheckRun],
+        after: &[CheckRun],
+        found: &mut Comparison,
+        judgement: &mut Judgement,
+    ) -> Flow<BTreeSet<String>> {
+        // A test that is put into a file of code does not make that a test file.
+        let (had_tests, mut suite) = (self.suite(before).collected, self.suite(after));
+        if !had_tests.is_empty() {
+            let (base, prefix) = (self.base.commit.clone(), self.scope.folder.path_from_top(""));
+            let files = Vec::from_iter(suite.collected.intersection(&self.changed).cloned());
+            let new_files = self.scope.folder.git(move |checkout| {
+                let is_new = |it: &String| checkout.read_at(&base, &(prefix.clone() + it));
+                Ok(Vec::from_iter(files.into_iter().filter(|it| matches!(is_new(it), Ok(None)))))
+            });
+            suite.collected = had_tests.into_iter().chain(new_files.await?).collect();
+        }
+        let Mixture { version, differences } =
+            Mixture::of(self.scope, self.project, &self.head.commit, &self.base.commit, suite)
+                .await?;
+        let rewritten = differences.iter().filter(|it| it.removes_lines);
+        judgement.altered_tests = rewritten.map(|it| it.remark.clone()).collect();
+        if differences.is_empty() {
+            // The first tests of a project are never taken out, and pass whatever the code does.
+            let has_first_tests = before.iter().zip(after).any(|(was, is)| {
+                is.tests
+                    .files
+                    .iter()
+                    .any(|it| self.changed.contains(it) && !was.tests.files.contains(it))
+            });
+            return Ok(if has_first_tests { BTreeSet::new() } else { found.fixed.clone() });
+        }
+
+        let old = self.compare(&self.base, &version).await?;
+        let with_base_tests = self.runs(&version, true).await?;
+        // A test that is lost with the old test files too was dodged by the code.
+        let dodged = &found.lost & &old.lost;
+        let needs_changes = old.is_worse()
+            || found.lost != dodged
+            || !old.still_failing.is_subset(&(&found.still_failing | &found.flaky));
+        found.lost = dodged;
+        found.flaky.extend(old.flaky);
+        if needs_changes && found.lost.is_empty() {
+            judgement.altered_tests = differences.iter().map(|it| it.remark.clone()).collect();
+            if !self.scope.run.request.allow_test_changes {
+                let diff = String::from_iter(differences.iter().map(|it| it.diff.as_str()));
+                let diff = self.scope.run.redactor.mask_output(&diff);
+                judgement.test_changes = clip_middle(&diff, TEST_CHANGES_BYTES);
+            }
+        }
+        judgement.with_base_tests = with_base_tests.into_iter().map(|it| it.result).collect();
+        Ok(&found.fixed & &old.fixed)
+    }
+
+    /// Compares the old code with the new, both under the new tests.
+    async fn compare_by_new_tests(
+        &self,
+        before: &[CheckRun],
+        after: &[CheckRun],
+    ) -> Flow<Comparison> {
+        let version = self.base_with_new_tests(before.iter().chain(after)).await?;
+        if version == self.base {
+            return Ok(Comparison::default());
+        }
+        self.compare(&version, &self.head).await
+    }
+
+    pub(super) async fn base_with_new_tests(
+        &self,
+        runs: impl IntoIterator<Item = &CheckRun>,
+    ) -> Flow<Version> {
+        let (code, tests, suite) = (&self.base.commit, &self.head.commit, self.suite(runs));
+        Ok(Mixture::of(self.scope, self.project, code, tests, suite).await?.version)
+    }
+
+    fn suite<'r>(&self, runs: impl IntoIterator<Item = &'r CheckRun>) -> Suite {
+        Suite {
+            commands: self.checks.iter().map(|check| check.command.clone()).collect(),
+            collected: runs.into_iter().flat_map(|run| run.tests.files.clone()).collect(),
+        }
+    }
+
+    async fn runs(&self, version: &Version, is_quiet: bool) -> Flow<Vec<CheckRun>> {
+        let (mut runs, how) = (Vec::new(), Attempt { is_quiet, ..Attempt::default() });
+        for check in self.checks {
+            runs.push(version.run(self.scope, check, 0, how).await?);
+        }
+        Ok(runs)
+    }
+
+    async fn compare(&self, before: &Version, after: &Version) -> Flow<Comparison> {
+        let mut all = Comparison::default();
+        for check in self.checks {
+            all.extend(self.compare_check(check, [before, after]).await?);
+        }
+        Ok(all)
+    }
+
+    /// Whatever would prove or block the work must happen again, or it is only flaky.
+    async fn compare_check(&self, check: &Check, versions: [&Version; 2]) -> Flow<Comparison> {
+        let (scope, how) = (self.scope, Attempt { is_quiet: true, ..Attempt::default() });
+        let mut runs = [Vec::new(), Vec::new()];
+        for (version, runs) in versions.iter().zip(&mut runs) {
+            runs.push(version.run(scope, check, 0, how).await?);
+        }
+        let mut found = CheckRun::compare(&runs[0], &runs[1], &self.changed);
+        if versions[0] == versions[1] || checks::was_refused(&runs[1][0].result) {
+            return Ok(found);
+        }
+        // The builder's own run counts if it agrees. If not, its folder may be the cause.
+        let own_run = scope.folder.known_results(&[check]);
+        let is_confirmed = *versions[1] == self.head
+            && !own_run.is_empty()
+            && CheckRun::compare(&runs[0], &own_run, &self.changed) == found;
+        let is_quick = runs.iter().all(|runs| runs[0].result.took_ms < QUICK_MS);
+        for (sample, side) in [(1, 1), (1, 0), (2, 1), (2, 0)] {
+            let mut old_failures = found.still_failing.iter();
+            let is_in_doubt = match sample {
+                1 if side == 1 && is_confirmed => false,
+                1 => {
+                    found.is_worse()
+                        || !found.fixed.is_empty()
+                        || old_failures.any(|id| !super::is_known_failure(check, id))
+                }
+                _ => is_quick && found.is_worse(),
+            };
+            if is_in_doubt {
+                runs[side].push(versions[side].run(scope, check, sample, how).await?);
+                found = CheckRun::compare(&runs[0], &runs[1], &self.changed);
+            }
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,38 @@
+//! What is wrong with a piece of work, whatever its checks say.
+
+use cadre_repository::Change;
+use cadre_store::{CheckResult, FileRemark};
+
+use crate::folder::{IGNORED, LITTER};
+
+/// A compiler knows newer syntax than we do. These are the runners that use one, and for what.
+const COMPILED: [(&str, &str); 4] =
+    [("cargo", ".rs"), ("go", ".go"), ("maven", ".java"), ("gradle", ".java")];
+
+pub(super) fn syntax_errors(changes: &[Change], results: &[CheckResult]) -> Vec<String> {
+    let ran = |runner: &str| {
+        results.iter().flat_map(|it| &it.runners).any(|it| it.eq_ignore_ascii_case(runner))
+    };
+    let error = |Change { path, before, after, truncated }: &Change| {
+        let was_compiled = COMPILED.iter().any(|(runner, end)| path.ends_with(end) && ran(runner));
+        // A test's input may be broken on purpose.
+        if *truncated || was_compiled || cadre_checks::is_test_data(path) {
+            return None;
+        }
+        let before = before.as_deref().unwrap_or_default();
+        let place = cadre_workspace::new_syntax_error(path, before, after.as_ref()?)?;
+        Some(format!("{path} has a syntax error at {place}"))
+    };
+    changes.iter().filter_map(error).collect()
+}
+
+/// An ignored log or setting is meant to stay off the branch. Anything else is missing from it.
+pub(super) fn undelivered(kept_out: &[FileRemark]) -> impl Iterator<Item = String> {
+    let is_missed = |file: &&FileRemark| {
+        cadre_checks::is_code(&file.path) || ![IGNORED, LITTER].contains(&file.reason.as_str())
+    };
+    let fault = |FileRemark { path, reason }: &FileRemark| {
+        format!("{path} was written but is not on the branch, because {reason}")
+    };
+    kept_out.iter().filter(is_missed).map(fault)
+}
