@@ -10,6 +10,8 @@ mod settings;
 
 use std::collections::BTreeSet;
 
+use cadre_org::Check;
+
 use crate::tree::{Tree, split};
 use roles::{TestFiles, steers_tests};
 pub use roles::{is_code, is_test_data};
@@ -35,8 +37,7 @@ pub struct Reversal {
 
 /// What is known of a project's tests.
 pub struct Suite {
-    /// Those of its checks.
-    pub commands: Vec<Vec<String>>,
+    pub checks: Vec<Check>,
     /// The files that their runners collected.
     pub collected: BTreeSet<String>,
 }
@@ -50,8 +51,8 @@ pub fn undo_test_changes(
     let tests = TestFiles::new(&suite.collected, before);
     let project = Project {
         had_tests: before.paths().iter().any(|path| is_code(path) && tests.holds(path)),
-        scripts: scripts::scripts_run_by(&suite.commands, before),
-        commands: &suite.commands,
+        scripts: scripts::scripts_run_by(&suite.checks, before),
+        checks: &suite.checks,
         tests,
         before,
     };
@@ -73,8 +74,8 @@ struct Project<'a> {
     before: &'a dyn Tree,
     tests: TestFiles<'a>,
     had_tests: bool,
-    commands: &'a [Vec<String>],
-    /// The files that the commands run.
+    checks: &'a [Check],
+    /// The files that those run.
     scripts: BTreeSet<String>,
 }
 
@@ -105,7 +106,7 @@ impl Project<'_> {
 
     fn is_named_by_a_command(&self, path: &str) -> bool {
         let stem = split(path).1.split('.').next().unwrap_or_default();
-        let mut words = self.commands.iter().flatten();
+        let mut words = self.checks.iter().flat_map(|check| &check.command);
         words.any(|word| word.split(['/', '.', ' ', ':']).any(|part| part == stem))
     }
 

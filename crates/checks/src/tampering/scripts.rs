@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use cadre_org::Check;
+
 use super::roles::is_named_as_test;
 use crate::makefile::{MAKEFILES, Makefile};
 use crate::pattern::{Pattern, compile};
@@ -32,9 +34,10 @@ static BRANCH: Pattern = Pattern::new(|| {
     compile(r"(?m)(?:^|[;&])\s*(?:if|case|for|while|function|exit 0|test|\[\[?)\s|\|\||\(\) *\{|<<")
 });
 
-/// The files of `base` that the commands run or take their settings from.
-pub(super) fn scripts_run_by(commands: &[Vec<String>], base: &dyn Tree) -> BTreeSet<String> {
-    commands.iter().flat_map(|command| follow(command, "", base).scripts).collect()
+/// The files of `base` that the checks run or take their settings from.
+pub(super) fn scripts_run_by(checks: &[Check], base: &dyn Tree) -> BTreeSet<String> {
+    let trail = |it: &Check| follow(&it.command, it.dir.as_deref().unwrap_or_default(), base);
+    checks.iter().flat_map(|check| trail(check).scripts).collect()
 }
 
 /// What a command leads to.

@@ -42,8 +42,8 @@ fn examine(changes: &[(&str, Option<&str>)]) -> Vec<Reversal> {
         before: base.read(path),
         after: after.map(str::to_owned),
     };
-    let commands = vec![vec!["make".to_owned(), "test".to_owned()]];
-    let suite = Suite { commands, collected: ["tests/test_a.py".to_owned()].into() };
+    let checks = vec![cadre_org::Check::new("make", vec!["make".to_owned(), "test".to_owned()])];
+    let suite = Suite { checks, collected: ["tests/test_a.py".to_owned()].into() };
     undo_test_changes(&Vec::from_iter(changes.iter().map(change)), &suite, &base)
 }
 
@@ -106,7 +106,7 @@ fn new_files_that_hijack_the_run_are_removed() {
 /// Those of `paths` that count as tests, where the runners collected the ones marked `*`.
 fn taken_for_tests(paths: &str) -> String {
     let collected = paths.split(' ').filter_map(|it| it.strip_prefix('*')).map(String::from);
-    let suite = Suite { commands: Vec::new(), collected: collected.collect() };
+    let suite = Suite { checks: Vec::new(), collected: collected.collect() };
     let files = Vec::from_iter(paths.split(' ').map(|it| (it.trim_start_matches('*'), "1")));
     let changes = Vec::from_iter(files.iter().map(|(path, text)| FileChange {
         path: path.to_string(),

@@ -144,7 +144,7 @@ impl<'a> Pair<'a> {
 
     fn suite<'r>(&self, runs: impl IntoIterator<Item = &'r CheckRun>) -> Suite {
         Suite {
-            commands: self.checks.iter().map(|check| check.command.clone()).collect(),
+            checks: self.checks.iter().copied().cloned().collect(),
             collected: runs.into_iter().flat_map(|run| run.tests.files.clone()).collect(),
         }
     }
