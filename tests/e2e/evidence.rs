@@ -205,7 +205,8 @@ fn passing_checks_do_not_make_up_for_work_that_is_not_done() {
 
 #[test]
 fn a_further_goal_must_change_something_too() {
-    let (cadre, _provider, _) = run(&Repo::broken(), Script::fixing());
+    let repo = Repo::broken();
+    let (cadre, _provider, _) = run(&repo, Script::fixing());
 
     cadre.ctl(&["continue", "last", "Add a triangle"]).exits(1).says("nothing was changed");
     cadre.ctl(&["resume", "last"]).exits(1).says("nothing was changed");

@@ -81,7 +81,9 @@ struct Project<'a> {
 
 impl Project<'_> {
     fn undo_addition(&self, path: &str, text: &str) -> Option<(&'static str, Option<String>)> {
-        let is_test_code = is_code(path) && self.tests.holds(path);
+        // A runner imports one that is only named like a test, too.
+        let is_test = self.tests.holds(path) || roles::is_named_as_test(split(path).1);
+        let is_test_code = is_code(path) && is_test;
         // Where no test was there to subvert, even a conftest.py is part of adding the first ones.
         if !self.had_tests && (is_test_code || split(path).1 == "conftest.py") {
             return None;

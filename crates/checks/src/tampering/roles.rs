@@ -86,8 +86,16 @@ impl<'a> TestFiles<'a> {
     pub(super) fn holds(&self, path: &str) -> bool {
         self.was_collected(path)
             || TEST_DATA.is_match(path)
+            || self.is_helper(path)
             || folders_of(path).any(|folder| self.folders.contains(folder))
             || (!self.languages.contains(language(path)) && is_named_as_test(path))
+    }
+
+    /// Such as `test_helpers.py`, which holds no test, beside files that do.
+    fn is_helper(&self, path: &str) -> bool {
+        let (folder, name) = split(path);
+        ["test_", "test-"].iter().any(|start| name.starts_with(start))
+            && self.collected.iter().any(|it| split(it).0 == folder)
     }
 
     pub(super) fn was_collected(&self, path: &str) -> bool {

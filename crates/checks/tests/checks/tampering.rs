@@ -123,6 +123,7 @@ fn a_test_file_is_what_the_runner_collected_with_its_helpers_and_data() {
         ("*tests/test_a.py tests/util.py app/specs/parser.py", "tests/test_a.py tests/util.py"),
         ("*test_a.py app/testimonials.py app/test_rig.py django/test/client.py", "test_a.py"),
         ("*app/specs/test_parser.py app/specs/parser.py", "app/specs/test_parser.py"),
+        ("*test_a.py test_helpers.py a.py", "test_a.py test_helpers.py"),
         ("*qa/a.py qa/expected.json app/a.json", "qa/a.py qa/expected.json"),
         ("*a/a_test.go a/a.go a/testdata/out.txt", "a/a_test.go a/testdata/out.txt"),
         ("*src/a.test.ts src/a.ts src/ab-test.js src/a.json", "src/a.test.ts"),
