@@ -244,8 +244,9 @@ fn no_read_evicts_the_code_that_is_being_edited() {
 
 #[test]
 fn an_agents_own_tests_are_outdated_by_a_check_but_do_not_outdate_one() {
-    let own = |failures, output| own_tests("pytest -k a", failures, output);
-    let request = sent(&[own(&["a"], "OWN"), read("a.py", "AAA"), check(&[], "WHOLE")], &AMPLE);
+    let own = |failures, output| own_tests("pytest -k a", failures, &file(output, 200));
+    let request =
+        sent(&[own(&["a"], "OWN"), read("a.py", &file("AAA", 50)), check(&[], "WHOLE")], &AMPLE);
     assert!(!request.contains("OWN") && !request.contains("AAA"), "{request}");
     let request = sent(&[check(&["b"], "WHOLE"), own(&["a"], "OLD"), own(&[], "NEW")], &AMPLE);
     assert!(request.contains("WHOLE") && !request.contains("OLD"), "{request}");
