@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail by panicking too")]
 
+mod acceptance;
 mod agents;
 mod approvals;
 mod ask;

@@ -124,9 +124,9 @@ pub(crate) fn follow_up(number: usize) -> String {
     format!("@more-{number}")
 }
 
-/// The whole path of [`LEFT`] in the pass that came after this many others.
-pub(crate) fn left_by(pass: usize) -> String {
-    if pass == 0 { LEFT.to_owned() } else { format!("{}/{LEFT}", follow_up(pass)) }
+/// The whole path of a step in the pass that came after this many others.
+pub(crate) fn in_pass(pass: usize, name: &str) -> String {
+    if pass == 0 { name.to_owned() } else { format!("{}/{name}", follow_up(pass)) }
 }
 
 pub(crate) fn fact(number: usize) -> String {

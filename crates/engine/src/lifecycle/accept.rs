@@ -29,7 +29,9 @@ impl Engine {
             if run.status == Status::Succeeded && run.accepted.is_some() && !run.discarded {
                 return Ok(Ok((run, report)));
             }
-            match acceptable_commit(&run, &report, tip) {
+            let judged = step_keys::in_pass(run.follow_ups.len(), step_keys::JUDGED);
+            let judged = txn.read().step(&key, &judged)?.filter(|_| report.is_acceptable);
+            match acceptable_commit(&run, judged, tip) {
                 Ok(commit) => {
                     let acceptance = Acceptance { by, at: Timestamp::now(), commit };
                     record(txn, &run, report, acceptance).map(Ok)
@@ -46,10 +48,11 @@ impl Engine {
     }
 }
 
-/// The commit that was judged, if the owner can accept it. `tip` is where the branch is now.
+/// `judged` is the commit of which only the changes to tests are left, and `tip` is where the
+/// branch is now.
 fn acceptable_commit(
     run: &Run,
-    report: &Report,
+    judged: Option<String>,
     tip: Result<String, String>,
 ) -> Result<String, Error> {
     let id = &run.id;
@@ -57,14 +60,13 @@ fn acceptable_commit(
         "have the team go on with `cadrectl resume {id} --allow-test-changes`, or take the work as \
          it is with `cadrectl apply {id}`"
     );
-    let refusal = match (run.status, report.commits.last(), tip) {
+    let refusal = match (run.status, judged, tip) {
         _ if run.discarded => format!("run {id} was discarded; start a new one"),
-        (Status::Unapproved, Some(judged), tip) if report.is_acceptable => match tip {
-            Ok(tip) if tip == judged.id => return Ok(tip),
+        (Status::Unapproved, Some(judged), tip) => match tip {
+            Ok(tip) if tip == judged => return Ok(tip),
             Ok(tip) => format!(
-                "the branch of run {id} was judged at {:.8}, and has since moved to {tip:.8}; \
-                 {ways_on}",
-                judged.id
+                "the branch of run {id} was judged at {judged:.8}, and has since moved to \
+                 {tip:.8}; {ways_on}"
             ),
             Err(why) => format!(
                 "the branch of run {id} cannot be read ({why}); once the repository is in place, \
@@ -123,5 +125,6 @@ pub(super) fn allow_test_changes(txn: &mut Txn<'_>, id: &str, by: &str) -> cadre
 
 /// Has the next pass take the latest one's work as accepted.
 fn leave_nothing(txn: &mut Txn<'_>, run: &Run) -> cadre_store::Result<()> {
-    txn.put_step(&run.id, &step_keys::left_by(run.follow_ups.len()), &Vec::<String>::new())
+    let left = step_keys::in_pass(run.follow_ups.len(), step_keys::LEFT);
+    txn.put_step(&run.id, &left, &Vec::<String>::new())
 }
