@@ -32,7 +32,8 @@ impl Registry {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        let greeting = BufReader::new(server.stdout.take()?).lines().next()?.unwrap();
+        let greeting =
+            BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let url = greeting.split(['(', ')']).nth(1).unwrap().to_owned();
         for (name, operator) in [("product", '*'), ("sum", '+')] {
             let file = |path: &str| files.path().join(path);
@@ -162,8 +163,7 @@ fn with_no_setup_the_usual_one_is_offered_and_a_script_does_not_hang() {
 #[test]
 fn an_owner_who_says_no_is_told_what_to_install() {
     let Some(registry) = Registry::start() else { return };
-    let (provider, cadre) =
-        playing([Reply::write("area.js", "module.exports = (a, b) => a * b;\n")]);
+    let (provider, cadre) = playing([Reply::edit("area.js", "require('sum')", "(a, b) => a * b")]);
     let repo = registry.project(Value::Null);
     cadre.job("one-try", &repo, &["--detach"]).succeeds();
 

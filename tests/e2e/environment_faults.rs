@@ -11,7 +11,7 @@ fn fixing() -> (Provider, Cadre) {
 
 fn checks_run(cadre: &Cadre, repo: &Repo) -> Value {
     let ran = cadre.ctl(&["checks", "run", "--project", repo.path(), "--no-sandbox", "--json"]);
-    serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{ran}"))
+    serde_json::from_str(&ran.exits(1).stdout).unwrap()
 }
 
 #[test]

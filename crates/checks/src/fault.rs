@@ -193,7 +193,11 @@ impl Surroundings<'_> {
                 .any(|word| word.eq_ignore_ascii_case(name) || split(word).1 == name.to_lowercase())
         };
         match fault {
-            Fault::Toolchain(_) | Fault::Runner(_) | Fault::Downloads(_) => false,
+            Fault::Toolchain(_) | Fault::Downloads(_) => false,
+            // Goals often name the runner in passing.
+            Fault::Runner(name) => {
+                is_named(name) && ["add", "dependency"].into_iter().any(is_named)
+            }
             Fault::Package(name) => is_named(name),
             Fault::ReadOnly(path) => is_named(path) || is_named(split(path).1),
             Fault::IgnoredFile(path) => {

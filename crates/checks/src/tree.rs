@@ -41,8 +41,7 @@ impl Tree for Subtree<'_> {
     }
 
     fn read(&self, path: &str) -> Option<String> {
-        let path = join(self.folder, path);
-        self.whole.has(&path).then(|| self.whole.read(&path))?
+        self.has(path).then(|| self.whole.read(&join(self.folder, path)))?
     }
 }
 

@@ -67,5 +67,7 @@ fn a_run_that_could_work_is_only_warned() {
     assert!(!is_final(absent, &[unloadable.clone(), Test::Passed], "Fix it"));
     assert!(!is_final(absent, &[unloadable, other], "Fix it"));
     assert!(!is_final(absent, &[], "Do without requests."));
+    assert!(is_final("No module named pytest", &[], "Make pytest pass"));
+    assert!(!is_final("No module named pytest", &[], "Add pytest to the requirements"));
     assert!(!is_final("No such file or directory: 'out.txt'", &[], "Fix it"));
 }

@@ -1,3 +1,5 @@
+#![allow(clippy::unwrap_used, reason = "helpers of tests fail by panicking too")]
+
 mod compare;
 mod dependencies;
 mod detect;

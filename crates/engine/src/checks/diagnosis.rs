@@ -88,7 +88,7 @@ pub(crate) async fn faults(scope: &Scope<'_>, baseline: &[CheckRun]) -> Flow<Vec
                 format!("Install that, or have `setup` in {CHECKS_FILE} do so and start a new run.")
             }
             _ if is_final => {
-                let reason = format!("Check {check} cannot work without them: {cause}.");
+                let reason = format!("Check {check} cannot work: {cause}.");
                 how_to_install(&offer::for_base(scope, project, &reason).await?)
             }
             _ => how_to_install(&[]),

@@ -45,7 +45,8 @@ pub(super) async fn attempt(
         return Ok(Ok(never_ran(check, REFUSED.to_owned()).into()));
     };
     if let Err(Unmet { ending, output }) = setup::provide(scope).await? {
-        let result = CheckResult { output, ..never_ran(check, ending) };
+        let mut result = CheckResult { output, ..never_ran(check, ending) };
+        result.failures.extend(cadre_checks::failures(&result.output));
         if !is_quiet {
             run.log(scope.origin(agent), EventKind::CheckFinished(result.clone()));
         }

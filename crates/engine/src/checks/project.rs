@@ -9,6 +9,7 @@ use cadre_repository::Error::TooLarge;
 use cadre_repository::Project;
 use cadre_sandbox::Environment;
 use cadre_store::RunRequest;
+use parking_lot::Mutex;
 
 use crate::blocking::blocking;
 use crate::error::Error;
@@ -160,8 +161,8 @@ pub(crate) struct BaseTree<'a> {
     /// The folder with its slash, or nothing.
     prefix: String,
     paths: Vec<String>,
-    /// Texts that stand in for the commit's.
-    replaced: BTreeMap<String, String>,
+    /// Those read so far. Each read starts git, and a workspace's members all ask for its manifest.
+    texts: Mutex<BTreeMap<String, String>>,
 }
 
 impl<'a> BaseTree<'a> {
@@ -174,13 +175,14 @@ impl<'a> BaseTree<'a> {
         let all = project.paths_at(commit)?;
         let paths =
             all.iter().filter_map(|path| path.strip_prefix(&prefix)).map(String::from).collect();
-        Ok(Self { project, commit: commit.to_owned(), prefix, paths, replaced: BTreeMap::new() })
+        Ok(Self { project, commit: commit.to_owned(), prefix, paths, texts: Mutex::default() })
     }
 
+    /// As if the commit had these files.
     pub(super) fn with(mut self, files: &BTreeMap<String, String>) -> Self {
         self.paths.retain(|path| !files.contains_key(path));
         self.paths.extend(files.keys().cloned());
-        Self { replaced: files.clone(), ..self }
+        Self { texts: Mutex::new(files.clone()), ..self }
     }
 
     pub(crate) fn full_path(&self, path: &str) -> String {
@@ -199,10 +201,12 @@ impl Tree for BaseTree<'_> {
     }
 
     fn read(&self, path: &str) -> Option<String> {
-        if let Some(text) = self.replaced.get(path) {
+        if let Some(text) = self.texts.lock().get(path) {
             return Some(text.clone());
         }
         let bytes = self.project.read_at(&self.commit, &self.full_path(path)).ok()??;
-        Some(cadre_text::decode_lossy(path, &bytes))
+        let text = cadre_text::decode_lossy(path, &bytes);
+        self.texts.lock().insert(path.to_owned(), text.clone());
+        Some(text)
     }
 }

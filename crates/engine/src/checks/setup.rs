@@ -229,11 +229,13 @@ async fn run_step(
     let (id, worked_ms) = (run.id.clone(), run.meter.worked(finished.took));
     drop(run.store().write(move |txn| txn.update_run(&id, |run| run.worked_ms += worked_ms)));
     let output = cadre_checks::excerpt(&run.redactor.mask_output(&finished.output), OUTPUT_BYTES);
+    let passed = finished.exit.success();
     Ok(CheckResult {
         name,
-        passed: finished.exit.success(),
+        passed,
         ending: ending(finished.exit, plan.timeout),
         took_ms: finished.took.as_millis().try_into().unwrap_or(u64::MAX),
+        failures: cadre_checks::failures(&output).into_iter().filter(|_| !passed).collect(),
         output: finished.hint.into_iter().fold(output, |output, hint| output + "\n" + &hint),
         ..CheckResult::default()
     })

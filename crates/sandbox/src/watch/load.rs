@@ -53,8 +53,10 @@ impl Gauge {
             return;
         }
         let Activity { processor_time, runnable_threads } = system::activity(processes);
-        let used = processor_time.saturating_sub(self.processor_time).div_duration_f64(span);
-        *self.load.0.lock() = used.max(runnable_threads.into());
+        // A process that has ended may have taken its time with it, and then the span tells nothing.
+        if let Some(used) = processor_time.checked_sub(self.processor_time) {
+            *self.load.0.lock() = used.div_duration_f64(span).max(runnable_threads.into());
+        }
         (self.measured_at, self.processor_time) = (Instant::now(), processor_time);
     }
 }

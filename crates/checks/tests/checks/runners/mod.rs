@@ -1,7 +1,5 @@
 //! The hooks, in the real runners.
 
-#![allow(clippy::unwrap_used, reason = "helpers of tests fail by panicking too")]
-
 mod compiled;
 mod node;
 mod python;
