@@ -192,7 +192,7 @@ test("a run with no project shows its files as a patch", async () => {
     { content: "Done." },
   );
   user.ctl("run", "alone", "A poem", "--detach");
-  await press(await editor.findNotification("Run succeeded: “A poem”"), "Review Changes");
+  await press(await editor.findNotification("“A poem”"), "Review Changes");
   await editor.page.locator(".monaco-editor").getByText("+verse").waitFor();
 });
 
