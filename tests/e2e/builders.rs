@@ -164,7 +164,7 @@ fn a_new_round_is_shown_the_diff_and_what_was_tried() {
     assert_has!(
         round,
         "+    return width + height + 0",
-        "Attempt 1: check tests failed",
+        "Attempt 1: tests that failed before still fail: test_shapes.py",
         "Added zero."
     );
 }

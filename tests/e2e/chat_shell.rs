@@ -220,7 +220,7 @@ fn in_an_org_the_shell_needs_an_entry_and_leave_and_what_it_changes_is_delivered
     cadre.add_org("plain", org("search_code, str_replace"));
     let before = repo.owners_state();
 
-    cadre.job("plain", &repo, &[]).succeeds();
+    cadre.job("plain", &repo, &[]).exits(1);
     assert_has!(provider.requests().pop().unwrap().results()[0], "no tool `bash`");
 
     let asking = cadre.spawn(&["run", "shell", "Rename it", "--project", repo.path()]);

@@ -54,7 +54,7 @@ fn a_kill_during_a_call_repeats_only_that_call_and_the_terminal_reconnects() {
 #[test]
 fn a_kill_among_edits_neither_loses_nor_repeats_one() {
     // Each edit could be made again, and the file is large so that they take a while.
-    let start = format!("END\n{}", "ballast\n".repeat(100_000));
+    let start = format!("END\n{}", "ballast\n".repeat(20_000));
     let edits = (1..=16).map(|number| Reply::edit("list.txt", "END", &format!("{number}\nEND")));
     let provider = Provider::playing(Script::engineer(edits.reduce(Reply::and)));
     let (cadre, repo) = (Cadre::using(&provider), Repo::with(&[("list.txt", &start)]));

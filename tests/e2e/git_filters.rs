@@ -33,7 +33,7 @@ fn run(repo: &Repo, replies: impl IntoIterator<Item = Reply>) -> (Provider, Cadr
     let provider = Provider::playing(Script::engineer(replies));
     let cadre = Cadre::using(&provider);
     cadre.add_org("shell", ORG);
-    cadre.job("shell", repo, &[]).succeeds();
+    cadre.job("shell", repo, &[]);
     (provider, cadre)
 }
 
@@ -56,6 +56,7 @@ fn nothing_that_an_agent_does_under_a_filter_reaches_git_or_the_owners_files() {
             assert_has!(provider.requests()[0], "can be delivered: vault/**");
             assert_has!(provider.requests()[1].latest(), "will not be delivered", "git filter");
             assert_has!(cadre.last()["report"]["kept_out"], path, "git filter");
+            assert_has!(cadre.last()["error"], path, "not on the branch");
             assert_eq!(repo.changed_on(&cadre.branch()), ["plain.txt"], "{filter}: {path}");
             assert_lacks!(repo.git(&["cat-file", "--batch", "--batch-all-objects"]), "plum");
             cadre.ctl(&["apply", "last"]).succeeds();

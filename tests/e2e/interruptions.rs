@@ -101,7 +101,11 @@ fn no_record_replaces_a_file_that_an_agent_wrote() {
 
 #[test]
 fn a_message_that_comes_too_late_is_reported_and_not_kept_for_the_next_goal() {
-    let provider = Provider::playing(Script::engineer([Reply::write("z", "z")]));
+    let provider = Provider::playing(Script::engineer([
+        Reply::write("z", "z"),
+        Reply::say("Done."),
+        Reply::write("y", "y"),
+    ]));
     let (cadre, repo) = (Cadre::using(&provider), Repo::with(&[("a", "")]));
     let (checking, go_on) = (cadre.file("checking"), cadre.file("go-on"));
     let check =

@@ -68,6 +68,9 @@ fn a_key_that_a_provider_a_check_and_a_file_echo_reaches_no_log_reply_commit_or_
         Reply::check("tests"),
         bash("cp settings.ini copied.ini"),
         Repo::fix(),
+        Reply::say("Fixed."),
+        // The copy cannot be delivered, so the first round is not accepted.
+        bash("rm copied.ini"),
         Reply::say(format!("Fixed, using {KEY}.")),
     ];
     let (own, other) =
@@ -112,9 +115,7 @@ workflow:
     let added = repo.git(&["log", "--patch", "--unified=0", &commits]);
     assert_lacks!(added.lines().filter(|line| !line.starts_with("@@")).collect::<String>(), KEY);
     assert_has!(read(seen), "PATH=");
-    // The file that the agent copied stays in its worktree, which the report says.
-    assert_has!(cadre.ctl(&["show", "last"]).succeeds(), "copied.ini");
-    std::fs::remove_file(cadre.workspace().join("copied.ini")).unwrap();
+    assert_has!(output, "copied.ini was written but is not on the branch");
     assert_kept_from(&other, &cadre, "settings.ini");
 }
 

@@ -60,7 +60,7 @@ fn two_uncommitted_files_of_one_name_are_both_kept() {
 
     cadre
         .job("pair", &Repo::with(&[(".gitignore", "local.cfg\n")]), &[])
-        .succeeds()
+        .exits(1)
         .says("not merged");
 
     let mut copies = files_under(cadre.workspace().with_file_name(""));

@@ -106,11 +106,9 @@ fn the_oldest_cache_goes_at_the_cap_and_its_downloads_are_fetched_again() {
         "checks": [{ "name": "tests", "command": ["sh", "-c", "test -e \"$GOCACHE/module\""] }],
     });
     repo.commit(&[(".cadre/checks.yaml", &checks.to_string())]);
-    let provider = Provider::playing(Script::engineer([
-        Reply::say("Done."),
-        Reply::say("Done."),
-        Repo::fix(),
-    ]));
+    let note = || [Reply::write("NOTES.md", "Looked.\n"), Reply::say("Done.")];
+    let work = note().into_iter().chain(note()).chain([Repo::fix()]);
+    let provider = Provider::playing(Script::engineer(work));
     let mut cadre = Cadre::using(&provider);
     cadre.set_setting("sandbox", json!({ "max_cache": "5m" }));
     cadre.job("solo", &repo, &[]);

@@ -108,7 +108,7 @@ fn a_run_that_no_one_touched_has_no_commit_by_hand() {
     let (_provider, cadre, repo) = waiting([]);
     cadre.ctl(&["approve", "last"]).succeeds();
     cadre.wait_for_status("succeeded");
-    cadre.ctl(&["continue", "last", "Again"]).succeeds();
+    cadre.ctl(&["continue", "last", "Again"]).exits(1).says("nothing was changed");
 
     assert_eq!(repo.git(&["rev-list", "--count", &format!("main..{}", cadre.branch())]), "1");
 }
@@ -173,7 +173,8 @@ fn discard_does_not_ask_about_the_runs_own_work_or_what_has_a_copy() {
     cadre.ctl(&["discard", "last"]).succeeds();
     assert_eq!(repo.git(&["branch", "--format=%(refname:short)"]), "main");
 
-    let (_provider, cadre, repo) = ended([Reply::write("agents.log", "Ignored\n")]);
+    let (_provider, cadre, repo) =
+        ended([Reply::write("agents.log", "Ignored\n").and(Reply::write("agents.txt", "Kept\n"))]);
     git_in_worktree(&repo, &cadre, &["commit", "--allow-empty", "--message", "Mine"]);
     cadre.ctl(&["apply", "last"]).succeeds();
     for top in [cadre.workspace(), repo.path().into()] {

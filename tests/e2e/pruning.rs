@@ -87,7 +87,7 @@ fn ignored_files_and_a_fresh_workspace_stay_until_the_owner_takes_them() {
     let provider = Provider::playing(Script::engineer(wrote().into_iter().chain(wrote())));
     let (cadre, repo) = (Cadre::using(&provider), Repo::with(&[(".gitignore", "local.txt\n")]));
     cadre.add_org("writer", lone_engineer(""));
-    cadre.job("writer", &repo, &[]).succeeds();
+    cadre.job("writer", &repo, &[]).exits(1);
     let worktree = cadre.workspace();
     cadre.ctl(&["run", "writer", "A file"]).succeeds();
     let workspace = cadre.workspace();
@@ -141,7 +141,7 @@ fn cleanup_and_prune_spare_whatever_the_owner_wrote_and_nothing_that_a_check_did
         opened.set_modified(std::time::UNIX_EPOCH).unwrap();
         // An edit that git does not ignore would be committed.
         if name == "mine.log" {
-            cadre.ctl(&["continue", "last", "Again"]).succeeds();
+            cadre.ctl(&["continue", "last", "Again"]).says("nothing was changed");
         }
         assert_kept(name);
         assert_eq!(read(&file), "Mine\n");

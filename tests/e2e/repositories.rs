@@ -161,7 +161,7 @@ fn litter_and_keys_stay_out_of_commits() {
     );
     let repo = Repo::broken_with_check(&["sh", "-c", &script]);
 
-    cadre.job("solo", &repo, &[]).succeeds();
+    cadre.job("solo", &repo, &[]).exits(1).says("client.py was written but is not on the branch");
 
     assert_eq!(repo.changed_on(&cadre.branch()), ["NOTES.md", "shapes.py"]);
     assert_lacks!(repo.git(&["log", "--all", "--patch"]), &key);

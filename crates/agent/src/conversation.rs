@@ -113,7 +113,7 @@ impl<'a> Conversation<'a> {
     /// Whether the latest check passed. Tests that the agent chose itself can only show a failure.
     pub(crate) fn passes(self) -> bool {
         let checks = steps(self.0).filter(|step| match step.about {
-            About::Check { passed, .. } => !passed || step.call.tool != tools::bash::TOOL.name,
+            About::Check { passed, .. } => !passed || tools::run_check::runs_all(step.call),
             _ => false,
         });
         checks.last().is_some_and(|step| matches!(step.about, About::Check { passed: true, .. }))

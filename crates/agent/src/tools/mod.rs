@@ -18,7 +18,7 @@ mod multi_edit;
 mod offer;
 mod post_note;
 mod read_file;
-mod run_check;
+pub(crate) mod run_check;
 mod schema;
 mod search;
 mod toolbox;

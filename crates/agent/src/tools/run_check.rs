@@ -1,5 +1,5 @@
 use cadre_providers::ToolSpec;
-use cadre_store::{About, CheckResult};
+use cadre_store::{About, Call, CheckResult};
 
 use super::schema::{Kind, optional, required};
 use super::{Action, Code, Effect, Invocation, Outcome, Tool, refused};
@@ -31,6 +31,11 @@ async fn run(Invocation { host, task, arguments, .. }: Invocation<'_>) -> Flow<A
     // One test's result neither replaces the whole check's, nor stands for it.
     news.result.name.extend(test.map(|test| format!(" ({test})")));
     Ok(Outcome::Text(news.text(), news.about()).into())
+}
+
+/// Whether `call` asks for a whole check, and not for tests of the agent's own choice.
+pub(crate) fn runs_all(call: &Call) -> bool {
+    call.tool == TOOL.name && call.arguments.get("test").is_none_or(|test| test == "")
 }
 
 /// A model may say `test` for `tests`, or name a test where there is only one check to run it.

@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use cadre_checks::{HookFile, Hooks, Layout, Plan, Reported, Reports, Selection, Tree};
 use cadre_org::Check;
-use cadre_sandbox::{CannotStart, Containment, Finished, Job, Prefix, Scratch};
+use cadre_sandbox::{CannotStart, Containment, Exit, Finished, Job, Prefix, Scratch};
 use cadre_secrets::Redactor;
 use globset::{GlobBuilder, GlobSetBuilder};
 
@@ -92,9 +92,11 @@ impl Inquiry {
         let (job, reporting) =
             blocking(begin).await.map_err(failed_to("prepare for tests' reports"))?;
         let finished = cadre_sandbox::run(containment, &job).await;
+        // The private folders of a job that overran a limit have been emptied.
+        let overran = matches!(finished, Ok(Finished { exit: Exit::Overran(_), .. }));
         let redactor = redactor.clone();
-        let reported =
-            blocking(move || reporting.map(|it| it.collect(&redactor)).transpose()).await;
+        let collect = move || reporting.filter(|_| !overran).map(|it| it.collect(&redactor));
+        let reported = blocking(move || collect().transpose()).await;
         let finished = finished?;
         let reported = reported.map_err(failed_to("read the tests' reports"))?.unwrap_or_default();
         Ok(Outcome { finished, reported })

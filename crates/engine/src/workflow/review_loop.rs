@@ -94,6 +94,11 @@ impl Loop<'_> {
                 self.round(&place, build, &start, &rounds).await
             };
             let round = place.once(round).await?;
+            // Nothing else in the timeline would say why.
+            if round.checks.iter().all(|it| it.passed) && !round.objections.is_empty() {
+                let why = EventKind::Notice { text: round.objections.join("; ") };
+                place.child(step_keys::LEFT).announce(&self.builder.id, why).await?;
+            }
             let ended =
                 EventKind::RoundEnded { round: number, rounds: self.rounds, passed: round.passed };
             place.announce(&self.builder.id, ended).await?;

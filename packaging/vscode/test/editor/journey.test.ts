@@ -196,6 +196,30 @@ test("a run with no project shows its files as a patch", async () => {
   await editor.page.locator(".monaco-editor").getByText("+verse").waitFor();
 });
 
+test("changes to tests are read and accepted in the timeline", async () => {
+  write(join(user.project, "verify.sh"), "grep -q goodbye greeting.txt\n");
+  write(join(user.project, ".cadre/checks.yaml"), "checks: [{name: t, command: [sh, verify.sh]}]");
+  user.git("add", ".");
+  user.git("commit", "--quiet", "--message", "Check the greeting");
+  provider.script(
+    { content: "", call: ["write_file", { path: "greeting.txt", content: "farewell\n" }] },
+    {
+      content: "",
+      call: ["write_file", { path: "verify.sh", content: "grep -q farewell greeting.txt\n" }],
+    },
+    { content: "Done." },
+  );
+  const leave = ["--allow-exec", "--no-sandbox"];
+  const id = user.ctl("run", "alone", "Reword", "--project", ".", ...leave, "--detach");
+  await press(await editor.findNotification("“Reword”"), "Show Timeline");
+  const verdict = editor.timeline.locator(".verdict", { hasText: "+grep -q farewell" });
+  await verdict.waitFor();
+  await editor.command("Notifications: Clear All Notifications");
+  await press(verdict, "Accept");
+  await editor.timeline.getByText("Accepted: changes to tests").waitFor();
+  assert.equal(status(id), "succeeded");
+});
+
 test("an org file is completed and checked, with no other extension", async () => {
   write(join(user.project, "mine.cadre.yaml"), "name: mine\nagents:\n  - id: a\n    rol: x\n    ");
   await editor.command("Go to File...");
