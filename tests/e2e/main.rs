@@ -36,6 +36,7 @@ mod keys;
 mod lanes;
 mod library_chat;
 mod library_runs;
+mod locate;
 mod machine;
 mod main_job;
 mod mcp;

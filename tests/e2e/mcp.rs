@@ -120,6 +120,7 @@ fn the_tools_are_python_cadre_s_and_more_and_bad_calls_say_why() {
     let job = ["org", "goal", "project", "allow_dirty"];
     let tools = json!({
         "cadre_list_orgs": [], "cadre_forecast": job, "cadre_start_run": job,
+        "cadre_locate": ["text", "project", "tokens"],
         "cadre_run_status": ["run_id"], "cadre_usage": ["days"], "cadre_memory_list": ["scope"],
         "cadre_wait_for_run": ["run_id", "timeout_seconds"], "cadre_cancel_run": ["run_id"],
         "cadre_run_diff": ["run_id", "offset"], "cadre_run_report": ["run_id", "offset"],

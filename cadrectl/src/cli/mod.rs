@@ -21,7 +21,7 @@ const STYLES: Styles =
 const GROUPS: [(&str, &[&str]); 8] = [
     ("Get started", &["demo", "init", "provider", "presets", "trial", "doctor"]),
     ("Work with one agent", &["ask", "chat", "chats", "slack"]),
-    ("Run a team", &["run", "forecast", "runs", "ls", "show", "watch", "ui", "schedule"]),
+    ("Run a team", &["run", "forecast", "locate", "runs", "ls", "show", "watch", "ui", "schedule"]),
     ("Steer a run", &["approvals", "approve", "say", "pause", "resume", "cancel", "continue"]),
     ("Take its work", &["diff", "accept", "apply", "discard"]),
     ("Orgs and quota", &["org", "checks", "memory", "skills", "quota", "usage", "swebench"]),
@@ -76,6 +76,7 @@ commands! {
     Slack(slack::Slack),
     Run(run::Run),
     Forecast(forecast::Forecast),
+    Locate(locate::Locate),
     Runs(runs::Runs),
     Ls(ls::Ls),
     Show(show::Show),

@@ -21,6 +21,7 @@ pub(crate) mod doctor;
 pub(crate) mod forecast;
 pub(crate) mod github_action;
 pub(crate) mod init;
+pub(crate) mod locate;
 pub(crate) mod ls;
 pub(crate) mod man;
 pub(crate) mod mcp;

@@ -201,6 +201,14 @@ shapes! {
         answered_at: Option<Timestamp> = time(approval.answered_at),
     }
 
+    Excerpt(excerpt: api::Excerpt) {
+        path: String = excerpt.path.clone(),
+        first_line: u32 = excerpt.first_line,
+        last_line: u32 = excerpt.last_line,
+        symbol: Option<String> = text(&excerpt.symbol),
+        text: String = excerpt.text.clone(),
+    }
+
     Forecast(forecast: api::ForecastRunResponse) {
         verdict: String = forecast.verdict().word(),
         reason: Option<String> = text(&forecast.reason),

@@ -2,6 +2,7 @@
 
 pub(crate) mod approval;
 pub(crate) mod checks;
+pub(crate) mod code;
 pub(crate) mod event;
 pub(crate) mod forecast;
 pub(crate) mod outcome;

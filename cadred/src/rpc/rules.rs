@@ -16,6 +16,7 @@ const MEMBER: Rule = Rule { least: Some(Role::Member), ..VIEWER };
 const ADMIN: Rule = Rule { least: Some(Role::Admin), ..VIEWER };
 const OWNER: Rule = Rule { least: None, ..VIEWER };
 const MEMBER_OR_AGENT: Rule = Rule { open_to_agents: true, ..MEMBER };
+const ADMIN_OR_AGENT: Rule = Rule { open_to_agents: true, ..ADMIN };
 const ANYONE: Rule = Rule { open_to_agents: true, ..VIEWER };
 
 const RULES: &[(&str, &[(&str, Rule)])] = &[
@@ -117,6 +118,8 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("GetRunOrg", ANYONE),
             ("ForecastRun", ANYONE),
             ("GetProjectChecks", ANYONE),
+            // It shows files that the owner has not committed.
+            ("LocateCode", ADMIN_OR_AGENT),
             ("StartRun", MEMBER_OR_AGENT),
             ("CancelRun", MEMBER_OR_AGENT),
             ("PauseRun", MEMBER_OR_AGENT),

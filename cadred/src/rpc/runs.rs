@@ -41,6 +41,7 @@ service!(v1::run_service_server::RunService {
     clean_up_runs: CleanUpRunsRequest => CleanUpRunsResponse,
     prune_runs: PruneRunsRequest => PruneRunsResponse,
     forecast_run: ForecastRunRequest => ForecastRunResponse,
+    locate_code: LocateCodeRequest => LocateCodeResponse,
     get_project_checks: GetProjectChecksRequest => GetProjectChecksResponse,
     run_project_checks: RunProjectChecksRequest => RunProjectChecksResponse,
 } {
@@ -283,4 +284,22 @@ async fn forecast_run(
 ) -> Result<v1::ForecastRunResponse> {
     let request = spec::draft_request(daemon, request.spec.unwrap_or_default()).await?;
     Ok(daemon.engine.forecast(request).await?.wire())
+}
+
+async fn locate_code(
+    daemon: &Daemon,
+    request: v1::LocateCodeRequest,
+) -> Result<v1::LocateCodeResponse> {
+    const MOST_TOKENS: u32 = 200_000;
+    let folder = caller::project(daemon, request.project).await?;
+    let tokens = (request.tokens > 0).then(|| request.tokens.min(MOST_TOKENS).into());
+    let found = daemon.engine.locate(folder, &request.text, tokens).await?;
+    let excerpts = found.into_iter().map(|it| v1::Excerpt {
+        path: it.path,
+        first_line: it.first_line as u32,
+        last_line: it.last_line as u32,
+        symbol: it.symbol,
+        text: it.text,
+    });
+    Ok(v1::LocateCodeResponse { excerpts: excerpts.collect() })
 }

@@ -14,7 +14,7 @@ use tower::ServiceExt;
 use crate::rig::*;
 
 /// Who may make which calls, besides the owner.
-const TABLE: [(&str, &str); 6] = [
+const TABLE: [(&str, &str); 7] = [
     (
         "agent viewer member admin",
         "GetVersion GetStatus SelectVariables ListApprovals ListFacts GetFact ListOrgs GetOrg \
@@ -23,6 +23,7 @@ const TABLE: [(&str, &str); 6] = [
          ListSchedules",
     ),
     ("viewer member admin", "GetCaller ListSharedProjects ListProviders DiscoverModels"),
+    ("agent admin", "LocateCode"),
     ("agent member admin", "StartRun CancelRun PauseRun"),
     (
         "member admin",

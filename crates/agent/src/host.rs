@@ -1,6 +1,7 @@
 //! All that an agent sees of the world.
 
 use std::any::Any;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -52,6 +53,9 @@ pub trait Host: Sync {
 
     /// Calls `work`, which blocks.
     async fn with_files(&self, work: Box<dyn for<'f> FnOnce(&'f Files) + Send>);
+
+    /// Where the index of those files may keep its cache.
+    fn index_cache(&self) -> Option<PathBuf>;
 
     /// Makes a change. If it will not be part of the delivered work, says why.
     async fn apply(&self, change: Change) -> Flow<Result<Option<String>, FileError>>;

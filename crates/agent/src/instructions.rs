@@ -15,6 +15,12 @@ pub struct Instructions {
 }
 
 impl Instructions {
+    /// Whether `path` is such a file.
+    pub fn is_one(path: &str) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        FILES.iter().any(|known| name.eq_ignore_ascii_case(known))
+    }
+
     /// Those of the top of `files`, and of each folder from there down to `folder`, from which
     /// their paths are then given. Blocks.
     pub fn down_to(files: &Files, folder: &str) -> Self {

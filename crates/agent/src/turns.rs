@@ -40,6 +40,7 @@ pub(crate) fn read(path: &str, text: &str) -> Vec<Turn> {
         total_lines: text.lines().count(),
         digest: None,
         outline: None,
+        found: None,
     };
     vec![reply([read_call(path)]), Turn::Result { text: text.into(), about }]
 }

@@ -38,12 +38,15 @@ mod chat;
 
 mod forecast;
 
+mod locate;
+
 mod retention;
 
 mod lifecycle;
 
 pub use blocking::BLOCKING_THREADS;
 pub use cadre_checks::Test;
+pub use cadre_index::Excerpt;
 pub use chat::{Attachment, Equipment, Offering, TurnDiff};
 pub use checks::{ProjectChecks, is_offer, widens_sandbox};
 pub use connectors::server_variables;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use cadre_org::Config;
 use cadre_providers::{Catalog, Client, Keys};
-use cadre_quota::{Access, Cost, Forecast, Job, Scenario, Standing, Work};
+use cadre_quota::{Access, Cost, Forecast, Job, Scarce, Scenario, Standing, Work};
 use cadre_secrets::Redactor;
 use cadre_store::{Batch, Store};
 use jiff::tz::TimeZone;
@@ -64,6 +64,14 @@ impl Gateway {
     /// The models that a run may use and those excluded, or why none is left.
     pub fn eligible(&self, needs: &Needs) -> Result<Eligible, String> {
         self.desk(needs.demo).lock().setup.eligible(needs)
+    }
+
+    /// Whether any model that may serve `needs` is shorter of requests than of tokens.
+    pub fn has_few_requests(&self, needs: &Needs) -> bool {
+        let mut state = self.desk(needs.demo).lock();
+        state.identify_all(self.keys());
+        let models = state.setup.eligible(needs).map(|it| it.models).unwrap_or_default();
+        models.iter().any(|model| state.book.room(&model.key).scarce == Scarce::Requests)
     }
 
     /// Plays `job` against the book, beside the work that `others` still need. It can take tens

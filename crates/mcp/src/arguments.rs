@@ -21,6 +21,18 @@ pub(crate) struct Job {
 #[derive(Deserialize, JsonSchema)]
 #[schemars(crate = "rmcp::schemars")]
 #[serde(deny_unknown_fields)]
+pub(crate) struct Locate {
+    /// A task, a bug report or a failure's output.
+    pub(crate) text: String,
+    /// A folder in a git repository. Leave it out for the open project.
+    pub(crate) project: Option<String>,
+    /// The most tokens of code, up to 20000. Leave it out for the likeliest few.
+    pub(crate) tokens: Option<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(crate = "rmcp::schemars")]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Run {
     /// A run's id, a unique part of one, or "last".
     pub(crate) run_id: String,

@@ -24,6 +24,16 @@ pub(crate) fn orgs(orgs: &[v1::OrgSummary]) -> Value {
     json!({ "orgs": orgs.iter().map(org).collect::<Value>() })
 }
 
+pub(crate) fn excerpts(excerpts: &[v1::Excerpt]) -> String {
+    let sections =
+        excerpts.iter().map(|v1::Excerpt { path, first_line, last_line, symbol, text }| {
+            let place = format!("{path}:{first_line}-{last_line} {symbol}");
+            format!("[{}]\n{}", place.trim_end(), text.trim_end())
+        });
+    let all = sections.reduce(|all, section| all + "\n\n" + &section);
+    all.unwrap_or_else(|| "No file has any of those words.".to_owned())
+}
+
 pub(crate) fn forecast(forecast: &v1::ForecastRunResponse) -> Value {
     json!({
         "verdict": forecast.verdict().word(),

@@ -41,6 +41,23 @@ impl Bridge {
         Ok(reply::object(summary::forecast(client.runs().forecast_run(request).await?.get_ref())))
     }
 
+    /// Find the code that a task is about, the best file first. Calls no model.
+    #[tool(annotations(read_only_hint = true))]
+    async fn cadre_locate(
+        &self,
+        Parameters(asked): Parameters<arguments::Locate>,
+        context: RequestContext<RoleServer>,
+    ) -> Outcome<String> {
+        let tokens = asked.tokens.map_or(Ok(0), |tokens| from_one_to(20_000, "tokens", tokens))?;
+        let project = project::resolve(asked.project.as_deref(), &context).await;
+        if project.is_empty() {
+            return Err(Refusal("No project is open. Give its folder as `project`.".to_owned()));
+        }
+        let request = v1::LocateCodeRequest { project, text: asked.text, tokens };
+        let found = self.daemon().await?.runs().locate_code(request).await?.into_inner();
+        Ok(summary::excerpts(&found.excerpts))
+    }
+
     /// Start a job and return at once. The team works on a new branch, never in the checkout.
     #[tool(annotations(destructive_hint = false))]
     async fn cadre_start_run(

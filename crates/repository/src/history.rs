@@ -141,6 +141,19 @@ impl History {
             .collect())
     }
 
+    /// The files that the latest commits up to `commit` changed, newest first. A commit that changes
+    /// many says little about each, and is passed over.
+    pub(crate) fn recently_changed(&self, commit: &str) -> Result<Vec<String>> {
+        const MOST_FILES: usize = 20;
+        let list = ["rev-list", "--max-count=30", "--no-merges", operand(commit)?, "--"];
+        let ids = self.0.call(list).bytes()?;
+        let compare = ["diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-renames"];
+        let names = Vec::from_iter(records(&self.0.call(compare).input(&ids).bytes()?).map(lossy));
+        let ids = lossy(&ids);
+        let commits = names.split(|name| ids.lines().any(|id| id == name));
+        Ok(commits.filter(|files| files.len() <= MOST_FILES).flatten().cloned().collect())
+    }
+
     /// Those of a commit's files that can be read.
     pub(crate) fn paths(&self, commit: &str) -> Result<Vec<String>> {
         let listing =

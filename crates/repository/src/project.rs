@@ -76,6 +76,14 @@ impl Project {
         self.history.paths(commit)
     }
 
+    /// The files that the latest commits up to `commit` changed, newest first, from the sub-folder.
+    pub fn recently_changed(&self, commit: &str) -> Result<Vec<String>> {
+        let prefix =
+            if self.subfolder.is_empty() { String::new() } else { format!("{}/", self.subfolder) };
+        let paths = self.history.recently_changed(commit)?;
+        Ok(paths.iter().filter_map(|path| path.strip_prefix(&prefix)).map(String::from).collect())
+    }
+
     /// A file's bytes in a commit, or `None` if it has no such file.
     pub fn read_at(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
         self.history.read(commit, path)

@@ -55,7 +55,7 @@ pub(crate) fn syntax_tree(path: &str, source: &str) -> Option<Tree> {
 }
 
 /// For each line, whether it starts inside a string of several lines or a fenced example. A guess.
-pub(crate) fn quoted_lines(path: &str, lines: &[&str]) -> Vec<bool> {
+pub fn quoted_lines(path: &str, lines: &[&str]) -> Vec<bool> {
     let quotes: &[(&str, &str)] = match extension(path) {
         "py" | "pyi" | "java" | "toml" => &[("\"\"\"", "\"\"\""), ("'''", "'''")],
         "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "go" => &[("`", "`")],

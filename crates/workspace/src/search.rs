@@ -5,6 +5,9 @@ use unicode_normalization::UnicodeNormalization;
 use crate::clip::clip;
 use crate::{FileError, Files};
 
+/// What a search gives when it finds nothing.
+pub const NO_MATCHES: &str =
+    "No matches. Try a shorter pattern, or start it with (?i) to ignore case.";
 const HIT_CHARS: usize = 200;
 const NOTE: &str = "[There are more matches. Narrow the pattern, or give a glob.]";
 
@@ -24,19 +27,22 @@ impl Files {
         if pattern.is_empty() || readings.is_empty() {
             return Err(FileError::BadPattern);
         }
-        let mut paths = self.walk("");
-        if let Some(glob) = glob.map(str::trim).filter(|glob| !matches!(*glob, "" | "." | "./")) {
-            paths = self.matching(glob, paths)?;
-            if paths.is_empty() {
-                return Ok(format!("No file matches the glob {glob:?}. Search again without it."));
-            }
+        let mut paths = self.paths_matching(glob)?;
+        if let Some(glob) = narrowing(glob).filter(|_| paths.is_empty()) {
+            return Ok(format!("No file matches the glob {glob:?}. Search again without it."));
         }
         // A link's target is searched under its own name, if it may be read at all.
         paths.retain(|path| self.is_plain_file(path));
         let mut results = readings.iter().map(|regex| self.hits(regex, &paths, max_chars));
-        Ok(results.find(|hits| !hits.is_empty()).unwrap_or_else(|| {
-            "No matches. Try a shorter pattern, or start it with (?i) to ignore case.".to_owned()
-        }))
+        Ok(results.find(|hits| !hits.is_empty()).unwrap_or_else(|| NO_MATCHES.to_owned()))
+    }
+
+    /// The files that a search with this `glob` looks in.
+    pub fn paths_matching(&self, glob: Option<&str>) -> Result<Vec<String>, FileError> {
+        match narrowing(glob) {
+            Some(glob) => self.matching(glob, self.walk("")),
+            None => Ok(self.walk("")),
+        }
     }
 
     /// The `paths` that `glob` matches, and the file that it names, even if that is ignored.
@@ -86,6 +92,11 @@ impl Files {
         }
         hits.join("\n")
     }
+}
+
+/// `None` if `glob` only means everything.
+fn narrowing(glob: Option<&str>) -> Option<&str> {
+    glob.map(str::trim).filter(|glob| !matches!(*glob, "" | "." | "./"))
 }
 
 /// A glob matches at any depth, and the name of a folder matches everything in it.

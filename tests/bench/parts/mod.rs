@@ -1,12 +1,13 @@
 //! The command line, and a module for each part.
 
 mod crowd;
+mod fixes;
 mod history;
+mod index;
 mod jobs;
 mod latency;
 mod limits;
 mod long;
-mod map;
 mod measure;
 mod model;
 mod overlap;
@@ -55,8 +56,10 @@ enum Part {
     Overlap,
     /// A run with 50 watchers, against none
     Watchers,
-    /// The repo map of 10,000 files
-    Map,
+    /// Ranking 10,000 and 100,000 files
+    Index,
+    /// How often the ranking shows the places of real fixes; downloads releases with npm and cargo
+    Fixes,
     /// A job in a repository of 100,000 files
     Repository,
     /// A chat's snapshots for undo, in such a repository
@@ -80,7 +83,8 @@ impl Part {
             Self::Crowd => crowd::measure(),
             Self::Overlap => overlap::measure(),
             Self::Watchers => watchers::measure(),
-            Self::Map => map::measure(),
+            Self::Index => index::measure(),
+            Self::Fixes => fixes::measure(),
             Self::Repository => repository::measure(),
             Self::Snapshots => snapshots::measure(),
             Self::History => history::measure(),

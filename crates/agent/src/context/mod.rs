@@ -4,6 +4,8 @@
 //! [`render`] writes the messages. All are pure functions of the turns, so a request differs from
 //! the one before only at its end until a batch of results goes stale, and caches survive.
 
+mod found;
+mod goal;
 mod history;
 mod piece;
 mod recap;
@@ -23,6 +25,7 @@ use serde_json::Value;
 
 use crate::prompts;
 use crate::tools::Offer;
+pub use found::{AMPLE_CODE_TOKENS, THRIFTY_CODE_TOKENS, fitting, found};
 pub(crate) use history::STEPS_RECALLED;
 pub(crate) use piece::text_seen;
 pub(crate) use recap::digest;
@@ -52,8 +55,16 @@ pub struct Draft<'a> {
     pub(crate) needs_more_room: bool,
     pub(crate) temperature: f64,
     pub(crate) reply_schema: Option<&'a Value>,
-    /// For each room in which a new result had to be cut, the size that it was cut to.
-    pub(crate) pages: Mutex<HashMap<Room, u64>>,
+    /// What was left out to fit each room.
+    pub(crate) cuts: Mutex<HashMap<Room, Cuts>>,
+}
+
+/// Stored with a reply, so that guards know what its model had seen.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cuts {
+    /// If a new result had to be cut, the size that it was cut to.
+    pub(crate) page_tokens: Option<u64>,
+    pub(crate) excerpts_shown: Option<usize>,
 }
 
 /// Sizes in tokens.
@@ -91,7 +102,7 @@ impl Draft<'_> {
             }
             request.messages = render::messages(&transcript, &selection.shown);
             if request.prompt_tokens() <= for_prompt {
-                self.pages.lock().extend(transcript.newest_cut().map(|page| (*room, page)));
+                self.cuts.lock().insert(*room, transcript.cuts());
                 return Some(request);
             }
             allowance.total = allowance.total / 8 * 7;
@@ -100,8 +111,8 @@ impl Draft<'_> {
         None
     }
 
-    pub(crate) fn page_tokens(&self, room: &Room) -> Option<u64> {
-        self.pages.lock().get(room).copied()
+    pub(crate) fn cuts_for(&self, room: &Room) -> Cuts {
+        self.cuts.lock().get(room).copied().unwrap_or_default()
     }
 
     fn without_messages(&self, room: &Room) -> ChatRequest {

@@ -66,11 +66,13 @@ pub(crate) fn text_seen<'a>(turns: impl DoubleEndedIterator<Item = &'a Turn>) ->
     let mut seen: Vec<Cow<'_, str>> = Vec::new();
     // Going backwards: the page of the reply that answered these results, once there is one.
     let (mut page, mut compressed) = (None, None);
+    let mut excerpts = 0;
     for turn in turns.rev() {
         match (turn, page) {
             (Turn::Reply(reply), _) => {
                 let arguments = reply.calls.iter().flat_map(|call| call.arguments.values());
                 seen.extend(arguments.filter_map(Value::as_str).map(Cow::from));
+                excerpts = excerpts.max(reply.excerpts_shown.unwrap_or_default());
                 page = Some(reply.page_tokens.unwrap_or(u64::MAX));
             }
             (Turn::Compressed { text }, Some(_)) => compressed = Some(text),
@@ -79,8 +81,13 @@ pub(crate) fn text_seen<'a>(turns: impl DoubleEndedIterator<Item = &'a Turn>) ->
             }
             (Turn::Task { text, background }, Some(page)) => {
                 seen.push(text.into());
+                let (found, given): (Vec<_>, Vec<_>) =
+                    background.iter().partition(|it| it.about.found().is_some());
                 seen.extend(
-                    background.iter().map(|it| Piece::new(None, &it.text, &it.about, page).text),
+                    found.iter().take(std::mem::take(&mut excerpts)).map(|it| Cow::from(&it.text)),
+                );
+                seen.extend(
+                    given.iter().map(|it| Piece::new(None, &it.text, &it.about, page).text),
                 );
             }
             _ => {}

@@ -37,6 +37,8 @@ impl Recap {
     pub(super) fn add(&mut self, call: Option<&Call>, about: &About, lines: RangeInclusive<usize>) {
         let subject = || call.map(|call| headline(tools::subject(call), 80)).unwrap_or_default();
         let (deed, subjects) = match (about, call) {
+            // The model never asked for it.
+            (About::File { found: Some(_), .. }, _) => return,
             (About::File { path, .. }, _) => (
                 "read".to_owned(),
                 vec![format!("{path} (lines {}-{})", lines.start(), lines.end())],

@@ -70,7 +70,7 @@ pub(super) fn select(transcript: &mut Transcript<'_>) -> Selection {
         sieve.make_room(allowance.total.saturating_sub(fixed), newest, Evict::Anything);
     }
     let is_missed = |(piece, mark): (&Piece<'_>, &Mark)| {
-        let was_read_again = matches!(piece.about, About::File { path, .. } if sieve.read_again.contains(path.as_str()));
+        let was_read_again = matches!(piece.about, About::File { path, found: None, .. } if sieve.read_again.contains(path.as_str()));
         was_read_again && !mark.shown && mark.standing == Standing::Current
     };
     Selection {
@@ -261,7 +261,8 @@ impl<'a> Sieve<'_, 'a> {
         for index in newest..self.marks.len() {
             let excess = self.tokens_shown(|_| true).saturating_sub(room);
             let piece = &mut self.pieces[index];
-            if excess > 0 && matches!(piece.about, About::File { .. } | About::Lookup) {
+            if excess > 0 && matches!(piece.about, About::File { found: None, .. } | About::Lookup)
+            {
                 // The note that ends a cut page takes room too.
                 let rest = piece.tokens.saturating_sub(excess + LEAST_READ_TOKENS / 2);
                 piece.cut(rest.max(LEAST_READ_TOKENS));
@@ -310,9 +311,10 @@ fn is_same_call(a: &Piece<'_>, b: &Piece<'_>) -> bool {
     a.call.zip(b.call).is_some_and(|(a, b)| a.tool == b.tool && a.arguments == b.arguments)
 }
 
-/// The file, if `new` shows lines of it that `old` showed.
+/// The file, if the model asks in `new` for lines of it that it asked for in `old`.
 fn reread_path<'a>(old: &Piece<'a>, new: &Piece<'a>) -> Option<&'a str> {
-    let (About::File { path: old_path, .. }, About::File { path, .. }) = (old.about, new.about)
+    let (About::File { path: old_path, found: None, .. }, About::File { path, found: None, .. }) =
+        (old.about, new.about)
     else {
         return None;
     };

@@ -5,8 +5,11 @@
 use cadre_providers::{Message, ToolCall};
 use cadre_store::Call;
 
+use super::found;
+use super::piece::Piece;
 use super::recap::Recap;
 use super::transcript::{Entry, Transcript};
+use crate::prompts;
 
 pub(super) fn messages(transcript: &Transcript<'_>, shown: &[bool]) -> Vec<Message> {
     let mut recap = Recap::default();
@@ -25,7 +28,12 @@ pub(super) fn messages(transcript: &Transcript<'_>, shown: &[bool]) -> Vec<Messa
                 messages.push(Message::User(text.to_string()));
             }
             Entry::Restart(note) => messages.extend(note.map(|it| Message::User(it.to_owned()))),
-            Entry::Given(_) => messages.extend(kept.map(|it| Message::User(it.text.to_string()))),
+            Entry::Given(_) => {
+                let (found, given): (Vec<_>, Vec<_>) =
+                    kept.partition(|it| it.about.found().is_some());
+                messages.extend(given.iter().map(|it| Message::User(it.text.to_string())));
+                messages.extend(code(&found).map(Message::User));
+            }
             Entry::Exchange { said, pieces, .. } if !pieces.is_empty() && kept.len() == 0 => {
                 recap.add_remark(said);
             }
@@ -56,6 +64,13 @@ pub(super) fn messages(transcript: &Transcript<'_>, shown: &[bool]) -> Vec<Messa
         opening.push("## The conversation".to_owned());
     }
     opening.into_iter().map(Message::User).chain(messages).collect()
+}
+
+/// What is still shown of the code that was found. The best of it is the last of the `pieces`.
+fn code(pieces: &[&Piece<'_>]) -> Option<String> {
+    let excerpts = pieces.iter().rev().filter_map(|it| found::excerpt(it.about, &it.text));
+    let code = Some(cadre_index::layout(excerpts.collect())).filter(|it| !it.is_empty())?;
+    Some(format!("{}\n\n{code}", prompts::FOUND_CODE.text()))
 }
 
 fn tool_call(call: &Call) -> ToolCall {

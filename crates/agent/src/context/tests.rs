@@ -21,7 +21,7 @@ fn fit(turns: &[Turn], room: &Room) -> Option<ChatRequest> {
         needs_more_room: false,
         temperature: 0.3,
         reply_schema: None,
-        pages: Mutex::default(),
+        cuts: Mutex::default(),
     };
     draft.fit(room)
 }
@@ -284,4 +284,42 @@ fn a_hint_goes_with_the_code_that_it_speaks_of() {
     assert!(sent(&steps, &AMPLE).contains("Hint"));
     steps.push(check(&[], ""));
     assert!(!sent(&steps, &AMPLE).contains("Hint"));
+}
+
+/// A task that comes with an excerpt of about 300 tokens from each of `count` files, best first.
+fn task_with_code(count: usize) -> Turn {
+    let excerpt = |n| cadre_index::Excerpt {
+        path: format!("f{n}.py"),
+        first_line: 1,
+        last_line: 30,
+        total_lines: 99,
+        symbol: String::new(),
+        text: file(&format!("CODE{n}x"), 30),
+        relevance: cadre_index::Relevance::Likely,
+    };
+    Turn::Task { text: "Fix it".into(), background: (0..count).map(excerpt).map(found).collect() }
+}
+
+#[test]
+fn found_code_gives_way_worst_first_and_goes_stale_as_a_read_does() {
+    let sent = |steps: &[Vec<Turn>]| {
+        let turns = [vec![task_with_code(40)], steps.concat()].concat();
+        format!("{:?}", fit(&turns, &window(5000)).unwrap().messages)
+    };
+    let count = |request: &str| request.matches(".py:1-30]").count();
+    let (first, crowded) =
+        (sent(&[]), sent(&[read("a.py", &file("A", 90)), read("b.py", &file("B", 90))]));
+    assert!((1..count(&first)).contains(&count(&crowded)) && count(&first) < 40);
+    assert!(crowded.contains("CODE0x") && !crowded.contains("read: f"), "{crowded}");
+
+    let moved_on =
+        sent(&[check(&["a"], "a failed"), edit("f0.py", "x"), check(&["b"], "b in f1.py")]);
+    assert!(count(&moved_on) == 1 && moved_on.contains("CODE1x"), "{moved_on}");
+}
+
+#[test]
+fn only_the_found_code_that_was_shown_counts_as_seen() {
+    let reply = cadre_store::Reply { excerpts_shown: Some(2), ..Default::default() };
+    let seen = text_seen([task_with_code(3), Turn::Reply(reply)].iter());
+    assert!(seen.contains("CODE1x") && !seen.contains("CODE2x"));
 }

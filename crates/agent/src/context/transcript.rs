@@ -6,9 +6,14 @@ use std::ops::Range;
 use cadre_providers::estimate_tokens;
 use cadre_store::{About, Background, Purpose, Reply, Turn};
 
+use super::found::{self, AMPLE_CODE_TOKENS, THRIFTY_CODE_TOKENS};
+use super::goal::condense;
 use super::piece::{Piece, shorten};
-use super::{Allowance, history};
+use super::{Allowance, Cuts, history};
 use crate::text::{clip, clip_middle};
+
+/// Allowed for the instructions and tools, so that a whole first request is within its bound.
+const FIXED_TOKENS: u64 = 2_000;
 
 pub(super) struct Transcript<'a> {
     pub(super) allowance: Allowance,
@@ -90,10 +95,14 @@ impl<'a> Transcript<'a> {
         transcript
     }
 
-    /// The size that the results which the model has yet to see were cut to, if any was.
-    pub(super) fn newest_cut(&self) -> Option<u64> {
-        let newest = self.entries.iter().map(Entry::pieces).rfind(|it| !it.is_empty())?;
-        self.pieces[newest].iter().filter_map(|piece| piece.cut_to).min()
+    pub(super) fn cuts(&self) -> Cuts {
+        let newest = self.entries.iter().map(Entry::pieces).rfind(|it| !it.is_empty());
+        let newest = &self.pieces[newest.unwrap_or_default()];
+        let excerpts = self.pieces.iter().filter(|piece| piece.about.found().is_some()).count();
+        Cuts {
+            page_tokens: newest.iter().filter_map(|piece| piece.cut_to).min(),
+            excerpts_shown: Some(excerpts).filter(|count| *count > 0),
+        }
     }
 
     /// A model copies its own words, so those of the task so far go.
@@ -112,7 +121,7 @@ impl<'a> Transcript<'a> {
     fn add(&mut self, turn: &'a Turn) {
         match turn {
             Turn::Task { text, .. } => {
-                self.entries.push(Entry::Message(shorten(text, self.allowance.page, clip_middle)));
+                self.entries.push(Entry::Message(shorten(text, self.allowance.page, condense)));
             }
             Turn::Reply(reply) => self.add_reply(reply),
             Turn::Result { .. } if self.is_forgetting => {}
@@ -136,14 +145,22 @@ impl<'a> Transcript<'a> {
         let can_go_stale =
             |part: &&Background| matches!(part.about, About::Check { .. } | About::File { .. });
         let (given, lasting): (Vec<_>, Vec<_>) = background.iter().partition(can_go_stale);
+        let (found, given): (Vec<_>, Vec<_>) =
+            given.into_iter().partition(|it| it.about.found().is_some());
         let lasting = fit_instructions(lasting, self.allowance);
         // The last third is left for a page of results. In a chat, another is for its past.
         let third = self.allowance.thrifty.unwrap_or(u64::MAX).min(self.allowance.total) / 3;
-        let room = if earlier.is_some_and(|it| !it.is_empty()) { third } else { 2 * third };
+        let has_past = earlier.is_some_and(|it| !it.is_empty());
+        let room = match (has_past, found.is_empty()) {
+            (true, _) => third,
+            (false, true) => 2 * third,
+            (false, false) => 3 * third / 2,
+        };
         let sizes = std::iter::once(task).chain(lasting.iter().map(|(_, text)| &**text));
         let share = fair_share(sizes.map(estimate_tokens).collect(), room);
 
-        let task = shorten(task, share, clip_middle);
+        let task = shorten(task, share, condense);
+        let mut taken = if has_past { third } else { 0 };
         let mut sections: Vec<_> = (lasting.iter())
             .map(|(title, text)| format!("## {title}\n{}", shorten(text, share, clip_middle)))
             .collect();
@@ -156,6 +173,7 @@ impl<'a> Transcript<'a> {
                     .push(format!("## Your first {} steps are no longer shown", self.to_forget));
             }
             recent.iter().flatten().for_each(|turn| self.add(turn));
+            taken += estimate_tokens(&task);
             self.entries.push(Entry::Message(task));
         } else {
             sections.insert(0, format!("Task:\n{task}"));
@@ -165,9 +183,29 @@ impl<'a> Transcript<'a> {
         for Background { title, text, about } in given {
             let mut piece = Piece::new(None, text, about, self.allowance.page);
             piece.text = format!("## {title}\n{}", piece.text).into();
+            taken += piece.tokens;
             self.pieces.push(piece);
         }
+        if !found.is_empty() {
+            self.add_found(&found, taken + estimate_tokens(&self.task));
+        }
         self.entries.push(Entry::Given(first_given..self.pieces.len()));
+    }
+
+    /// As much of the code that was found as suits the model, when `taken` tokens are spoken for.
+    /// The best is added last, as the oldest pieces are the first to go.
+    fn add_found(&mut self, found: &[&'a Background], taken: u64) {
+        let Allowance { total, thrifty, .. } = self.allowance;
+        // The rest is for the first replies and results, which would otherwise push code out at once.
+        let tokens = match thrifty {
+            Some(_) => (total / 8 * 7).saturating_sub(taken).min(THRIFTY_CODE_TOKENS),
+            None => (total / 3 * 2).min(AMPLE_CODE_TOKENS - FIXED_TOKENS).saturating_sub(taken),
+        };
+        let excerpts = found.iter().filter_map(|it| found::excerpt(&it.about, &it.text));
+        let shown = found::fitting(excerpts, tokens, thrifty.is_some()).len();
+        let pieces =
+            found[..shown].iter().map(|it| Piece::new(None, &it.text, &it.about, u64::MAX));
+        self.pieces.extend(pieces.rev());
     }
 
     fn add_reply(&mut self, reply: &'a Reply) {

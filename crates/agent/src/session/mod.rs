@@ -87,7 +87,9 @@ impl Session<'_> {
         if self.task.policy.failing_tests.is_none() || !self.task.writes() || !shows_failure {
             return None;
         }
-        let shown = background.iter().flat_map(|part| part.about.paths()).next();
+        let is_suspect = |about: &&About| about.found().is_none_or(|it| it.is_under_test);
+        let shown =
+            background.iter().map(|it| &it.about).filter(is_suspect).flat_map(About::paths).next();
         Some(match shown.filter(|_| self.task.tools.contains(&Tool::EditFile)) {
             Some(path) => prompts::HINT_CODE_SHOWN.fill(&[("path", path)]),
             None => prompts::HINT_FIND_CODE.text(),
@@ -119,7 +121,12 @@ impl Session<'_> {
     async fn pass_on_instructions(&mut self) -> Flow<()> {
         let latest = self.turns.rsplit(|turn| matches!(turn, Turn::Reply(_))).next();
         let touched = latest.into_iter().flatten().flat_map(|turn| match turn {
-            Turn::Task { background, .. } => background.iter().map(|it| &it.about).collect(),
+            // Code that was found may lie in dozens of folders, and only the best is sure to be shown.
+            Turn::Task { background, .. } => {
+                let (found, given): (Vec<_>, Vec<_>) =
+                    background.iter().map(|it| &it.about).partition(|it| it.found().is_some());
+                given.into_iter().chain(found.first().copied()).collect()
+            }
             Turn::Result { about, .. } => vec![about],
             _ => Vec::new(),
         });

@@ -37,7 +37,7 @@ impl Session<'_> {
             needs_more_room: cuts > 0,
             temperature: task.agent.temperature.max(WARMER[avoid_models.len().min(2)]),
             reply_schema: task.form.as_ref().map(|form| &form.schema),
-            pages: Default::default(),
+            cuts: Default::default(),
         };
         let request = ModelRequest {
             draft: &draft,
@@ -46,7 +46,8 @@ impl Session<'_> {
             memory_tokens: self.memory_tokens(),
         };
         let Answer { mut reply, room, settle } = self.host.ask_model(request).await?;
-        reply.page_tokens = draft.page_tokens(&room);
+        let shown = draft.cuts_for(&room);
+        (reply.page_tokens, reply.excerpts_shown) = (shown.page_tokens, shown.excerpts_shown);
         if task.can_be_blocked() {
             blocked::restate_as_answer(&mut reply);
         }

@@ -47,6 +47,6 @@ fn run(files: &Files, arguments: &Arguments) -> Result<Outcome, FileError> {
     let digest = files.digest(&path);
     Ok(Outcome::Text(
         text,
-        About::File { path, first_line, last_line, total_lines, digest, outline },
+        About::File { path, first_line, last_line, total_lines, digest, outline, found: None },
     ))
 }

@@ -1,6 +1,7 @@
 //! A host that keeps everything in memory but the files, which are in a temporary folder.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -157,6 +158,10 @@ impl Host for Memory {
 
     async fn with_files(&self, work: Box<dyn for<'f> FnOnce(&'f Files) + Send>) {
         work(&self.files);
+    }
+
+    fn index_cache(&self) -> Option<PathBuf> {
+        None
     }
 
     async fn apply(&self, change: Change) -> Flow<Result<Option<String>, FileError>> {

@@ -304,7 +304,7 @@ impl Folder {
     }
 }
 
-fn owners_files(path: &Path, hidden: HiddenPaths, redactor: &Redactor) -> Flow<Files> {
+pub(crate) fn owners_files(path: &Path, hidden: HiddenPaths, redactor: &Redactor) -> Flow<Files> {
     let real = path.canonicalize().map_err(|_| Halt::Removed(path.to_owned()))?;
     if hidden.secrecy(&real) == Secrecy::Hidden {
         return Err(Halt::failed(format!(

@@ -68,11 +68,13 @@ fn from_history(samples: &[Sample], project_bytes: u64) -> Option<Estimate> {
     Some(Estimate { typical, high, basis: format!("measured, n = {}{scaling}", samples.len()) })
 }
 
+/// A longer goal is cut to suit the model, so it never keeps a job from running.
+const GOAL_TOKENS: u64 = 2000;
+
 fn from_shape(org: &Org, goal: &str, project_bytes: u64) -> Estimate {
-    let [typical, high] = [false, true].map(|unlucky| {
-        Shape { org, goal_tokens: estimate_tokens(goal), project_bytes, unlucky }
-            .step(&org.workflow)
-    });
+    let goal_tokens = estimate_tokens(goal).min(GOAL_TOKENS);
+    let [typical, high] = [false, true]
+        .map(|unlucky| Shape { org, goal_tokens, project_bytes, unlucky }.step(&org.workflow));
     let and_project = if project_bytes > 0 { " and the project's size" } else { "" };
     Estimate {
         typical,

@@ -21,6 +21,8 @@ pub(super) const LOGGED_BYTES: usize = 2000;
 pub(crate) struct Assignment<'a> {
     pub(crate) task: Task<'a>,
     pub(crate) text: String,
+    /// If its task is to plan a job: that job.
+    pub(crate) planned: Option<String>,
     /// For events and the commit's subject.
     pub(crate) title: String,
     /// As the org file names them.
@@ -42,6 +44,7 @@ impl<'a> Assignment<'a> {
             task: Task::new(agent),
             title: headline(&text, 72),
             text,
+            planned: None,
             mcp_tools: &agent.mcp_tools,
             background: Vec::new(),
             memory_role: None,
@@ -131,7 +134,14 @@ pub(crate) fn background(title: impl Into<String>, text: impl Into<String>) -> B
 /// Lines of a file, which count as read, and go stale as a read does.
 pub(crate) fn excerpt(title: String, page: Page) -> Background {
     let Page { path, text, first_line, last_line, total_lines } = page;
-    let about =
-        About::File { path, first_line, last_line, total_lines, digest: None, outline: None };
+    let about = About::File {
+        path,
+        first_line,
+        last_line,
+        total_lines,
+        digest: None,
+        outline: None,
+        found: None,
+    };
     Background { title, text, about }
 }

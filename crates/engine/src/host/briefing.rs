@@ -6,22 +6,17 @@ use std::sync::LazyLock;
 use cadre_agent::{Effect, Instructions, Persona};
 use cadre_org::Check;
 use cadre_repository::Uncommitted;
-use cadre_store::{About, Background, CheckResult, EventKind, Turn};
-use cadre_workspace::{Files, Page};
+use cadre_store::{Background, CheckResult, EventKind, Turn};
+use cadre_workspace::Files;
 use regex::RegexSet;
 
-use super::{Assignment, background, excerpt, memory, with_library};
+use super::{Assignment, background, code, memory, with_library};
 use crate::check_run::CheckRun;
 use crate::folder::Kind;
 use crate::halt::Flow;
 use crate::run::{ActiveRun, Scope};
 use crate::{prompts, step_keys, verdict};
 
-/// The map is sent with every call, so it gets about 350 tokens.
-const REPO_MAP_BYTES: usize = 1200;
-/// How many of the definitions that a failure points at are shown, and in how many bytes.
-const SUSPECTS: usize = 3;
-const SUSPECTS_BYTES: usize = 5000;
 const NOTES_SHOWN: usize = 12;
 const PATTERNS_SHOWN: usize = 40;
 const PROBLEMS_SHOWN: usize = 5;
@@ -31,8 +26,7 @@ pub(super) async fn opening(scope: &Scope<'_>, assignment: &Assignment<'_>) -> F
     let mut background = project_instructions(scope, assignment).await?;
     background.extend(assignment.background.iter().cloned());
     if assignment.task.tools.iter().any(|tool| Effect::of(*tool) == Effect::ReadsFiles) {
-        background.extend(code_under_test(scope, &assignment.background).await);
-        background.push(repo_map(scope, assignment).await);
+        background.extend(code::briefing(scope, assignment).await);
     }
     background.extend(filtered_files(scope, assignment).await?);
     background.extend(memory::recall(scope, assignment).await);
@@ -141,36 +135,6 @@ async fn filtered_files(
         patterns.iter().take(PATTERNS_SHOWN).map(|it| it.strip_prefix(&prefix).unwrap_or(it));
     let text = prompts::FILTERED.fill(&[("patterns", &Vec::from_iter(shown).join(" "))]);
     Ok((!patterns.is_empty()).then(|| background("Files to leave alone", text)))
-}
-
-/// A small model that is shown only a failing test goes for the test.
-async fn code_under_test(scope: &Scope<'_>, given: &[Background]) -> Vec<Background> {
-    let failures = given.iter().filter(|it| matches!(it.about, About::Check { passed: false, .. }));
-    let Some(output) = failures.map(|it| it.text.clone()).reduce(|all, text| all + &text) else {
-        return Vec::new();
-    };
-    let shown = |page: Page| {
-        let Page { path, first_line, last_line, .. } = &page;
-        excerpt(
-            format!("Code that the failing test runs: {path}, lines {first_line}-{last_line}"),
-            page,
-        )
-    };
-    let find = move |files: &Files| files.definitions_called_in(&output, SUSPECTS, SUSPECTS_BYTES);
-    scope.folder.read(find).await.into_iter().map(shown).collect()
-}
-
-async fn repo_map(scope: &Scope<'_>, assignment: &Assignment<'_>) -> Background {
-    let clues = assignment.background.iter().map(|part| part.text.as_str());
-    let about = match assignment.task.policy.history {
-        // By the first message of a dialogue, so that later ones share a prefix.
-        Some(_) => scope.goal.to_owned(),
-        None => clues.fold(assignment.text.clone(), |all, clue| all + "\n" + clue),
-    };
-    let cache = scope.run.engine.map_dir(&scope.run.id, scope.run.folder.kind()).join("map");
-    let text =
-        scope.folder.read(move |files| files.map(&about, REPO_MAP_BYTES, Some(&cache))).await;
-    Background { title: "Files".into(), text, about: About::RepoMap }
 }
 
 async fn notes(scope: &Scope<'_>) -> Flow<Option<Background>> {

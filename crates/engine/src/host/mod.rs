@@ -2,12 +2,14 @@
 
 mod assignment;
 mod briefing;
+pub(crate) mod code;
 mod commands;
 mod git;
 pub(crate) mod memory;
 mod model_call;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -105,6 +107,10 @@ impl Host for StepHost<'_> {
 
     async fn with_files(&self, work: Box<dyn for<'f> FnOnce(&'f Files) + Send>) {
         self.scope.folder.read(work).await;
+    }
+
+    fn index_cache(&self) -> Option<PathBuf> {
+        Some(self.scope.run.index_cache())
     }
 
     async fn apply(&self, change: Change) -> Flow<Result<Option<String>, FileError>> {

@@ -148,6 +148,7 @@ fn stored_reply(Answer { model, reply, .. }: &Answer, run: &ActiveRun) -> Reply 
             cadre_providers::Flaw::Garbled(problem) => Flaw::Garbled(hide(problem)),
         }),
         page_tokens: None,
+        excerpts_shown: None,
     }
 }
 

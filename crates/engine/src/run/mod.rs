@@ -71,6 +71,10 @@ impl ActiveRun {
         Self::open_with(engine, record, terms).await
     }
 
+    pub(crate) fn index_cache(&self) -> std::path::PathBuf {
+        self.engine.index_cache(&self.id, self.folder.kind())
+    }
+
     /// `terms` gives the org and the policy, and may amend the stored request.
     pub(crate) async fn open_with(
         engine: &Engine,

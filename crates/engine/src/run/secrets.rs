@@ -52,10 +52,21 @@ impl Engine {
 
     /// What the owner has unhidden does not hold for a run that a member has had a say in.
     pub(super) async fn hidden_paths(&self, run: &Run, request: &RunRequest) -> HiddenPaths {
-        let home = request.env.get("HOME").map(PathBuf::from).or_else(std::env::home_dir);
+        let home = request.env.get("HOME").map(PathBuf::from);
+        self.hidden_from(Kind::of(run), home, run.confined_by.is_some()).await
+    }
+
+    /// `home` is the caller's, where that is known.
+    pub(crate) async fn hidden_from(
+        &self,
+        kind: Kind,
+        home: Option<PathBuf>,
+        is_confined: bool,
+    ) -> HiddenPaths {
+        let home = home.or_else(std::env::home_dir);
         let mut unhidden = self.connectors.config().settings.unhide.clone();
-        unhidden.retain(|_| run.confined_by.is_none());
-        let (own_home, kind) = (self.home.clone(), Kind::of(run));
+        unhidden.retain(|_| !is_confined);
+        let own_home = self.home.clone();
         blocking(move || {
             let hidden = HiddenPaths::default();
             unhidden.iter().for_each(|it| hidden.set(&in_home(it, home.as_deref()), Secrecy::Open));

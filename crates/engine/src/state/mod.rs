@@ -87,10 +87,14 @@ impl Engine {
         self.home.join("runs").join(run)
     }
 
-    /// For the repo map, which only Cadre writes. Runs on one repository share it.
+    /// For the index, which only Cadre writes. Runs on one repository share it.
     pub(crate) fn map_dir(&self, run: &str, kind: &Kind) -> PathBuf {
         let Some(root) = kind.root() else { return self.run_dir(run).join("cache") };
         self.home.join("cache").join(digest_name(root.as_os_str().as_encoded_bytes(), 8))
+    }
+
+    pub(crate) fn index_cache(&self, run: &str, kind: &Kind) -> PathBuf {
+        self.map_dir(run, kind).join("index")
     }
 
     /// Holds the caches that no run is using to their cap. No one waits for it.

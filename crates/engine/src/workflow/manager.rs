@@ -133,7 +133,9 @@ impl Team<'_> {
             ("gate", &gate),
         ]);
         let failures = verdict::current_failures(self.scope, gates);
-        Ok(Assignment::new(self.manager, task).titled("Plan the work").read_only().given(failures))
+        let planned = Some(self.job.to_string());
+        let assignment = Assignment { planned, ..Assignment::new(self.manager, task) };
+        Ok(assignment.titled("Plan the work").read_only().given(failures))
     }
 
     async fn publish(&self, tasks: &[Task]) -> Flow<()> {

@@ -60,6 +60,9 @@ pub struct Reply {
     /// If any of the results that it answers was too long to show: the size that they were cut to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page_tokens: Option<u64>,
+    /// How many of the excerpts that were found for the task its request had room for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excerpts_shown: Option<usize>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -96,6 +99,9 @@ pub enum About {
         /// To show in place of a file that was asked for whole, and does not fit.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         outline: Option<String>,
+        /// Set if the index chose these lines, and no one asked for them.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        found: Option<Found>,
     },
     /// A listing or a search.
     Lookup,
@@ -123,7 +129,23 @@ pub enum About {
     Other,
 }
 
+/// How the index rates lines that it found for a task.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Found {
+    /// The definition that they start in, if any.
+    pub symbol: String,
+    /// They are worth showing even where tokens are scarce.
+    pub is_likely: bool,
+    /// A failing test runs them.
+    pub is_under_test: bool,
+}
+
 impl About {
+    pub fn found(&self) -> Option<&Found> {
+        if let Self::File { found, .. } = self { found.as_ref() } else { None }
+    }
+
     /// A change to these files, if there are any.
     pub fn changed(paths: Vec<String>) -> Option<Self> {
         let mut paths = paths.into_iter();

@@ -6,7 +6,7 @@ use super::loose::{find_loosely, fold};
 use crate::Files;
 use crate::clip::clip;
 use crate::files::text_start;
-use crate::map::kinds::Kind;
+use crate::kinds::Kind;
 use crate::symbols::{Role, parse, words};
 
 const NEAREST_LINES: usize = 14;

@@ -5,8 +5,8 @@ use regex::{Regex, regex};
 use super::lookup::{Definition, Source};
 use super::{Role, words};
 use crate::is_test_file;
+use crate::kinds::subject;
 use crate::language::{extension, is_python};
-use crate::map::kinds::subject;
 use crate::path::split;
 
 /// Names that the languages' own libraries define, so that a namesake in the project proves nothing.

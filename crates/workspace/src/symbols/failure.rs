@@ -9,8 +9,8 @@ use regex::{Regex, regex};
 use super::call::Call;
 use super::lookup::{Definition, Source};
 use super::{Role, enclosing, words};
+use crate::kinds::subject;
 use crate::language::{extension, is_python};
-use crate::map::kinds::subject;
 use crate::{Files, Page, is_test_file};
 
 const MAX_FRAMES: usize = 60;

@@ -8,8 +8,8 @@ use regex::{Regex, regex};
 use super::{Role, Symbol, parse, words};
 use crate::clip::clip;
 use crate::files::text_start;
+use crate::kinds::{Kind, subject};
 use crate::language::{MAX_PARSE_BYTES, extension, grammar, is_python};
-use crate::map::kinds::{Kind, subject};
 use crate::{FileError, Files, Page};
 
 /// A lookup reads and parses no more than this, likeliest files first.

@@ -1,4 +1,4 @@
-//! The definitions in a file and in the project, for the map, for reading and for explaining failures.
+//! The definitions in a file and in the project, for the index, for reading and for explaining failures.
 
 mod call;
 mod failure;
@@ -6,11 +6,13 @@ mod lookup;
 mod markdown;
 mod tree;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Files;
 use crate::language::extension;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Role {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Role {
     Function,
     Type,
     Constant,
@@ -19,29 +21,30 @@ pub(crate) enum Role {
     Mention,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Symbol {
-    pub(crate) name: String,
+/// A definition, or a heading.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Symbol {
+    pub name: String,
     /// The types and modules that it is in, outermost first.
-    pub(crate) owners: Vec<String>,
-    pub(crate) role: Role,
+    pub owners: Vec<String>,
+    pub role: Role,
     /// Counted from 1, and with its decorators and doc comment.
-    pub(crate) first_line: usize,
-    pub(crate) last_line: usize,
+    pub first_line: usize,
+    pub last_line: usize,
     /// Whether it earns a place in the repo map.
-    pub(crate) prominent: bool,
+    pub prominent: bool,
     /// Whether it is part of the tests that a source file holds.
-    pub(crate) is_test: bool,
+    pub is_test: bool,
 }
 
 impl Symbol {
-    pub(crate) fn full_name(&self) -> String {
+    pub fn full_name(&self) -> String {
         self.owners.iter().flat_map(|owner| [owner, "."]).chain([self.name.as_str()]).collect()
     }
 }
 
 /// A file's definitions in order, each before its members.
-pub(crate) fn parse(path: &str, source: &str) -> Vec<Symbol> {
+pub fn parse(path: &str, source: &str) -> Vec<Symbol> {
     match extension(path) {
         "md" | "markdown" | "mdx" => markdown::headings(path, source),
         _ => tree::definitions(path, source),

@@ -19,7 +19,7 @@ fn every_view_of_a_file_shows_its_text() {
         assert_eq!(files.read("shapes.py", None, None, 999).unwrap().text, SOURCE);
         assert!(files.outline("shapes.py").unwrap().contains("1-3 面積"));
         assert!(files.search("計算", None, 999).unwrap().starts_with("shapes.py:2: # 長方形"));
-        assert!(files.map("Mend area", 999, None).starts_with("shapes.py: 面積 area"));
+        assert!(files.project_files()[1].read().unwrap().0.contains("面積"));
         let excerpts = files.definitions_called_in("File \"shapes.py\", line 6, in area", 3, 999);
         assert!(excerpts[0].text.contains("return '面積'"));
         let miss = project.edit("other.py", "def area():\n    return '面積'", "x", None);

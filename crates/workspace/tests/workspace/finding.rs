@@ -48,6 +48,20 @@ fn tracked_files_are_seen_though_ignored() {
     assert_eq!(calls.load(Ordering::Relaxed), 0);
     assert_eq!(files.list(None, 999).unwrap(), ".gitignore\nlib/a.py");
     assert_eq!(files.search("hit", None, 999).unwrap(), "lib/a.py:1: def hit(): ...");
-    assert!(files.map("", 999, None).contains("lib/a.py: hit"));
+    assert_eq!(files.project_files()[1].path(), "lib/a.py");
     assert_eq!(calls.load(Ordering::Relaxed), 1);
+}
+
+#[test]
+fn size_counts_source_and_text() {
+    let project = Project::of(&[
+        ("a.py", "123"),
+        ("README", "45"),
+        ("logo.png", "6"),
+        ("package-lock.json", "7"),
+    ]);
+    assert_eq!(
+        cadre_workspace::size(project.folder.path()),
+        cadre_workspace::ProjectSize { files: 2, bytes: 5 }
+    );
 }

@@ -5,7 +5,6 @@ mod encodings;
 mod exactness;
 mod finding;
 mod guards;
-mod map;
 mod operations;
 mod patches;
 mod paths;

@@ -82,5 +82,5 @@ fn a_hidden_file_is_not_read_written_searched_listed_or_mapped() {
         assert!(!files.search("needle", Some(path), 1000).unwrap().contains("needle"));
     }
     assert_eq!(files.list(None, 1000).unwrap(), "There are no files here yet.");
-    assert_eq!(files.map("needle", 1000, None), "");
+    assert!(files.project_files().is_empty());
 }

@@ -45,6 +45,7 @@ fn page(path: String, text: &str, arguments: &Arguments) -> Outcome {
     Outcome::Text(
         shown,
         About::File {
+            found: None,
             path,
             first_line,
             last_line,

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::path::split;
+use crate::split;
 
 const DEEPEST_SUMMARY: usize = 4;
 
 /// Names as many of the `ranked` paths as fit in `max_chars`, best first, and counts the others.
-pub(super) fn outline(ranked: &[&str], max_chars: usize) -> String {
+pub(crate) fn listing(ranked: &[&str], max_chars: usize) -> String {
     let fits = |text: &String, room: usize| text.chars().count() <= room;
     // A name takes at least two characters, which bounds the search.
     let most = ranked.len().min(max_chars / 2);

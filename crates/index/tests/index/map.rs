@@ -1,5 +1,3 @@
-use cadre_workspace::{ProjectSize, size};
-
 use crate::Project;
 
 #[test]
@@ -38,10 +36,7 @@ fn each_language_gives_its_symbols() {
         ),
     ] {
         let project = Project::of(&[(path, source)]);
-        assert_eq!(
-            project.files.map(&format!("Fix {path}."), 500, None),
-            format!("{path}: {symbols}")
-        );
+        assert_eq!(project.rank(&format!("Fix {path}.")).map(500), format!("{path}: {symbols}"));
     }
 }
 
@@ -62,7 +57,7 @@ fn large_project() -> Project {
 #[test]
 fn the_task_decides_what_leads() {
     let project = large_project();
-    let map = |task| project.files.map(task, 700, None);
+    let map = |task| project.rank(task).map(700);
     let failing = map("FAILED tests/test_cart.py::test_total - assert 1 == 2");
     let mut leading = Vec::from_iter(failing.lines().take(3));
     leading.sort_unstable();
@@ -77,40 +72,16 @@ fn the_task_decides_what_leads() {
 #[test]
 fn the_budget_holds() {
     let project = large_project();
+    let ranking = project.rank("cart");
     for limit in [0, 1, 20, 100, 1000, 4000, 9000] {
-        assert!(project.files.map("cart", limit, None).chars().count() <= limit);
+        assert!(ranking.map(limit).chars().count() <= limit);
+        assert!(ranking.outlines(limit).chars().count() <= limit);
     }
 }
 
 #[test]
-fn the_cache_follows_content() {
-    let (project, cache) = (Project::of(&[("a.py", "def one(): ...")]), Project::of(&[]));
-    let map = || project.files.map("", 99, Some(cache.folder.path()));
-    assert_eq!([map(), map()], ["a.py: one", "a.py: one"]);
-    project.put("a.py", "def two(): ...");
-    assert_eq!(map(), "a.py: two");
-}
-
-#[test]
-fn a_cache_gives_the_same_map_in_another_worktree_and_when_damaged() {
-    let cache = Project::of(&[]);
-    let map = || large_project().files.map("round_half_even", 300, Some(cache.folder.path()));
-    let first = map();
-    assert!(first.starts_with("shop/z/misc.py"));
-    assert_eq!(map(), first);
-    for entry in std::fs::read_dir(cache.folder.path()).unwrap() {
-        std::fs::write(entry.unwrap().path(), "not what was written").unwrap();
-    }
-    assert_eq!(map(), first);
-}
-
-#[test]
-fn size_counts_source_and_text() {
-    let project = Project::of(&[
-        ("a.py", "123"),
-        ("README", "45"),
-        ("logo.png", "6"),
-        ("package-lock.json", "7"),
-    ]);
-    assert_eq!(size(project.folder.path()), ProjectSize { files: 2, bytes: 5 });
+fn an_outline_gives_lines_and_signatures() {
+    let source = "class Cart:\n    def total(self, tax=0):\n        return 1\n";
+    let outlines = Project::of(&[("cart.py", source)]).rank("the total is wrong").outlines(999);
+    assert_eq!(outlines, "cart.py (3 lines)\n  1-3 Cart\n  2-3 Cart.total(self, tax=0)");
 }

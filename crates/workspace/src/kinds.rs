@@ -2,7 +2,7 @@ use crate::path::split;
 
 /// What a file is, going by its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub enum Kind {
     Source,
     Test,
     /// Documents, settings and data.
@@ -12,7 +12,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub(crate) fn of(path: &str) -> Self {
+    pub fn of(path: &str) -> Self {
         let (folder, name) = split(path);
         let (mut in_tests, mut vendored) = (false, false);
         for part in folder.split('/') {
@@ -57,7 +57,7 @@ fn stem(name: &str) -> &str {
 }
 
 /// What a file is about: `cart` for `cart.py`, `test_cart.py`, `cart.test.js` and `cart/mod.rs`.
-pub(crate) fn subject(path: &str) -> &str {
+pub fn subject(path: &str) -> &str {
     let (folder, name) = split(path);
     match stem(name) {
         "mod" | "index" | "__init__" if !folder.is_empty() => split(folder).1,
