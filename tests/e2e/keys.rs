@@ -93,6 +93,7 @@ workflow:
     repo.commit(&[("settings.ini", &format!("key = {KEY}\ndebug = no\n"))]);
 
     let output = cadre.job("pair", &repo, &[]).succeeds();
+    assert_has!(output, "copied.ini was written but is not on the branch");
 
     assert!(own.requests().iter().all(|it| it.headers.contains(&format!("Bearer {KEY}"))));
     assert_has!(other.requests()[0], "debug = yes", "key = ");
@@ -115,7 +116,6 @@ workflow:
     let added = repo.git(&["log", "--patch", "--unified=0", &commits]);
     assert_lacks!(added.lines().filter(|line| !line.starts_with("@@")).collect::<String>(), KEY);
     assert_has!(read(seen), "PATH=");
-    assert_has!(output, "copied.ini was written but is not on the branch");
     assert_kept_from(&other, &cadre, "settings.ini");
 }
 
