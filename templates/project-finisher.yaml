@@ -15,7 +15,7 @@ agents:
     role: Software engineer
     instructions: |
       Fix the cause, in the project's style. If no test fails because of the bug, first add one that does.
-      Run the checks after you edit, and stop when they pass.
+      Stop when the work is done and the checks pass.
     tools: [list_files, read_file, search, edit_file, write_file, run_check, bash]
     sandbox_only: true
     max_turns: 30

@@ -26,6 +26,7 @@ mod environment_faults;
 mod environments;
 mod evidence;
 mod feed;
+mod few_requests;
 mod forecast;
 mod git_filters;
 mod github_action;

@@ -13,7 +13,8 @@ use crate::{Reply, files_under, read, write};
 pub struct Repo(TempDir);
 
 impl Repo {
-    pub const GOAL: &str = "Make the failing tests pass";
+    /// It asks for more than passing tests, so a model plans it, and says when it is done.
+    pub const GOAL: &str = "Make the failing tests pass, and say how";
     pub const OWNER: &str = "Owner <owner@example.com>";
 
     /// The module of [`Repo::broken`].

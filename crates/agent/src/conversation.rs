@@ -34,6 +34,8 @@ pub(crate) enum Next<'a> {
 pub(crate) struct Bounds {
     pub(crate) max_turns: usize,
     pub(crate) stops_at_errors: bool,
+    /// Edits that never change which tests fail are then getting nowhere.
+    pub(crate) is_only_to_pass_tests: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -97,7 +99,7 @@ impl<'a> Conversation<'a> {
         if bounds.stops_at_errors && progress::keeps_failing(self.0) {
             return Some(Purpose::Close);
         }
-        progress::remedy(self.0)
+        progress::remedy(self.0, bounds.is_only_to_pass_tests)
     }
 
     /// What a model is told in place of the steps that led nowhere.
@@ -112,11 +114,57 @@ impl<'a> Conversation<'a> {
 
     /// Whether the latest check passed. Tests that the agent chose itself can only show a failure.
     pub(crate) fn passes(self) -> bool {
-        let checks = steps(self.0).filter(|step| match step.about {
-            About::Check { passed, .. } => !passed || tools::run_check::runs_all(step.call),
-            _ => false,
+        let mut asked = Vec::from_iter(steps(self.0));
+        let outcome = |about: &About, is_whole: bool| match about {
+            About::Check { passed, .. } if !passed || is_whole => Some(*passed),
+            _ => None,
+        };
+        let latest = self.0.iter().rev().find_map(|turn| match turn {
+            Turn::Given { parts } => parts.iter().filter_map(|it| outcome(&it.about, true)).min(),
+            Turn::Result { .. } => {
+                asked.pop().and_then(|it| outcome(it.about, tools::run_check::runs_all(it.call)))
+            }
+            _ => None,
         });
-        checks.last().is_some_and(|step| matches!(step.about, About::Check { passed: true, .. }))
+        latest == Some(true)
+    }
+
+    /// The latest reply, and all that has followed it.
+    pub(crate) fn latest_step(self) -> &'a [Turn] {
+        let start = self.0.iter().rposition(|turn| matches!(turn, Turn::Reply(_)));
+        &self.0[start.unwrap_or(self.0.len())..]
+    }
+
+    /// Whether the latest reply changed a file, and nothing has been given or said since.
+    pub(crate) fn has_unchecked_edits(self) -> bool {
+        let step = self.latest_step();
+        steps(step).any(|it| matches!(it.about, About::Change { .. }))
+            && !step.iter().any(|turn| matches!(turn, Turn::Given { .. } | Turn::Prompt { .. }))
+    }
+
+    /// Whether the latest reply ran the check `name` itself, after its last edit.
+    pub(crate) fn has_just_run(self, name: &str) -> bool {
+        let latest = steps(self.latest_step()).filter_map(|step| match step.about {
+            About::Check { name: ran, .. } if ran == name => Some(true),
+            About::Change { .. } => Some(false),
+            _ => None,
+        });
+        latest.last() == Some(true)
+    }
+
+    pub(crate) fn has_seen(self, result: &About) -> bool {
+        self.0.iter().any(|turn| match turn {
+            Turn::Task { background: parts, .. } | Turn::Given { parts } => {
+                parts.iter().any(|it| it.about == *result)
+            }
+            Turn::Result { about, .. } => about == result,
+            _ => false,
+        })
+    }
+
+    pub(crate) fn began_with_a_failure(self) -> bool {
+        let Some(Turn::Task { background, .. }) = self.0.first() else { return false };
+        background.iter().any(|part| matches!(part.about, About::Check { passed: false, .. }))
     }
 
     pub(crate) fn task(self) -> &'a str {
@@ -219,7 +267,11 @@ mod tests {
     use crate::turns::*;
 
     fn next(turns: &[Turn]) -> Next<'_> {
-        Conversation(turns).next(Bounds { max_turns: 3, stops_at_errors: false })
+        Conversation(turns).next(Bounds {
+            max_turns: 3,
+            stops_at_errors: false,
+            is_only_to_pass_tests: false,
+        })
     }
 
     #[test]

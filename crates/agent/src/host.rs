@@ -63,6 +63,10 @@ pub trait Host: Sync {
     /// `name` is one of the task's checks. With a `test`, only that is run.
     async fn run_check(&self, name: &str, test: Option<String>) -> Flow<CheckNews>;
 
+    /// The results, for the files as they are now, of the checks that the task must get through.
+    /// Empty if those are not worth running unasked.
+    async fn check_edits(&self) -> Flow<Vec<CheckNews>>;
+
     async fn prepare_command<'a>(
         &'a self,
         line: &str,

@@ -16,12 +16,14 @@ const REFRAIN_BYTES: usize = 60;
 const REFRAINS: usize = 4;
 
 /// The remedy that is due now, if any.
-pub(crate) fn remedy(turns: &[Turn]) -> Option<Purpose> {
+pub(crate) fn remedy(turns: &[Turn], must_move_failures: bool) -> Option<Purpose> {
     let (mut tried, mut has_run_away) = (0, false);
     // Each reply's calls, and whether they were wasted. Those from `fresh` on came after any remedy.
     let (mut replies, mut fresh) = (Vec::<(&[Call], bool)>::new(), 0);
     let mut calls = [].iter();
     let mut history = History::default();
+    // The results of the checks after each edit.
+    let mut checked = Vec::<Vec<&About>>::new();
     // A model is not blamed for repeating what it is no longer shown.
     let mut starts = turns.iter().enumerate().filter(|(_, turn)| matches!(turn, Turn::Reply(_)));
     let first = starts.nth_back(STEPS_RECALLED - 1).map_or(0, |(at, _)| at);
@@ -39,6 +41,19 @@ pub(crate) fn remedy(turns: &[Turn]) -> Option<Purpose> {
                 if let Some((call, (_, wasted))) = calls.next().zip(replies.last_mut()) {
                     *wasted &= !history.is_news(call, text, about);
                 }
+            }
+            Turn::Given { parts } => {
+                let results = parts.iter().map(|it| &it.about);
+                let results =
+                    Vec::from_iter(results.filter(|it| matches!(it, About::Check { .. })));
+                let times = checked.iter().filter(|earlier| **earlier == results).count();
+                if times == 0 {
+                    history = History::default();
+                }
+                if let Some((_, wasted)) = replies.last_mut() {
+                    *wasted |= must_move_failures && times >= 2;
+                }
+                checked.push(results);
             }
             Turn::Prompt { purpose, .. } if REMEDIES.contains(purpose) => {
                 (tried, fresh) = (tried + 1, replies.len());
@@ -138,7 +153,7 @@ mod tests {
         let mut given = Vec::new();
         for (number, exchange) in (1..).zip(exchanges) {
             turns.extend(exchange);
-            if let Some(remedy) = remedy(&turns) {
+            if let Some(remedy) = remedy(&turns, true) {
                 turns.push(prompt(remedy));
                 given.push((number, remedy));
             }
@@ -164,6 +179,23 @@ mod tests {
     fn edits_that_never_move_a_failure_are_noticed() {
         let tries = (0..4).flat_map(|n| [edit("a.py", &n.to_string()), check(&["test_a"], "")]);
         assert_eq!(remedies(tries), [(8, Purpose::Restart)]);
+    }
+
+    #[test]
+    fn so_are_those_that_are_checked_unasked() {
+        let checked = |failing: String| {
+            let about =
+                About::Check { name: "tests".into(), passed: false, failures: vec![failing] };
+            let part = cadre_store::Background { title: String::new(), text: String::new(), about };
+            Turn::Given { parts: vec![part] }
+        };
+        let tries = |moves: usize| {
+            (0..6).map(move |n| {
+                [edit("a.py", &n.to_string()), vec![checked((n * moves).to_string())]].concat()
+            })
+        };
+        assert_eq!(remedies(tries(0)), [(5, Purpose::Restart)]);
+        assert_eq!(remedies(tries(1)), []);
     }
 
     #[test]

@@ -15,6 +15,7 @@ macro_rules! templates {
 }
 
 templates! {
+    AFTER_EDIT = "after-edit",
     CATALOGUE_ARTIFACTS = "catalogue-artifacts",
     CATALOGUE_CONCEPTS = "catalogue-concepts",
     CATALOGUE_LESSONS = "catalogue-lessons",

@@ -38,6 +38,8 @@ pub struct Policy {
     pub lacks_shell: bool,
     /// If the goal is to pass tests as they stand: what they printed when they failed.
     pub failing_tests: Option<String>,
+    /// That is the whole goal.
+    pub is_only_to_pass_tests: bool,
 }
 
 /// Whom the agent is told that it works for.

@@ -10,6 +10,8 @@ mod check_run;
 
 mod error;
 
+mod goal;
+
 mod halt;
 
 mod prompts;

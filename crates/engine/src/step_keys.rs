@@ -154,6 +154,8 @@ pub(crate) fn delegate(turn: usize) -> String {
 // A review loop.
 
 pub(crate) const ADMITTED: &str = "@admitted";
+pub(crate) const FIRST_COMMIT: &str = "@first-commit";
+pub(crate) const WENT_BACK: &str = "@went-back";
 pub(crate) const START: &str = "@start";
 pub(crate) const BUILD: &str = "build";
 
@@ -172,6 +174,7 @@ pub(crate) const PLANS_REFUSED: &str = "@plans-refused";
 pub(crate) const PUBLISHED: &str = "@published";
 pub(crate) const BEFORE: &str = "@before";
 pub(crate) const AFTER: &str = "@after";
+pub(crate) const ONLY_TASK: &str = "goal";
 pub(crate) const FINISH: &str = "@finish";
 pub(crate) const ENDED: &str = "@ended";
 pub(crate) const NOT_DONE: &str = "@not-done";

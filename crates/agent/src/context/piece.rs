@@ -79,6 +79,11 @@ pub(crate) fn text_seen<'a>(turns: impl DoubleEndedIterator<Item = &'a Turn>) ->
             (Turn::Result { text, about }, Some(page)) => {
                 seen.push(Piece::new(None, compressed.take().unwrap_or(text), about, page).text);
             }
+            (Turn::Given { parts }, Some(page)) => {
+                seen.extend(
+                    parts.iter().map(|it| Piece::new(None, &it.text, &it.about, page).text),
+                );
+            }
             (Turn::Task { text, background }, Some(page)) => {
                 seen.push(text.into());
                 let (found, given): (Vec<_>, Vec<_>) =

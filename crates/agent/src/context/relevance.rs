@@ -43,7 +43,7 @@ pub(super) fn select(transcript: &mut Transcript<'_>) -> Selection {
     let Transcript { allowance, task, pieces, entries, .. } = transcript;
     let mut sieve = Sieve { pieces, marks: Vec::new(), read_again: BTreeSet::new() };
     let mut fixed = estimate_tokens(task);
-    let mut turn_began = 0;
+    let (mut turn_began, mut unseen) = (0, 0);
     for entry in entries.iter() {
         let newest = match entry {
             Entry::Prompt(text) | Entry::Hint(text) => {
@@ -60,9 +60,13 @@ pub(super) fn select(transcript: &mut Transcript<'_>) -> Selection {
                 sieve.leave_behind(std::mem::replace(&mut turn_began, sieve.marks.len()));
                 turn_began
             }
-            Entry::Given(_) | Entry::Exchange { .. } => entry.pieces().start,
+            Entry::Given(_) | Entry::Exchange { .. } => {
+                unseen = entry.pieces().start;
+                unseen
+            }
+            Entry::Unasked(_) => unseen,
         };
-        entry.pieces().for_each(|index| sieve.admit(index, entry.pieces().start));
+        entry.pieces().for_each(|index| sieve.admit(index, unseen));
         if let Some(thrifty) = allowance.thrifty {
             sieve.drop_stale_batch();
             sieve.make_room(thrifty.saturating_sub(fixed), newest, Evict::Unneeded);

@@ -34,6 +34,7 @@ pub(super) fn messages(transcript: &Transcript<'_>, shown: &[bool]) -> Vec<Messa
                 messages.extend(given.iter().map(|it| Message::User(it.text.to_string())));
                 messages.extend(code(&found).map(Message::User));
             }
+            Entry::Unasked(_) => messages.extend(kept.map(|it| Message::User(it.text.to_string()))),
             Entry::Exchange { said, pieces, .. } if !pieces.is_empty() && kept.len() == 0 => {
                 recap.add_remark(said);
             }

@@ -30,6 +30,8 @@ pub(super) struct Transcript<'a> {
 pub(super) enum Entry<'a> {
     /// Results that came with the task.
     Given(Range<usize>),
+    /// Results that follow an exchange, and that the model first sees along with it.
+    Unasked(Range<usize>),
     Exchange {
         reply: &'a Reply,
         said: Cow<'a, str>,
@@ -47,7 +49,9 @@ pub(super) enum Entry<'a> {
 impl Entry<'_> {
     pub(super) fn pieces(&self) -> Range<usize> {
         match self {
-            Self::Given(pieces) | Self::Exchange { pieces, .. } => pieces.clone(),
+            Self::Given(pieces) | Self::Unasked(pieces) | Self::Exchange { pieces, .. } => {
+                pieces.clone()
+            }
             Self::Prompt(_) | Self::Hint(_) | Self::Restart(_) | Self::Message(_) => 0..0,
         }
     }
@@ -96,8 +100,9 @@ impl<'a> Transcript<'a> {
     }
 
     pub(super) fn cuts(&self) -> Cuts {
-        let newest = self.entries.iter().map(Entry::pieces).rfind(|it| !it.is_empty());
-        let newest = &self.pieces[newest.unwrap_or_default()];
+        let asked = self.entries.iter().filter(|it| !matches!(it, Entry::Unasked(_)));
+        let newest = asked.map(Entry::pieces).rfind(|it| !it.is_empty());
+        let newest = &self.pieces[newest.unwrap_or_default().start..];
         let excerpts = self.pieces.iter().filter(|piece| piece.about.found().is_some()).count();
         Cuts {
             page_tokens: newest.iter().filter_map(|piece| piece.cut_to).min(),
@@ -111,7 +116,7 @@ impl<'a> Transcript<'a> {
             match entry {
                 Entry::Exchange { said, .. } => *said = Cow::Borrowed(""),
                 Entry::Given(_) | Entry::Restart(_) => break,
-                Entry::Prompt(_) | Entry::Hint(_) | Entry::Message(_) => {}
+                Entry::Unasked(_) | Entry::Prompt(_) | Entry::Hint(_) | Entry::Message(_) => {}
             }
         }
         self.entries.push(Entry::Restart(note));
@@ -124,7 +129,12 @@ impl<'a> Transcript<'a> {
                 self.entries.push(Entry::Message(shorten(text, self.allowance.page, condense)));
             }
             Turn::Reply(reply) => self.add_reply(reply),
-            Turn::Result { .. } if self.is_forgetting => {}
+            Turn::Result { .. } | Turn::Given { .. } if self.is_forgetting => {}
+            Turn::Given { parts } => {
+                let first = self.pieces.len();
+                parts.iter().for_each(|part| self.add_given(part));
+                self.entries.push(Entry::Unasked(first..self.pieces.len()));
+            }
             Turn::Result { text, about } => self.add_result(text, about),
             Turn::Compressed { text } => {
                 if let Some(whole) = self.pieces.last_mut() {
@@ -180,16 +190,18 @@ impl<'a> Transcript<'a> {
         }
         self.task = sections.join("\n\n");
         let first_given = self.pieces.len();
-        for Background { title, text, about } in given {
-            let mut piece = Piece::new(None, text, about, self.allowance.page);
-            piece.text = format!("## {title}\n{}", piece.text).into();
-            taken += piece.tokens;
-            self.pieces.push(piece);
-        }
+        given.into_iter().for_each(|part| self.add_given(part));
+        taken += self.pieces[first_given..].iter().map(|piece| piece.tokens).sum::<u64>();
         if !found.is_empty() {
             self.add_found(&found, taken + estimate_tokens(&self.task));
         }
         self.entries.push(Entry::Given(first_given..self.pieces.len()));
+    }
+
+    fn add_given(&mut self, Background { title, text, about }: &'a Background) {
+        let mut piece = Piece::new(None, text, about, self.allowance.page);
+        piece.text = format!("## {title}\n{}", piece.text).into();
+        self.pieces.push(piece);
     }
 
     /// As much of the code that was found as suits the model, when `taken` tokens are spoken for.

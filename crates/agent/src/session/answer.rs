@@ -77,7 +77,7 @@ impl Session<'_> {
             family: reply.family,
             families,
             changed: was_saved || self.turns.iter().any(changes),
-            gave_up: self.is_stuck(),
+            gave_up: conversation.count(Purpose::Close) > 0 && self.is_stuck(),
             was_closed: conversation.count(Purpose::Close) > 0,
             blocked,
             calls: conversation.replies().count(),

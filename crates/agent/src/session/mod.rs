@@ -1,5 +1,6 @@
 //! The agent loop. [`Conversation`] says what comes next; this module does it and stores the turn.
 
+mod after_edits;
 mod answer;
 mod compression;
 mod deliverable;
@@ -11,13 +12,13 @@ mod tool_call;
 use std::collections::BTreeSet;
 
 use cadre_org::Tool;
-use cadre_store::{About, EventKind, Purpose, Turn};
+use cadre_store::{About, EventKind, Purpose, Reply, Turn};
 use cadre_workspace::Files;
 
 use crate::conversation::{Bounds, Conversation, Next};
 use crate::instructions::folders_down_to;
 use crate::tools::Toolbox;
-use crate::{Flow, Host, Instructions, Record, Task, Work, prompts};
+use crate::{Flow, Host, Instructions, Policy, Record, Task, Work, prompts};
 
 /// Has the agent do a task, or carry on from where it was. `turns` are those that the host has
 /// stored, and open with a [`Turn::Task`].
@@ -41,8 +42,23 @@ impl Session<'_> {
             self.say(Purpose::Hint, hint).await?;
         }
         let mut lost = self.lost_changes().await;
+        // How many turns there were when edits were last checked. That may have added none.
+        let mut checked_at = 0;
         loop {
             let next = self.conversation().next(self.bounds());
+            let is_step_over = matches!(next, Next::Ask { .. } | Next::Say(..)) && lost.is_none();
+            if is_step_over
+                && checked_at < self.turns.len()
+                && self.conversation().has_unchecked_edits()
+            {
+                checked_at = self.turns.len();
+                let answer = self.check_edits().await?;
+                let latest = self.conversation().replies().next_back().cloned();
+                if let Some((text, reply)) = answer.zip(latest) {
+                    return self.accept(Reply { text, ..reply }).await;
+                }
+                continue;
+            }
             let can_be_told = matches!(next, Next::Ask { .. } | Next::Answer(_));
             if let Some(paths) = lost.take_if(|_| can_be_told) {
                 self.say(Purpose::Lost, prompts::LOST.fill(&[("paths", &paths)])).await?;
@@ -82,8 +98,7 @@ impl Session<'_> {
     /// this follows the task and is not among the instructions.
     fn hint(&self) -> Option<String> {
         let Some(Turn::Task { background, .. }) = self.turns.first() else { return None };
-        let shows_failure =
-            background.iter().any(|part| matches!(part.about, About::Check { passed: false, .. }));
+        let shows_failure = self.conversation().began_with_a_failure();
         if self.task.policy.failing_tests.is_none() || !self.task.writes() || !shows_failure {
             return None;
         }
@@ -127,6 +142,7 @@ impl Session<'_> {
                     background.iter().map(|it| &it.about).partition(|it| it.found().is_some());
                 given.into_iter().chain(found.first().copied()).collect()
             }
+            Turn::Given { parts } => parts.iter().map(|it| &it.about).collect(),
             Turn::Result { about, .. } => vec![about],
             _ => Vec::new(),
         });
@@ -160,7 +176,8 @@ impl Session<'_> {
     }
 
     fn bounds(&self) -> Bounds {
-        Bounds { max_turns: self.task.max_turns, stops_at_errors: self.task.policy.stops_at_errors }
+        let Policy { stops_at_errors, is_only_to_pass_tests, .. } = self.task.policy;
+        Bounds { max_turns: self.task.max_turns, stops_at_errors, is_only_to_pass_tests }
     }
 
     fn is_stuck(&self) -> bool {

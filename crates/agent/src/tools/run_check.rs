@@ -57,12 +57,16 @@ pub struct CheckNews {
 impl CheckNews {
     /// One line of verdict, then the output.
     pub fn text(&self) -> String {
-        let CheckResult { name, passed, ending, output, .. } = &self.result;
-        let verdict = if *passed { "passed".to_owned() } else { format!("failed ({ending})") };
-        let heading = format!("Check {name} {verdict}. {}", self.summary.trim());
+        let CheckResult { passed, output, .. } = &self.result;
         // Nothing in a passing check's output needs work, but its last lines say what was run.
         let output = if *passed { &cadre_checks::excerpt(output, 600) } else { output };
-        format!("{}\n{output}", heading.trim_end())
+        format!("{}\n{output}", self.heading())
+    }
+
+    pub(crate) fn heading(&self) -> String {
+        let CheckResult { name, passed, ending, .. } = &self.result;
+        let verdict = if *passed { "passed".to_owned() } else { format!("failed ({ending})") };
+        format!("Check {name} {verdict}. {}", self.summary.trim()).trim_end().to_owned()
     }
 
     pub fn about(&self) -> About {

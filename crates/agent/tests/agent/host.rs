@@ -174,6 +174,10 @@ impl Host for Memory {
         Ok(cadre_agent::CheckNews { result, summary: String::new() })
     }
 
+    async fn check_edits(&self) -> Flow<Vec<cadre_agent::CheckNews>> {
+        Ok(Vec::new())
+    }
+
     async fn prepare_command<'a>(
         &'a self,
         line: &str,

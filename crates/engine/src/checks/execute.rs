@@ -33,14 +33,19 @@ pub(crate) struct Attempt<'a> {
     pub(crate) only: &'a [String],
     /// It only confirms or explains another run, so it is no event.
     pub(crate) is_quiet: bool,
+    /// A result that is known for these very files will do.
+    pub(crate) may_recall: bool,
 }
 
 pub(super) async fn attempt(
     scope: &Scope<'_>,
     check: &Check,
-    Attempt { agent, only, is_quiet }: Attempt<'_>,
+    Attempt { agent, only, is_quiet, may_recall }: Attempt<'_>,
 ) -> Flow<Result<CheckRun, CannotStart>> {
     let (run, folder) = (scope.run, scope.folder);
+    if let Some(known) = folder.known_results(&[check]).pop().filter(|_| may_recall) {
+        return Ok(Ok(known));
+    }
     let Some(containment) = containment::for_runner(scope, &check.runner).await? else {
         return Ok(Ok(never_ran(check, REFUSED.to_owned()).into()));
     };

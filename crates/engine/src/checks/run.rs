@@ -18,12 +18,7 @@ const COULD_NOT_START: &str = "it could not start";
 pub(crate) async fn run_all(scope: &Scope<'_>, checks: &[&Check]) -> Flow<Vec<CheckRun>> {
     let mut results = Vec::new();
     for check in checks {
-        let known_or_new = async {
-            match scope.folder.known_results(&[check]).pop() {
-                Some(known) => Ok(known),
-                None => run(scope, check, Attempt::default()).await,
-            }
-        };
+        let known_or_new = run(scope, check, Attempt { may_recall: true, ..Attempt::default() });
         results.push(scope.child(step_keys::check(&check.name)).once(known_or_new).await?);
     }
     Ok(results)

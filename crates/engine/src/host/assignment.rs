@@ -1,6 +1,6 @@
 use cadre_agent::text::{clip, headline};
 use cadre_agent::{Effect, Form, Host, Record, Task, Work};
-use cadre_org::{Agent, MemoryRole};
+use cadre_org::{Agent, Check, MemoryRole};
 use cadre_providers::json_object_in;
 use cadre_store::{About, Background, EventKind};
 use cadre_workspace::Page;
@@ -9,10 +9,10 @@ use futures_util::future::BoxFuture;
 use serde_json::{Map, Value};
 
 use super::{StepHost, briefing};
-use crate::checks;
 use crate::connectors::McpTools;
 use crate::halt::Flow;
 use crate::run::Scope;
+use crate::{checks, goal};
 
 /// An answer is logged up to this length; the whole of it is in the step's output.
 pub(super) const LOGGED_BYTES: usize = 2000;
@@ -28,6 +28,8 @@ pub(crate) struct Assignment<'a> {
     /// As the org file names them.
     pub(crate) mcp_tools: &'a [String],
     pub(crate) background: Vec<Background>,
+    /// The checks that its work must get through.
+    pub(crate) gate: &'a [&'a Check],
     /// The part in which it may be shown remembered facts.
     pub(crate) memory_role: Option<MemoryRole>,
     pub(crate) avoid_families: Vec<String>,
@@ -47,6 +49,7 @@ impl<'a> Assignment<'a> {
             planned: None,
             mcp_tools: &agent.mcp_tools,
             background: Vec::new(),
+            gate: &[],
             memory_role: None,
             avoid_families: Vec::new(),
             will_be_reviewed: false,
@@ -115,6 +118,8 @@ impl<'a> Assignment<'a> {
         self.task.checks = run.checks.names().into_iter().map(String::from).collect();
         self.task.policy.lacks_shell = checks::lacks_shell(scope, self.task.agent).await?;
         self.task.policy.failing_tests = briefing::tests_to_pass(scope).await?;
+        self.task.policy.is_only_to_pass_tests =
+            self.task.policy.failing_tests.is_some() && goal::asks_only_to_pass_tests(scope.goal);
         let host = StepHost { scope, assignment: self, mcp, fixing: Default::default() };
         if turns.is_empty() {
             let opening = briefing::opening(scope, self).await?;

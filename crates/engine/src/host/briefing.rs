@@ -1,18 +1,17 @@
 //! What an agent is told before it starts.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use cadre_agent::{Effect, Instructions, Persona};
 use cadre_org::Check;
 use cadre_repository::Uncommitted;
 use cadre_store::{Background, CheckResult, EventKind, Turn};
 use cadre_workspace::Files;
-use regex::RegexSet;
 
 use super::{Assignment, background, code, memory, with_library};
 use crate::check_run::CheckRun;
 use crate::folder::Kind;
+use crate::goal::asks_to_pass_tests;
 use crate::halt::Flow;
 use crate::run::{ActiveRun, Scope};
 use crate::{prompts, step_keys, verdict};
@@ -58,20 +57,6 @@ pub(super) async fn tests_to_fix(scope: &Scope<'_>, check: &Check) -> Flow<Vec<S
         .cloned()
         .partition(|id| id.rsplit("::").next().is_some_and(|name| scope.goal.contains(name)));
     Ok(if named.is_empty() && asks_to_pass_tests(scope.goal) { others } else { named })
-}
-
-fn asks_to_pass_tests(goal: &str) -> bool {
-    static WORDINGS: LazyLock<RegexSet> = LazyLock::new(|| {
-        let tests = r"\b(?:tests?|test_\w+|specs?|checks?|suite|ci|build)\b";
-        let to_pass = format!(
-            r"(?i-u){tests}[\w ]*\b(?:pass|green|fail)|\b(?:pass|failing|failed|broken|red) (?:\w+ )?{tests}"
-        );
-        let to_change = format!(
-            r"(?i-u)\b(?:updat|chang|rewrit|remov|delet|adjust|port|migrat|renam|outdated|wrong|stale)\w* (?:\w+ ){{0,3}}{tests}"
-        );
-        RegexSet::new([to_pass, to_change]).unwrap_or_default()
-    });
-    WORDINGS.matches(goal).into_iter().eq([0])
 }
 
 /// Those that hold for a run's folder now, from the top of its repository down.
@@ -167,27 +152,4 @@ async fn catalogues(scope: &Scope<'_>, assignment: &Assignment<'_>) -> Flow<Vec<
         place.finish(&reported | &problems, None).await?;
     }
     Ok(shown)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_goal_to_pass_the_tests_is_told_from_one_that_may_change_them() {
-        let to_pass = [
-            "Make the failing tests pass",
-            "Get CI green",
-            "test_parse fails; fix it",
-            "Fix the broken unit tests",
-        ];
-        let others = [
-            "Add a --json flag",
-            "Rename add to plus, update the tests, and make the tests pass",
-            "Remove the outdated failing tests",
-            "Fix the password check",
-        ];
-        to_pass.iter().for_each(|goal| assert!(asks_to_pass_tests(goal), "{goal}"));
-        others.iter().for_each(|goal| assert!(!asks_to_pass_tests(goal), "{goal}"));
-    }
 }

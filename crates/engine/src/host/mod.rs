@@ -17,7 +17,7 @@ use cadre_agent::{
     Answer, CheckNews, CommandOutput, Decision, Deferred, Flow, Host, Library, ModelRequest,
     Persona, Places, Question, Record, Refusable,
 };
-use cadre_org::Agent;
+use cadre_org::{Agent, Check};
 use cadre_store::{ApprovalKind, Batch, Call};
 use cadre_workspace::{Change, FileError, Files};
 use futures_util::FutureExt;
@@ -31,6 +31,9 @@ use crate::{step_keys, verdict};
 pub(crate) use assignment::{Assignment, background, excerpt};
 pub(crate) use briefing::instructions;
 
+/// Checks that take longer than this run only when an agent asks.
+const QUICK_CHECKS: Duration = Duration::from_secs(30);
+
 /// One agent at one step of a run.
 struct StepHost<'a> {
     scope: &'a Scope<'a>,
@@ -43,6 +46,31 @@ struct StepHost<'a> {
 impl StepHost<'_> {
     fn agent(&self) -> &Agent {
         self.assignment.task.agent
+    }
+
+    async fn fixing(&self, check: &Check) -> halt::Flow<Vec<String>> {
+        let known = self.fixing.lock().get(&check.name).cloned();
+        match known {
+            Some(tests) => Ok(tests),
+            None => briefing::tests_to_fix(self.scope, check).await,
+        }
+    }
+
+    /// With `may_recall`, a result that holds for the files as they are is not got again.
+    async fn check(
+        &self,
+        check: &Check,
+        only: &[String],
+        may_recall: bool,
+    ) -> halt::Flow<CheckNews> {
+        let how = Attempt { agent: &self.agent().id, only, may_recall, ..Attempt::default() };
+        let fixing = self.fixing(check).await?;
+        let (news, fixing) =
+            Box::pin(verdict::run_for_builder(self.scope, check, how, &fixing)).await?;
+        if only.is_empty() {
+            self.fixing.lock().insert(check.name.clone(), fixing);
+        }
+        Ok(news)
     }
 
     fn writes(&self, records: Vec<Record>) -> Batch {
@@ -120,18 +148,23 @@ impl Host for StepHost<'_> {
     async fn run_check(&self, name: &str, test: Option<String>) -> Flow<CheckNews> {
         let unknown = || Halt::failed(format!("the run has no check `{name}`"));
         let check = self.scope.run.checks.find(name).ok_or_else(unknown)?;
-        let how = Attempt { agent: &self.agent().id, only: test.as_slice(), ..Attempt::default() };
-        let known = self.fixing.lock().get(name).cloned();
-        let fixing = match known {
-            Some(tests) => tests,
-            None => briefing::tests_to_fix(self.scope, check).await?,
-        };
-        let (news, fixing) =
-            Box::pin(verdict::run_for_builder(self.scope, check, how, &fixing)).await?;
-        if test.is_none() {
-            self.fixing.lock().insert(name.to_owned(), fixing);
+        Ok(self.check(check, test.as_slice(), false).await?)
+    }
+
+    async fn check_edits(&self) -> Flow<Vec<CheckNews>> {
+        let (gate, mut results) = (self.assignment.gate, Vec::new());
+        let mut cost = Duration::ZERO;
+        for check in gate {
+            let Some(took) = verdict::time_on_base(self.scope, check).await? else {
+                return Ok(results);
+            };
+            // Of a slow check, the tests that are being fixed run first, and the rest if they pass.
+            cost += if self.fixing(check).await?.is_empty() { took } else { Duration::ZERO };
         }
-        Ok(news)
+        for check in gate.iter().filter(|_| cost <= QUICK_CHECKS) {
+            results.push(self.check(check, &[], true).await?);
+        }
+        Ok(results)
     }
 
     async fn prepare_command<'a>(

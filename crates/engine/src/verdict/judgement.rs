@@ -59,6 +59,12 @@ impl Judgement {
         !self.tests.fixed.is_empty()
     }
 
+    /// The tests that it fixed, less those that it broke.
+    pub(crate) fn gain(&self) -> isize {
+        let TestFindings { fixed, newly_failing, lost, .. } = &self.tests;
+        fixed.len().cast_signed() - (newly_failing.len() + lost.len()).cast_signed()
+    }
+
     /// Those that nothing has excused.
     pub(crate) fn old_failures(&self) -> Vec<String> {
         let unexcused = self.tests.old_failures.iter().filter(|it| it.excused_by.is_none());

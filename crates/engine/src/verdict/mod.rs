@@ -20,7 +20,7 @@ use crate::run::{Scope, writing_steps};
 use crate::step_keys;
 use evidence::Pair;
 pub(crate) use judgement::Judgement;
-pub(crate) use news::{current_failures, run_for_builder};
+pub(crate) use news::{current_failures, run_for_builder, time_on_base};
 pub use report::report_markdown;
 use version::Version;
 

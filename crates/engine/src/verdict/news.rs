@@ -1,20 +1,21 @@
 //! A check's result as a builder is told it: first, what is new since the base.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use cadre_agent::CheckNews;
 use cadre_agent::text::clip_middle;
 use cadre_checks::{Comparison, Test};
 use cadre_org::Check;
-use cadre_store::Background;
+use cadre_store::{Background, CheckResult};
 
 use super::evidence::Pair;
 use super::{is_known_failure, some_of};
 use crate::check_run::CheckRun;
 use crate::checks::{self, Attempt};
 use crate::halt::Flow;
-use crate::prompts;
 use crate::run::Scope;
+use crate::{prompts, step_keys};
 
 /// Tests are run apart from a suite that takes this long, if they are this few.
 const SLOW_MS: u64 = 5000;
@@ -62,6 +63,13 @@ pub(crate) async fn run_for_builder(
     }
     let is_wanted = |id: &&String| found.newly_failing.contains(*id) || fixing.contains(id);
     Ok((news, after[0].failing_tests().filter(is_wanted).cloned().collect()))
+}
+
+/// `None` if there is no base, or the check was not allowed to run on it.
+pub(crate) async fn time_on_base(scope: &Scope<'_>, check: &Check) -> Flow<Option<Duration>> {
+    let baseline: Option<Vec<CheckResult>> = scope.run_wide(step_keys::BASELINE).stored().await?;
+    let ran = |it: &CheckResult| it.name == check.name && !checks::was_refused(it);
+    Ok(baseline.into_iter().flatten().find(ran).map(|it| Duration::from_millis(it.took_ms)))
 }
 
 /// Says whether the tests that the builder has added fail on the base's code.

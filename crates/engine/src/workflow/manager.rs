@@ -1,6 +1,7 @@
 //! A manager plans tasks, workers do them in dependency order, and the manager reports.
 
 use cadre_agent::Effect;
+use cadre_agent::text::headline;
 use cadre_org::{Agent, Manager, MemoryRole, ReviewRule};
 use cadre_store::{ApprovalKind, Background, EventKind, Task, TaskState};
 use futures_util::FutureExt;
@@ -14,7 +15,7 @@ use super::{Output, refused, unchecked};
 use crate::halt::{Flow, Halt};
 use crate::host::{Assignment, background};
 use crate::run::{Scope, fan_out, is_writer};
-use crate::{checks, prompts, step_keys, verdict};
+use crate::{checks, goal, prompts, step_keys, verdict};
 
 struct Ended {
     state: TaskState,
@@ -61,7 +62,7 @@ pub(super) async fn run(scope: &Scope<'_>, step: &Manager, job: String) -> Flow<
         let inputs = ended.iter().map(|task| task.account.clone()).collect();
         ended.push(team.task(&finishing_task(&tasks[last].assignee), Some(inputs), false).await?);
     }
-    team.report(ended).await
+    team.report(ended, scope.run.project.is_some() && (0..tasks.len()).any(writes)).await
 }
 
 /// What a worker can do, so that it is given no task that it cannot.
@@ -94,6 +95,9 @@ fn finishing_task(assignee: &str) -> Task {
 impl Team<'_> {
     /// A plan that cannot be used fails the run; each time it is resumed, the manager starts anew.
     async fn plan(&self) -> Flow<Vec<Task>> {
+        if let Some(task) = self.only_task() {
+            return Ok(vec![task]);
+        }
         let attempts = self.scope.child(step_keys::PLANS_REFUSED);
         let refused: u32 = attempts.stored().await?.unwrap_or(0);
         let place = self.scope.child(step_keys::plan(refused));
@@ -109,6 +113,19 @@ impl Team<'_> {
                 )))
             }
         }
+    }
+
+    /// The whole job, where a plan could say nothing else.
+    fn only_task(&self) -> Option<Task> {
+        let (run, [worker]) = (self.scope.run, self.step.workers.as_slice()) else { return None };
+        let is_plain = self.step.max_tasks == 1 || goal::is_small(&self.job);
+        (is_plain && run.project.is_some() && !run.request.approve_plan).then(|| Task {
+            id: step_keys::ONLY_TASK.to_owned(),
+            title: headline(&self.job, 72),
+            assignee: worker.clone(),
+            depends_on: Vec::new(),
+            details: String::new(),
+        })
     }
 
     async fn planning(&self) -> Flow<Assignment<'_>> {
@@ -217,11 +234,12 @@ impl Team<'_> {
         task: &Task,
         inputs: Vec<Background>,
     ) -> Flow<Output> {
-        let text = prompts::TASK.fill(&[
-            ("title", &task.title),
-            ("details", &task.details),
-            ("goal", place.goal),
-        ]);
+        let Task { id, title, details, .. } = task;
+        let text = if id == step_keys::ONLY_TASK && details.is_empty() {
+            self.job.clone()
+        } else {
+            prompts::TASK.fill(&[("title", title), ("details", details), ("goal", place.goal)])
+        };
         let reviewer = self.step.reviewer.iter().filter(|reviewer| **reviewer != worker.id);
         let reviewers = reviewer.map(|id| place.run.agent(id)).collect::<Flow<Vec<_>>>()?;
         if reviewers.is_empty() && self.gate.checks.is_empty() {
@@ -245,7 +263,8 @@ impl Team<'_> {
         job.run(place).await
     }
 
-    async fn report(&self, ended: Vec<Ended>) -> Flow<Output> {
+    /// Where the work is a branch, the workers' own words will do, and the verdict has the facts.
+    async fn report(&self, ended: Vec<Ended>, is_a_branch: bool) -> Flow<Output> {
         let mut all = Output::default();
         let task = prompts::MANAGER_REPORT.fill(&[("task", &self.job)]);
         let mut assignment = Assignment::new(self.manager, task).titled("Report").without_tools();
@@ -257,6 +276,14 @@ impl Team<'_> {
         all.text = if all.is_blocked {
             // The reason is all that the owner needs, and that takes no call.
             all.left.iter().map(|left| format!("- {left}\n")).collect()
+        } else if is_a_branch {
+            match assignment.background.as_slice() {
+                [only] => only.text.trim().to_owned(),
+                all => all
+                    .iter()
+                    .map(|it| format!("### {}\n{}\n\n", it.title, it.text.trim()))
+                    .collect(),
+            }
         } else {
             assignment.carry_out(self.scope.child(step_keys::REPORT)).await?.text
         };

@@ -1,6 +1,7 @@
 //! The step types. Each is ordinary async code over [`Scope`]: what has finished is read from the
 //! store, so walking a workflow again costs no call and ends where it left off.
 
+mod attempts;
 mod ballot;
 mod council;
 mod gate;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gate::Gate;
 use super::patience::Patience;
-use super::{Output, review};
+use super::{Output, attempts, review};
 use crate::halt::Flow;
 use crate::host::{Assignment, background};
 use crate::run::{Scope, is_writer, writing_steps};
@@ -71,6 +71,11 @@ struct Round {
     passed: bool,
     /// It passes only with changes to the tests, on which the owner must decide.
     awaits_owner: bool,
+    /// The tests that it fixed, less those that it broke.
+    gain: isize,
+    /// Its changes were taken back, so the next round starts clean.
+    #[serde(skip)]
+    was_undone: bool,
 }
 
 impl Loop<'_> {
@@ -81,6 +86,9 @@ impl Loop<'_> {
             Some(commit) => commit.to_owned(),
             None => scope.child(step_keys::START).once(scope.folder.snapshot()).await?,
         };
+        let has_commits = writes && self.rounds > 1 && scope.run.project.is_some();
+        let first_commit =
+            if has_commits { attempts::starting_commit(scope).await? } else { String::new() };
         let baseline: Option<Vec<_>> = scope.run_wide(step_keys::BASELINE).stored().await?;
         let max_turns = self.builder.max_turns as usize;
         let mut patience = Patience::new(max_turns, writes, &baseline.unwrap_or_default());
@@ -93,7 +101,7 @@ impl Loop<'_> {
                 build.task.failed_models.clone_from(&failed_models);
                 self.round(&place, build, &start, &rounds).await
             };
-            let round = place.once(round).await?;
+            let mut round = place.once(round).await?;
             // Nothing else in the timeline would say why.
             if round.checks.iter().all(|it| it.passed) && !round.objections.is_empty() {
                 let why = EventKind::Notice { text: round.objections.join("; ") };
@@ -110,13 +118,35 @@ impl Loop<'_> {
             if !is_over && !patience.note(&round.work, &round.checks) {
                 let (provider, model) = round.work.model.split_once('/').unwrap_or_default();
                 failed_models.push(ModelKey { provider: provider.into(), model: model.into() });
+                // Only what has fixed nothing is given up, and only for a round that will follow.
+                let is_dead_end = has_commits
+                    && round.work.was_closed
+                    && round.gain <= 0
+                    && !round.failures.is_empty()
+                    && round.commit != first_commit;
+                if is_dead_end && number < self.rounds && patience.exhausted().is_none() {
+                    let undo = async {
+                        Ok(attempts::can_afford_another(scope, self.builder)
+                            && attempts::go_back(&place, &first_commit, "Start again").await?)
+                    };
+                    round.was_undone = place.child(step_keys::WENT_BACK).once(undo).await?;
+                }
             }
             rounds.push(round);
             if is_over || patience.exhausted().is_some() {
                 break;
             }
         }
-        let last = rounds.pop().unwrap_or_default();
+        let mut last = rounds.pop().unwrap_or_default();
+        let undone = rounds.into_iter().filter(|round| round.was_undone);
+        if let Some(best) =
+            undone.max_by_key(|it| it.gain).filter(|it| it.gain > last.gain && !last.passed)
+        {
+            let restore = attempts::go_back(scope, &best.commit, "Return to the better attempt");
+            if scope.child(step_keys::WENT_BACK).once(restore).await? {
+                last = best;
+            }
+        }
         let reasons: Vec<_> = last.reasons().into_iter().chain(patience.exhausted()).collect();
         let left = format!("\"{}\" was not accepted: {}", self.title, reasons.join("; "));
         let left = Vec::from_iter((!last.passed).then_some(left));
@@ -140,6 +170,7 @@ impl Loop<'_> {
             checks: judgement.after.clone(),
             commit: judgement.commit.clone(),
             failures: judgement.failures.clone(),
+            gain: judgement.gain(),
             work,
             ..Round::default()
         };
@@ -231,12 +262,21 @@ impl Loop<'_> {
                 let mut findings = vec![self.attempts(earlier)];
                 findings.extend(self.work_so_far(scope, start, last).await?);
                 findings.extend(last.reviews.iter().filter_map(review::objection));
-                findings.extend(last.failures.iter().cloned());
+                if last.was_undone {
+                    let how = checks::Attempt { is_quiet: true, ..Default::default() };
+                    for check in &self.gate.checks {
+                        checks::run(scope, check, how).await?;
+                    }
+                    findings.extend(verdict::current_failures(scope, &self.gate.checks));
+                } else {
+                    findings.extend(last.failures.iter().cloned());
+                }
                 (prompts::REWORK.fill(&[("task", &self.task)]), findings)
             }
         };
         let assignment = Assignment {
             memory_role: Some(self.role),
+            gate: &self.gate.checks,
             will_be_reviewed: !self.reviewers.is_empty(),
             ..Assignment::new(self.builder, task)
         };

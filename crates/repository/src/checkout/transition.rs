@@ -83,6 +83,18 @@ impl Checkout {
         }
     }
 
+    /// Takes back all that was committed since `commit`, by a new commit. Uncommitted changes to those
+    /// files are overwritten.
+    pub fn revert_to(&self, commit: &str, message: &str) -> Result<()> {
+        let _turn = self.take_turn()?;
+        let (from, tree) = (self.current()?, self.history.tree_of(commit)?);
+        if tree == self.history.tree_of(&from)? {
+            return Ok(());
+        }
+        let to = self.history.commit(&tree, &[&from], message)?.id;
+        self.begin(&Transition { from, theirs: to.clone(), to, conflicts: Vec::new() }, &|_| false)
+    }
+
     fn begin(&self, transition: &Transition, is_precious: &IsPrecious) -> Result<()> {
         let Transition { from, to, theirs, conflicts } = transition;
         self.reset_index(from)?;

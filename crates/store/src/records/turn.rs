@@ -32,6 +32,10 @@ pub enum Turn {
     Compressed {
         text: String,
     },
+    /// Results that no one asked for, such as those of the checks after an edit.
+    Given {
+        parts: Vec<Background>,
+    },
     /// Something said to the model between replies.
     Prompt {
         text: String,
