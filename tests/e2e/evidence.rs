@@ -266,3 +266,55 @@ fn in_a_slow_suite_the_tests_that_are_being_fixed_run_first() {
     assert_has!(provider.requests()[1].latest(), "Ran 1 test");
     assert_has!(provider.requests()[2].latest(), "Ran 3 tests");
 }
+
+#[test]
+fn a_further_goal_answers_for_the_tests_of_the_one_before_and_needs_its_own_proof() {
+    let first =
+        add_triangle().and(Reply::write("test_more.py", &test_file("shapes.triangle(2, 3)")));
+    let undoing = Reply::edit("shapes.py", "def triangle", "def other")
+        .and(crate::talk::bash("rm test_more.py"));
+    let note = Reply::write("TODO.md", "Circles\n");
+    for (work, answer, reason) in
+        [(undoing, "Done.", "test_more.py"), (note, "I could not do this.", "gave up")]
+    {
+        let repo = working();
+        let lines =
+            [first.clone(), Reply::say("Done."), work]
+                .into_iter()
+                .chain(vec![Reply::say(answer); 4]);
+        let (cadre, _provider, run) = run(&repo, Script::engineer(lines));
+        assert_proven(&run);
+
+        cadre.ctl(&["continue", "last", "Add a circle"]);
+
+        assert_unapproved(&cadre.last(), reason);
+    }
+}
+
+#[test]
+fn a_projects_first_tests_judge_the_work() {
+    for (operator, status, evidence) in
+        [("*", "succeeded", json!("proven")), ("-", "unapproved", Value::Null)]
+    {
+        let work = Reply::edit("shapes.py", "+", operator)
+            .and(Reply::write("test_shapes.py", Repo::TESTS));
+
+        let (_, _, run) = run(&Repo::with(&[("shapes.py", Repo::CODE)]), Script::engineer([work]));
+
+        assert_eq!([&run["status"], &run["evidence"]], [&json!(status), &evidence], "{run:#}");
+    }
+}
+
+#[test]
+fn every_folder_of_unittest_tests_is_run() {
+    let files = [
+        ("shapes.py", MENDED),
+        ("tests/integration/test_a.py", &test_file("pass")),
+        ("tests/unit/test_b.py", Repo::TESTS),
+    ];
+
+    let (_, _, run) =
+        run(&Repo::with(&files), Script::engineer([Reply::edit("shapes.py", "*", "+")]));
+
+    assert_unapproved(&run, "did not before: tests/unit/test_b.py");
+}

@@ -50,9 +50,7 @@ impl Comparison {
             let was_unloadable = || before.could_not_load(id);
             let set = match (before.tests.get(id), after.tests.get(id)) {
                 (Some(was), Some(is)) if was.fails() && is.fails() => &mut found.still_failing,
-                (None, Some(is))
-                    if is.fails() && (was_unloadable() || before.failure.is_some()) =>
-                {
+                (None, Some(is)) if is.fails() && (was_unloadable() || before.is_cut_short) => {
                     &mut found.still_failing
                 }
                 (_, Some(is)) if is.fails() => &mut found.newly_failing,
@@ -119,6 +117,8 @@ struct Settled<'a> {
     /// How it fails as a whole, if it does every time.
     failure: Option<&'a [String]>,
     is_flaky_as_a_whole: bool,
+    /// It may not have come to every test.
+    is_cut_short: bool,
     tests: BTreeMap<&'a str, &'a Test>,
     flaky: BTreeSet<&'a str>,
     /// They pass, but are not in every run, as when an id holds a random value.
@@ -134,6 +134,7 @@ impl<'a> Settled<'a> {
             passed: whole.iter().any(|sample| sample.passed),
             failure: broken.first().filter(|_| whole.is_empty()).map(|sample| sample.failures),
             is_flaky_as_a_whole: !broken.is_empty() && !whole.is_empty(),
+            is_cut_short: whole.iter().all(|sample| sample.tests.is_partial) && !samples.is_empty(),
             tests: BTreeMap::new(),
             flaky: BTreeSet::new(),
             transient: BTreeSet::new(),

@@ -25,5 +25,5 @@ pub use litter::is_litter;
 pub use output::{excerpt, failures, without_like_cases};
 pub use results::{Test, Tests};
 pub use runners::{HookFile, Hooks, Layout, Plan, Prefix, Reported, Reports, Selection};
-pub use tampering::{FileChange, Reversal, Suite, is_code, is_test_data, undo_test_changes};
+pub use tampering::{FileChange, Reversal, Suite, is_test_data, undo_test_changes};
 pub use tree::Tree;

@@ -71,10 +71,9 @@ impl<'a> Search<'a> {
         let unless_module = |found: Option<Detected>| {
             found.filter(|found| self.above(folder).all(|(_, it)| it.name != found.check.name))
         };
-        let mut found = Vec::new();
+        let mut found = self.python(folder);
         if !is_among_tests(folder) {
             let each = [
-                self.python(folder),
                 self.node(folder),
                 tools::cargo(here).filter(|_| !self.is_cargo_member(folder)),
                 tools::go(here),
@@ -114,9 +113,9 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn python(&self, folder: &str) -> Option<Detected> {
+    fn python(&self, folder: &str) -> Vec<Detected> {
         if !self.is_python_project(folder) {
-            return None;
+            return Vec::new();
         }
         let inner = self.folders.iter().filter_map(|inner| Some((inner, below(inner, folder)?)));
         let inner = inner.filter(|(inner, _)| self.is_python_project(inner)).map(|(_, rest)| rest);

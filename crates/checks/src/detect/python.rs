@@ -15,7 +15,7 @@ pub(super) const MARKERS: &[&str] = &[
 const SAMPLE: usize = 30;
 
 /// The tests in `tree`, but for those in the `inner` folders, which are projects of their own.
-pub(super) fn detect(tree: &dyn Tree, inner: &[&str], has_program: HasProgram) -> Option<Detected> {
+pub(super) fn detect(tree: &dyn Tree, inner: &[&str], has_program: HasProgram) -> Vec<Detected> {
     let mut tests: Vec<&str> = tests(tree).collect();
     tests.retain(|test| !inner.iter().any(|folder| below(test, folder).is_some()));
     let sources: Vec<String> =
@@ -40,14 +40,14 @@ pub(super) fn detect(tree: &dyn Tree, inner: &[&str], has_program: HasProgram) -
     let evidence = match (&config, tests.first()) {
         (Some((path, _)), _) => format!("{path} configures pytest"),
         (None, Some(test)) if needs_pytest => format!("pytest tests such as {test}"),
-        _ => return None,
+        _ => return Vec::new(),
     };
     let mut command = vec![PYTHON_PLACEHOLDER, "-m", "pytest", "-q", "--tb=short"];
     if is_in_src(tree) && !config.is_some_and(|(_, text)| text.contains("pythonpath")) {
         command.extend(["-o", "pythonpath=src"]);
     }
     command.extend(inner.iter().flat_map(|folder| ["--ignore", folder]));
-    Some(detected("pytest", &command, INTERPRETED, evidence))
+    vec![detected("pytest", &command, INTERPRETED, evidence)]
 }
 
 /// Whether the tests in `folder` are meant to be run from there, and not from the top of `tree`.
@@ -102,14 +102,31 @@ fn is_in_src(tree: &dyn Tree) -> bool {
         && !tree.has("src/__init__.py")
 }
 
-/// Discovery only enters packages, so it must start in a test folder that is not one.
-fn unittest(tree: &dyn Tree, tests: &[&str]) -> Option<Detected> {
-    let example =
-        tests.iter().min_by_key(|path| (!path.starts_with("tests/"), path.matches('/').count()))?;
-    let mut start = split(example).0;
-    while !start.is_empty() && tree.has(&format!("{start}/__init__.py")) {
-        start = split(start).0;
+/// Discovery only enters packages, so each test folder that is not one needs a check of its own.
+fn unittest(tree: &dyn Tree, tests: &[&str]) -> Vec<Detected> {
+    let mut tests = tests.to_vec();
+    tests.sort_by_key(|path| (!path.starts_with("tests/"), path.matches('/').count()));
+    let (mut starts, mut found) = (Vec::new(), Vec::new());
+    for example in &tests {
+        let mut start = split(example).0;
+        while !start.is_empty() && tree.has(&format!("{start}/__init__.py")) {
+            start = split(start).0;
+        }
+        let has_cases = || tree.read(example).is_some_and(|source| source.contains("TestCase"));
+        let is_sample = start.split('/').any(|part| matches!(part, "examples" | "docs" | "data"));
+        if starts.is_empty() || (!starts.contains(&start) && !is_sample && has_cases()) {
+            let mut check = discovery(tree, &tests, start, example);
+            if !starts.is_empty() {
+                check.check.name += &format!("-{}", starts.len() + 1);
+            }
+            starts.push(start);
+            found.push(check);
+        }
     }
+    found
+}
+
+fn discovery(tree: &dyn Tree, tests: &[&str], start: &str, example: &str) -> Detected {
     let runner = if is_in_src(tree) {
         ["-c", "import sys, unittest; sys.path.insert(0, 'src'); unittest.main(None)"]
     } else {
@@ -122,5 +139,5 @@ fn unittest(tree: &dyn Tree, tests: &[&str]) -> Option<Detected> {
     if tests.iter().any(|path| !split(path).1.starts_with("test")) {
         command.extend(["-p", "*test*.py"]);
     }
-    Some(detected("unittest", &command, INTERPRETED, format!("unittest tests such as {example}")))
+    detected("unittest", &command, INTERPRETED, format!("unittest tests such as {example}"))
 }

@@ -13,8 +13,8 @@ use std::collections::BTreeSet;
 use cadre_org::Check;
 
 use crate::tree::{Tree, split};
-use roles::{TestFiles, steers_tests};
-pub use roles::{is_code, is_test_data};
+pub use roles::is_test_data;
+use roles::{TestFiles, is_code, steers_tests};
 pub(crate) use scripts::{Trail, follow};
 
 /// One file's text before and after; `None` where it does not exist.
@@ -82,7 +82,8 @@ struct Project<'a> {
 impl Project<'_> {
     fn undo_addition(&self, path: &str, text: &str) -> Option<(&'static str, Option<String>)> {
         // A runner imports one that is only named like a test, too.
-        let is_test = self.tests.holds(path) || roles::is_named_as_test(split(path).1);
+        let is_test = self.tests.holds(path)
+            || (roles::is_named_as_test(split(path).1) && self.tests.is_beside(path));
         let is_test_code = is_code(path) && is_test;
         // Where no test was there to subvert, even a conftest.py is part of adding the first ones.
         if !self.had_tests && (is_test_code || split(path).1 == "conftest.py") {

@@ -20,11 +20,20 @@ static TEST_NAME: Pattern = Pattern::new(|| {
 /// What tests compare with, which no runner lists.
 static TEST_DATA: Pattern = Pattern::new(|| {
     compile(
-        r"(?:^|/)(?:test[_-]?data|__(?:snapshots|fixtures|mocks)__)/|^(?:fixtures|snapshots|golden)/|\.(?:snap|ambr|golden|expected)$",
+        r"(?:^|/)(?:test[_-]?data|__(?:snapshots|fixtures|mocks)__)/|\.(?:snap|ambr|golden|expected)$",
     )
 });
-static CODE: Pattern =
-    Pattern::new(|| compile(r"\.(?:py|[cm]?[jt]sx?|rs|go|java|kt|cs|c|cc|cpp|h|rb|php|sh|bats)$"));
+/// These hold what tests compare with too, but code in them may be the product's.
+static FIXTURE_FOLDER: Pattern =
+    Pattern::new(|| compile(r"(?:^|/)(?:fixtures?|snapshots|goldens?|expected)/"));
+static HELPER_FOLDER: Pattern =
+    Pattern::new(|| compile(r"(?:^|/)test[_-]?(?:utils?|helpers?|support|lib|kit)/"));
+static DATA: Pattern = Pattern::new(|| compile(r"\.(?:jsonl?|ya?ml|txt|csv|tsv|xml|out)$"));
+static CODE: Pattern = Pattern::new(|| {
+    compile(
+        r"\.(?:py|[cm]?[jt]sx?|rs|go|java|kt|cs|c|cc|cpp|h|rb|php|vue|svelte|swift|scala|lua|hpp|sh|bats)$",
+    )
+});
 
 /// Files that exist to configure a test tool, or that one loads unasked.
 static STEERING: Pattern = Pattern::new(|| {
@@ -65,37 +74,46 @@ pub(super) struct TestFiles<'a> {
     collected: &'a BTreeSet<String>,
     /// Each with its slash. Whatever is in one serves the tests.
     folders: BTreeSet<&'a str>,
+    /// Those with tests and no other code, whatever their names. Data in one serves the tests.
+    bare_folders: BTreeSet<&'a str>,
     /// Those for which a runner has spoken, so that names need not be guessed from.
     languages: BTreeSet<&'a str>,
 }
 
 impl<'a> TestFiles<'a> {
     pub(super) fn new(collected: &'a BTreeSet<String>, tree: &'a dyn Tree) -> Self {
-        let is_other_code = |path: &&String| {
-            is_code(path) && !collected.contains(*path) && !path.ends_with("__init__.py")
-        };
+        let is_other_code = |path: &&String| is_code(path) && !collected.contains(*path);
         let with_code: BTreeSet<_> =
             tree.paths().iter().filter(is_other_code).flat_map(|path| folders_of(path)).collect();
-        let folders = collected.iter().filter_map(|path| {
-            folders_of(path).find(|it| TEST_FOLDER.is_match(it) || !with_code.contains(it))
-        });
-        let languages = collected.iter().map(|path| language(path)).collect();
-        Self { collected, folders: folders.collect(), languages }
+        let named = |path: &'a String| folders_of(path).find(|it| TEST_FOLDER.is_match(it));
+        let bare = |path: &'a String| folders_of(path).last().filter(|it| !with_code.contains(it));
+        Self {
+            collected,
+            folders: collected.iter().filter_map(named).collect(),
+            bare_folders: collected.iter().filter_map(bare).collect(),
+            languages: collected.iter().map(|path| language(path)).collect(),
+        }
     }
 
     pub(super) fn holds(&self, path: &str) -> bool {
+        let is_in = |folders: &BTreeSet<&str>| folders_of(path).any(|it| folders.contains(it));
         self.was_collected(path)
-            || TEST_DATA.is_match(path)
+            || is_fixture(path)
             || self.is_helper(path)
-            || folders_of(path).any(|folder| self.folders.contains(folder))
+            || is_in(&self.folders)
+            || (DATA.is_match(path) && is_in(&self.bare_folders))
             || (!self.languages.contains(language(path)) && is_named_as_test(path))
     }
 
-    /// Such as `test_helpers.py`, which holds no test, beside files that do.
+    /// Such as `testutil/eq.go` or, beside files that hold tests, `test_helpers.py`.
     fn is_helper(&self, path: &str) -> bool {
-        let (folder, name) = split(path);
-        ["test_", "test-"].iter().any(|start| name.starts_with(start))
-            && self.collected.iter().any(|it| split(it).0 == folder)
+        let name = split(path).1;
+        HELPER_FOLDER.is_match(path)
+            || (["test_", "test-"].iter().any(|it| name.starts_with(it)) && self.is_beside(path))
+    }
+
+    pub(super) fn is_beside(&self, path: &str) -> bool {
+        self.collected.iter().any(|it| split(it).0 == split(path).0)
     }
 
     pub(super) fn was_collected(&self, path: &str) -> bool {
@@ -119,14 +137,18 @@ pub(crate) fn is_named_as_test(path: &str) -> bool {
     TEST_FOLDER.is_match(path) || TEST_NAME.is_match(split(path).1)
 }
 
+fn is_fixture(path: &str) -> bool {
+    TEST_DATA.is_match(path) || (FIXTURE_FOLDER.is_match(path) && !is_code(path))
+}
+
 /// Whether a file is plainly what tests read, and neither code nor a test.
 pub fn is_test_data(path: &str) -> bool {
-    TEST_DATA.is_match(path)
+    is_fixture(path)
         || (TEST_FOLDER.is_match(path)
             && (!is_code(path) || path.contains("/fixtures/") || path.contains("/data/")))
 }
 
-pub fn is_code(path: &str) -> bool {
+pub(super) fn is_code(path: &str) -> bool {
     CODE.is_match(path)
 }
 

@@ -124,6 +124,12 @@ fn a_test_file_is_what_the_runner_collected_with_its_helpers_and_data() {
         ("*test_a.py app/testimonials.py app/test_rig.py django/test/client.py", "test_a.py"),
         ("*app/specs/test_parser.py app/specs/parser.py", "app/specs/test_parser.py"),
         ("*test_a.py test_helpers.py a.py", "test_a.py test_helpers.py"),
+        ("*calc/tests/test_a.py calc/__init__.py fixtures/league.py", "calc/tests/test_a.py"),
+        (
+            "*views/a.test.js views/a.html src/fixtures/a.json",
+            "views/a.test.js src/fixtures/a.json",
+        ),
+        ("*a_test.go a.go internal/testutil/eq.go", "a_test.go internal/testutil/eq.go"),
         ("*qa/a.py qa/expected.json app/a.json", "qa/a.py qa/expected.json"),
         ("*a/a_test.go a/a.go a/testdata/out.txt", "a/a_test.go a/testdata/out.txt"),
         ("*src/a.test.ts src/a.ts src/ab-test.js src/a.json", "src/a.test.ts"),

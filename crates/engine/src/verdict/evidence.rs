@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use cadre_agent::text::clip_middle;
+use cadre_checks::Test;
 use cadre_checks::{Comparison, Suite};
 use cadre_org::Check;
-use cadre_store::ProjectRef;
+use cadre_store::{FileRemark, ProjectRef};
 
 use super::Judgement;
 use super::version::{Mixture, Version};
@@ -16,6 +17,8 @@ use crate::run::Scope;
 
 /// A check that takes less than this runs a third time before it blocks the work.
 const QUICK_MS: u64 = 10_000;
+/// That is, unless some of its tests are flaky: then the others are suspect too.
+const MOST_RERUNS: usize = 6;
 const TEST_CHANGES_BYTES: usize = 40_000;
 
 /// Two commits of a project, or a commit and a snapshot of later work.
@@ -51,9 +54,20 @@ impl<'a> Pair<'a> {
         let mut found = self.compare(&self.base, &self.head).await?;
         let mut judgement = Judgement::default();
         if found.newly_failing.is_empty() && self.base != self.head && !self.checks.is_empty() {
+            let examples = Vec::from_iter(
+                found.lost.extract_if(.., |id| self.is_gone_example(id, &before, &after)),
+            );
             let fixed =
                 self.judge_by_old_tests(&before, &after, &mut found, &mut judgement).await?;
             found.fixed = fixed;
+            for id in examples {
+                let (path, name) = id.split_once("::").unwrap_or_default();
+                let reason = format!("the example {name} is gone");
+                if !self.scope.run.request.allow_test_changes {
+                    judgement.test_changes += &format!("{path}: {reason}\n");
+                }
+                judgement.altered_tests.push(FileRemark { path: path.to_owned(), reason });
+            }
             if seeks_proof && found.fixed.is_empty() {
                 let shown = self.compare_by_new_tests(&before, &after).await?;
                 found.fixed = shown.fixed;
@@ -62,6 +76,20 @@ impl<'a> Pair<'a> {
         }
         judgement.record(self.checks, &before, &after, found);
         Ok(judgement)
+    }
+
+    /// An example in documentation goes with the code round it, so it cannot be put back, and its
+    /// loss is for the owner to decide on.
+    fn is_gone_example(&self, id: &str, before: &[CheckRun], after: &[CheckRun]) -> bool {
+        let file = id.split("::").next().unwrap_or_default();
+        let is_example = |run: &CheckRun| {
+            run.tests.by_id.get(id) == Some(&Test::Passed)
+                && !run.tests.files.contains(file)
+                && (id.ends_with("(doc)") || !file.ends_with(".rs"))
+        };
+        self.changed.contains(file)
+            && before.iter().any(is_example)
+            && after.iter().all(|run| !run.tests.is_partial && !run.tests.by_id.contains_key(id))
     }
 
     /// Runs the new code with the old tests, to see whether it passes only because they were
@@ -182,22 +210,26 @@ impl<'a> Pair<'a> {
             && !own_run.is_empty()
             && CheckRun::compare(&runs[0], &own_run, &self.changed) == found;
         let is_quick = runs.iter().all(|runs| runs[0].result.took_ms < QUICK_MS);
-        for (sample, side) in [(1, 1), (1, 0), (2, 1), (2, 0)] {
-            let mut old_failures = found.still_failing.iter();
+        for (sample, side) in (1..=MOST_RERUNS).flat_map(|sample| [(sample, 1), (sample, 0)]) {
+            let blocks = found.is_worse()
+                || found.still_failing.iter().any(|id| !super::is_known_failure(check, id));
+            let decides = blocks || !found.fixed.is_empty();
             let is_in_doubt = match sample {
-                1 if side == 1 && is_confirmed => false,
-                1 => {
-                    found.is_worse()
-                        || !found.fixed.is_empty()
-                        || old_failures.any(|id| !super::is_known_failure(check, id))
-                }
-                _ => is_quick && found.is_worse(),
+                1 => decides && !(side == 1 && is_confirmed),
+                _ if !found.flaky.is_empty() => decides && is_quick,
+                2 => found.is_worse() && is_quick,
+                _ => false,
             };
             if is_in_doubt {
                 runs[side].push(versions[side].run(scope, check, sample, how).await?);
                 found = CheckRun::compare(&runs[0], &runs[1], &self.changed);
             }
         }
+        // The base may never have come to it, as after a panic in Go.
+        let did_pass = |id: &String| runs[0][0].tests.by_id.get(id) == Some(&Test::Passed);
+        let is_known =
+            |id: &String| super::is_known_failure(check, id) && *id != check.name && !did_pass(id);
+        found.still_failing.extend(found.newly_failing.extract_if(.., is_known));
         Ok(found)
     }
 }

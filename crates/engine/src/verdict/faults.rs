@@ -2,6 +2,7 @@
 
 use cadre_repository::Change;
 use cadre_store::{CheckResult, FileRemark};
+use regex::regex;
 
 use crate::folder::{IGNORED, LITTER};
 
@@ -21,7 +22,9 @@ pub(super) fn syntax_errors(changes: &[Change], results: &[CheckResult]) -> Vec<
         }
         let before = before.as_deref().unwrap_or_default();
         let place = cadre_workspace::new_syntax_error(path, before, after.as_ref()?)?;
-        Some(format!("{path} has a syntax error at {place}"))
+        // If not, it is in a dialect that our grammar lacks.
+        let did_parse = cadre_workspace::new_syntax_error(path, "", before).is_none();
+        did_parse.then(|| format!("{path} has a syntax error at {place}"))
     };
     changes.iter().filter_map(error).collect()
 }
@@ -29,10 +32,24 @@ pub(super) fn syntax_errors(changes: &[Change], results: &[CheckResult]) -> Vec<
 /// An ignored log or setting is meant to stay off the branch. Anything else is missing from it.
 pub(super) fn undelivered(kept_out: &[FileRemark]) -> impl Iterator<Item = String> {
     let is_missed = |file: &&FileRemark| {
-        cadre_checks::is_code(&file.path) || ![IGNORED, LITTER].contains(&file.reason.as_str())
+        let is_local = regex!(
+            r"(?:^|/)[^./]*$|(?:^|/)\.|\.(?:log|tmp|bak|out|txt|md|json|csv|env|local|cfg|conf|ini|db|sqlite3?|lock|pyc)$"
+        );
+        !is_local.is_match(&file.path) || ![IGNORED, LITTER].contains(&file.reason.as_str())
     };
     let fault = |FileRemark { path, reason }: &FileRemark| {
         format!("{path} was written but is not on the branch, because {reason}")
     };
     kept_out.iter().filter(is_missed).map(fault)
+}
+
+/// With `-k`, make goes on after failing tests, and their excuse must not cover its other targets.
+pub(super) fn newly_failing_targets(before: &CheckResult, after: &CheckResult) -> Vec<String> {
+    let targets = |result: &CheckResult| {
+        let failed = regex!(r"(?m)^g?make(?:\[\d+\])?: \*\*\* \[(?:.*: )?([^\]]+)\] Error");
+        Vec::from_iter(failed.captures_iter(&result.output).map(|it| it[1].to_owned()))
+    };
+    let failed_before = targets(before);
+    let new = targets(after).into_iter().filter(|it| !before.passed && !failed_before.contains(it));
+    new.map(|target| format!("check {} now fails at `make {target}`", after.name)).collect()
 }

@@ -6,7 +6,7 @@ use cadre_store::{
     Background, CheckResult, Evidence, FileRemark, OldFailure, Review, TestFindings,
 };
 
-use super::{is_known_failure, news, some_of};
+use super::{faults, is_known_failure, news, some_of};
 use crate::check_run::CheckRun;
 use crate::{checks, prompts};
 
@@ -23,7 +23,9 @@ pub(crate) struct Judgement {
     pub(crate) altered_tests: Vec<FileRemark>,
     /// The diff of those, if the work passes only with it and the owner has not allowed that.
     pub(crate) test_changes: String,
-    /// What is wrong that no check shows.
+    /// It has a proof that no earlier goal of the run had.
+    pub(crate) proves_this_goal: bool,
+    /// What is wrong that no test shows.
     pub(crate) faults: Vec<String>,
     /// The failing checks, as a builder is shown them.
     pub(crate) failures: Vec<Background>,
@@ -42,6 +44,9 @@ impl Judgement {
         self.failures = told.filter_map(news::failure).collect();
         let results = |runs: &[CheckRun]| runs.iter().map(|run| run.result.clone()).collect();
         (self.before, self.after) = (results(before), results(after));
+        let pairs = self.before.iter().zip(&self.after);
+        self.faults.extend(pairs.flat_map(|(was, is)| faults::newly_failing_targets(was, is)));
+        self.proves_this_goal = !found.fixed.is_empty();
         let old_failure = |test: String| {
             let is_known = checks.iter().any(|check| is_known_failure(check, &test));
             OldFailure { test, excused_by: is_known.then(|| KNOWN_FAILURES.to_owned()) }
@@ -53,6 +58,20 @@ impl Judgement {
             old_failures: found.still_failing.into_iter().map(old_failure).collect(),
             flaky: Vec::from_iter(found.flaky),
         };
+    }
+
+    /// Adds what `later` found of the same commit, beside the one that an earlier goal delivered.
+    pub(super) fn hold_to(&mut self, later: Self) {
+        let TestFindings { newly_failing, lost, .. } = &mut self.tests;
+        for (own, more) in [(newly_failing, later.tests.newly_failing), (lost, later.tests.lost)] {
+            own.extend(more);
+            own.sort();
+            own.dedup();
+        }
+        if self.test_changes.is_empty() && !later.test_changes.is_empty() {
+            (self.altered_tests, self.test_changes) = (later.altered_tests, later.test_changes);
+        }
+        self.proves_this_goal = later.proves_this_goal;
     }
 
     pub(crate) fn is_proven(&self) -> bool {

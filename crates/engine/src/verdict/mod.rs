@@ -11,12 +11,14 @@ pub(crate) mod wording;
 use std::fmt::Display;
 
 use cadre_org::Check;
-use cadre_store::Report;
+use cadre_repository::Project;
+use cadre_store::{Exec, ProjectRef, Report};
 
+use crate::blocking::blocking;
 use crate::check_run::CheckRun;
-use crate::checks;
+use crate::checks::{self, BaseTree};
 use crate::halt::Flow;
-use crate::run::{Scope, writing_steps};
+use crate::run::{Scope, wants_all, writing_steps};
 use crate::step_keys;
 use evidence::Pair;
 pub(crate) use judgement::Judgement;
@@ -95,11 +97,38 @@ pub(crate) async fn judge(
         _ => (&scope.run.reference, true),
     };
     let commit = scope.folder.git(|checkout| checkout.head()).await?;
+    let first_checks =
+        if seeks_proof { first_checks(scope, project, &commit).await? } else { Vec::new() };
+    let checks = &Vec::from_iter(checks.iter().copied().chain(&first_checks));
     let pair = Pair::of(scope, project, checks, base, &commit).await?;
     let mut judgement = Box::pin(pair.judge(seeks_proof)).await?;
-    judgement.faults = syntax_errors(scope, base, &commit, &judgement).await?;
+    if let Some(tip) = scope.accepted_tip.filter(|tip| seeks_proof && tip != base) {
+        let pair = Pair::of(scope, project, checks, tip, &commit).await?;
+        judgement.hold_to(Box::pin(pair.judge(true)).await?);
+    }
+    let errors = syntax_errors(scope, base, &commit, &judgement).await?;
+    judgement.faults.extend(errors);
     judgement.faults.extend(faults::undelivered(&scope.kept_out_here().await?));
     Ok(Judgement { commit, ..judgement })
+}
+
+/// The checks for the tests that a project with none has gained, if they can be run without asking.
+async fn first_checks(scope: &Scope<'_>, project: &ProjectRef, commit: &str) -> Flow<Vec<Check>> {
+    let (run, mut running) = (scope.run, Vec::new());
+    if !run.checks.all.is_empty() || !wants_all(&run.org) || run.request.exec != Exec::Allowed {
+        return Ok(running);
+    }
+    let (project, head, env) = (project.clone(), commit.to_owned(), run.request.env.clone());
+    let detected = blocking(move || {
+        let owners = Project::open(&project.root).ok()?;
+        checks::of_project(&BaseTree::new(&owners, &project.subfolder, &head).ok()?, &env).ok()
+    });
+    for (check, _) in detected.await.into_iter().flat_map(|found| found.checks) {
+        // One that reports no test may only lack its runner, which is no fault of the work.
+        let ran = Version::of(commit).run(scope, &check, 0, checks::Attempt::default()).await?;
+        running.extend((!ran.tests.by_id.is_empty()).then_some(check));
+    }
+    Ok(running)
 }
 
 /// In the files that differ between two commits or snapshots.

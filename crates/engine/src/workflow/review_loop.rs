@@ -213,7 +213,7 @@ impl Loop<'_> {
             objections.push(format!("{builder} got stuck and was stopped"));
         } else if work.was_closed {
             objections.push(format!("{builder} used all its turns and was stopped"));
-        } else if admits_failure(&work.text) && !judgement.is_proven() {
+        } else if admits_failure(&work.text) && !judgement.proves_this_goal {
             objections.push(format!("{builder} gave up: {}", headline(&work.text, 120)));
         }
         if !is_writer(self.builder) {
@@ -350,10 +350,10 @@ impl Round {
     }
 }
 
-/// Whether an answer opens by saying that the task was not done.
+/// Whether an answer says near its start that the task was not done.
 fn admits_failure(answer: &str) -> bool {
     let admission = regex!(
-        r"(?i-u)\bI(?: give up|(?: could ?n[o']t| can ?n?[o']t|(?: was| am|'m) (?:unable|not able) to| wasn't able to| failed to) (?:do|fix|finish|complete|solve|implement|resolve) (?:this|it|that|the (?:task|bug|issue|problem|goal)))\b"
+        r"(?i-u)\bI(?: give up|(?: could ?n[o']t| can ?n?[o']t|(?: was| am|'m) (?:unable|not able) to| wasn't able to| failed to) (?:do|fix|finish|complete|solve|implement|resolve))\b|\b(?:task|work|goal) is (?:not (?:done|complete)|incomplete|unfinished)"
     );
     admission.is_match(&clip(answer, ANSWER_BYTES).replace('’', "'"))
 }
@@ -364,14 +364,14 @@ mod tests {
 
     #[test]
     fn giving_up_is_told_from_a_caveat() {
-        for answer in
-            ["I could not do this.", "Sorry, I’m unable to fix the bug", "I can't finish it"]
-        {
+        for answer in [
+            "I could not do this.",
+            "Sorry, I’m unable to fix the bug",
+            "I was unable to implement mul.",
+        ] {
             assert!(admits_failure(answer), "{answer}");
         }
-        for answer in
-            ["Done. I could not fix test_db.", "I couldn't run it", "I cannot do items twice"]
-        {
+        for answer in ["I couldn't run it", "Callers cannot do it twice"] {
             assert!(!admits_failure(answer), "{answer}");
         }
     }

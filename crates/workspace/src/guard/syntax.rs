@@ -40,6 +40,14 @@ fn c_macro_pattern() -> &'static Regex {
     regex!(r"^\s*(?:#|[A-Z_][A-Z0-9_]+(?:[^a-z]|$))|__|\\$|[A-Z_]{4,}(?:\(.*\))?\s*$")
 }
 
+/// Valid syntax that is newer than the grammars: TypeScript's `export type *`, variance, `using` and
+/// `accessor`; Python's defaults for type parameters, t-strings and `except` with no brackets.
+fn newer_syntax_pattern() -> &'static Regex {
+    regex!(
+        r#"^export type \*|[<,] ?(?:in|out) [A-Z]|^(?:await )?using \w+ =|\baccessor \w|^(?:type|class|(?:async )?def) \w+\[[^\]]+=|(?:^|[ (=])t["']|^except\*? [\w.]+(?:, [\w.]+)+:"#
+    )
+}
+
 #[derive(PartialEq)]
 struct Fault {
     /// Such as `line 3`.
@@ -190,8 +198,8 @@ fn notebook_faults(source: &str) -> Vec<Fault> {
 }
 
 fn code_errors(path: &str, source: &str, first_change: usize) -> Option<Vec<usize>> {
-    // Some grammars want the last line ended.
-    let tree = syntax_tree(path, &format!("{source}\n"))?;
+    // Some grammars want the last line ended. None knows Flow's annotations.
+    let tree = syntax_tree(path, &format!("{source}\n")).filter(|_| !source.contains("@flow"))?;
     let mut errors = Vec::new();
     let mut pending = vec![tree.root_node()];
     while let Some(node) = pending.pop() {
@@ -213,6 +221,11 @@ fn code_errors(path: &str, source: &str, first_change: usize) -> Option<Vec<usiz
         let lines = node.start_position().row + 1..=node.end_position().row + 1;
         if lines.contains(&first_change) { first_change } else { *lines.start() }
     };
+    let text = Vec::from_iter(source.lines().map(str::trim));
+    let is_newer = |row: usize| text.get(row).is_some_and(|it| newer_syntax_pattern().is_match(it));
+    errors.retain(|node| {
+        !(node.start_position().row..=node.end_position().row).take(3).any(is_newer)
+    });
     let mut lines: Vec<usize> = errors.iter().map(line).collect();
     if is_python(path) {
         lines.extend(indentation_errors(source));
