@@ -45,9 +45,9 @@ fn a_kill_during_a_call_repeats_only_that_call_and_the_terminal_reconnects() {
     let output = terminal.finish().succeeds().says("lost the daemon");
     repo.assert_fixed_on(&cadre.branch());
     let requests = provider.requests();
-    assert_eq!(requests.len(), 8);
+    assert_eq!(requests.len(), 7);
     assert_eq!(requests[3].body, requests[4].body);
-    assert_eq!(cadre.last()["totals"]["calls"], 7);
+    assert_eq!(cadre.last()["totals"]["calls"], 6);
     assert_eq!(output.stdout.matches("edit_file shapes.py").count(), 1, "{output}");
 }
 

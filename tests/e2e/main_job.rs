@@ -21,10 +21,7 @@ fn project_finisher_delivers_a_reviewed_branch_and_leaves_the_checkout_alone() {
     assert_eq!(repo.owners_state(), before);
 
     let speakers: Vec<_> = requests.iter().map(Request::agent).collect();
-    assert_eq!(
-        speakers,
-        ["lead", "engineer", "engineer", "engineer", "engineer", "reviewer", "lead"]
-    );
+    assert_eq!(speakers, ["lead", "engineer", "engineer", "engineer", "engineer", "reviewer"]);
     assert_has!(requests[1], Repo::GOAL, "test_area", "shapes.py");
     assert_has!(requests[2].latest(), "return width + height");
     assert_has!(requests[4].latest(), "OK");
@@ -45,7 +42,7 @@ fn project_finisher_delivers_a_reviewed_branch_and_leaves_the_checkout_alone() {
     let result: Value = serde_json::from_str(&read(cadre.file("result.json"))).unwrap();
     assert_eq!(
         [&result["status"], &result["branch"], &result["totals"]["calls"]],
-        [&json!("succeeded"), &json!(branch), &json!(7)]
+        [&json!("succeeded"), &json!(branch), &json!(6)]
     );
 }
 

@@ -206,16 +206,16 @@ impl<'a> Pair<'a> {
         }
         // The builder's own run counts if it agrees. If not, its folder may be the cause.
         let own_run = scope.folder.known_results(&[check]);
-        let is_confirmed = *versions[1] == self.head
-            && !own_run.is_empty()
-            && CheckRun::compare(&runs[0], &own_run, &self.changed) == found;
+        let agrees = (*versions[1] == self.head && !own_run.is_empty())
+            .then(|| CheckRun::compare(&runs[0], &own_run, &self.changed) == found);
         let is_quick = runs.iter().all(|runs| runs[0].result.took_ms < QUICK_MS);
         for (sample, side) in (1..=MOST_RERUNS).flat_map(|sample| [(sample, 1), (sample, 0)]) {
             let blocks = found.is_worse()
                 || found.still_failing.iter().any(|id| !super::is_known_failure(check, id));
             let decides = blocks || !found.fixed.is_empty();
             let is_in_doubt = match sample {
-                1 => decides && !(side == 1 && is_confirmed),
+                1 if side == 1 => agrees.map_or(decides, |agrees| !agrees),
+                1 => decides,
                 _ if !found.flaky.is_empty() => decides && is_quick,
                 2 => found.is_worse() && is_quick,
                 _ => false,
