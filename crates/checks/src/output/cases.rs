@@ -5,14 +5,17 @@ use crate::pattern::{Pattern, compile};
 
 const CASES_SHOWN: usize = 2;
 
-/// pytest's heading for one case of a test, and its line for that case in the summary.
-static CASE: Pattern = Pattern::new(|| compile(r"^(_+ [^\[]+|(?:FAILED|ERROR) \S+::[^\[ ]+)\["));
-static HEADING: Pattern = Pattern::new(|| compile(r"^(?:_+ .+ _+|=+ .+ =+)$"));
+/// The heading for one case of a test, in pytest or unittest, and its line in pytest's summary.
+static CASE: Pattern = Pattern::new(|| {
+    compile(r"^((?:_+ [^\[]+|(?:FAILED|ERROR) \S+::[^\[ ]+)\[|(?:FAIL|ERROR): \S+ \(\S+\))")
+});
+static HEADING: Pattern =
+    Pattern::new(|| compile(r"^(?:_+ .+ _+|=+ .+ =+)$|^(?:FAIL|ERROR): |^Ran \d+ test"));
 
 /// Keeps the first cases of each parametrised test that failed. The others say the same, at length.
 pub fn without_like_cases(output: &str) -> String {
     let (mut seen, mut kept, mut is_left_out) = (HashMap::new(), Vec::new(), false);
-    let lines = plain_lines(output);
+    let (lines, mut is_in_summary) = (plain_lines(output), false);
     for line in &lines {
         let test = CASE.captures(line).and_then(|found| found.get(1));
         let count = test.map(|test| {
@@ -21,6 +24,11 @@ pub fn without_like_cases(output: &str) -> String {
         let is_surplus = count.is_some_and(|count: usize| count > CASES_SHOWN);
         if HEADING.is_match(line) {
             is_left_out = is_surplus;
+            is_in_summary = line.contains(" short test summary info ");
+        }
+        // Where `CI` is set, the summary repeats each failure's whole message.
+        if is_in_summary && line.starts_with(' ') {
+            continue;
         }
         if count == Some(CASES_SHOWN + 1) {
             kept.push("[More cases of this test fail.]");
@@ -34,6 +42,20 @@ pub fn without_like_cases(output: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_summary_keeps_one_line_of_each_message() {
+        let summary = "== short test summary info ==\nFAILED t.py::a - no\n  - 1\n  + 2\n1 failed";
+        let kept = without_like_cases(&format!("E   - 1\n{summary}"));
+        assert_eq!(kept, "E   - 1\n== short test summary info ==\nFAILED t.py::a - no\n1 failed");
+    }
+
+    #[test]
+    fn the_later_subtests_of_unittest_go_too() {
+        let case = |n| format!("FAIL: test_a (t.A.test_a) (n={n})\nAssertionError: case {n}\n");
+        let kept = without_like_cases(&format!("{}Ran 1 test", [1, 2, 3, 4].map(case).concat()));
+        assert!(kept.ends_with("case 2\n[More cases of this test fail.]\nRan 1 test"), "{kept}");
+    }
 
     #[test]
     fn only_the_later_cases_of_one_test_go() {

@@ -16,7 +16,8 @@ static NOISE: Pattern = Pattern::new(|| {
             // Progress
             r"^(?:\S+\.py )?[.sxXFE]+ +\[ *\d+%\]$|^\.{4,}[.sxFE]*(?: \d+/\d+)?$",
             r"^ +(?:Compiling|Checking|Downloading|Downloaded|Fresh|Blocking|Updating|Locking|Adding) \S",
-            r"^\[INFO\](?: -*| Download.*)?$|^Progress \(\d+\)|^go: downloading ",
+            r"^ +Finished .* target\(s\) in ",
+            r"^\[INFO\](?: -*| Download.*)?$|^Progress \(\d+\)|^go: downloading |^npm (?:warn|WARN|notice) ",
             r"^(?:platform \w+ -- Python|cachedir:|rootdir:|plugins:|-- Docs:) ",
             // Tests that passed
             r"\S \.\.\. ok$|^\S+::.* PASSED\b|^\s*[✓✔√] |^\s*ok \d+ - |^\s*--- PASS: |^=== (?:RUN|PAUSE|CONT) |^ ?PASS +\S+\.[cm]?[jt]sx?\b",
@@ -28,6 +29,11 @@ static NOISE: Pattern = Pattern::new(|| {
         ]
         .join("|"),
     )
+});
+
+/// A frame of a Python traceback that lies in the test tool or in the machinery of imports.
+static TOOL_FRAME: Pattern = Pattern::new(|| {
+    compile(r"(?:[/\\](?:_pytest|pluggy|importlib)[/\\]\S+|^<frozen importlib\S+):\d+: in ")
 });
 
 /// A line that opens or explains a failure, unlike one that only lists it.
@@ -87,7 +93,11 @@ fn useful_lines(output: &str) -> Vec<String> {
     let mut lines = plain_lines(output);
     lines.retain(|line| !line.is_empty());
     let closing = lines.split_off(lines.len().saturating_sub(LAST_LINES));
-    lines.retain(|line| !NOISE.is_match(line));
+    let mut is_in_tool_frame = false;
+    lines.retain(|line| {
+        is_in_tool_frame = TOOL_FRAME.is_match(line) || (is_in_tool_frame && line.starts_with(' '));
+        !is_in_tool_frame && !NOISE.is_match(line)
+    });
     let mut useful = Vec::new();
     for run in lines.chunk_by(|a, b| a == b) {
         let line = RULE.replace_all(&run[0], |rule: &regex::Captures| clip(&rule[0], 4).to_owned());

@@ -79,11 +79,8 @@ fn package(before: &str, after: &str) -> Option<String> {
             None => restored.shift_remove(key),
         };
     }
-    if restored == new {
-        Some(after.to_owned())
-    } else {
-        serde_json::to_string_pretty(&restored).ok()
-    }
+    in_own_layout(&restored, [(&new, after), (&old, before)])
+        .or_else(|| serde_json::to_string_pretty(&restored).ok())
 }
 
 fn toml(before: &str, after: &str, keys: &[Key]) -> Option<String> {
@@ -94,7 +91,13 @@ fn toml(before: &str, after: &str, keys: &[Key]) -> Option<String> {
             set(&mut restored, key, get(&old, key))?;
         }
     }
-    if restored == new { Some(after.to_owned()) } else { toml::to_string(&restored).ok() }
+    in_own_layout(&restored, [(&new, after), (&old, before)])
+        .or_else(|| toml::to_string(&restored).ok())
+}
+
+/// The text of the version that `restored` equals, so that the owner is shown only what changed.
+fn in_own_layout<T: PartialEq>(restored: &T, versions: [(&T, &str); 2]) -> Option<String> {
+    versions.into_iter().find(|(value, _)| *value == restored).map(|(_, text)| text.to_owned())
 }
 
 /// Members and binaries may be added freely, but not dropped or taken out of testing.

@@ -75,3 +75,13 @@ fn short_output_loses_only_its_control_codes() {
         "100%\ntest a ... ok"
     );
 }
+
+#[test]
+fn pytests_own_frames_go_with_their_code() {
+    let frame = |file: &str| format!("{file}:9: in call\n    return run()\n           ^^^^^\n");
+    let (own, end) = (frame("src/shop.py"), "E   ValueError: no\n1\n2\n3\n4\n5");
+    let tools =
+        ["lib/pluggy/_manager.py", "lib/_pytest/python.py", "<frozen importlib._bootstrap>"];
+    let output = format!("{}{own}{}{end}", tools.map(frame).concat(), frame(tools[1]));
+    assert_eq!(excerpt(&output, 1000), format!("{own}{end}"));
+}

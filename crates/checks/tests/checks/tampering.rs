@@ -189,3 +189,9 @@ fn manifests_keep_everything_but_their_test_settings() {
         assert!(judged.contains(kept) && !judged.contains(dropped), "{judged}");
     }
 }
+
+#[test]
+fn a_manifest_with_only_test_settings_changed_goes_back_as_it_was_written() {
+    let (path, before) = *BASE.iter().find(|(path, _)| *path == "package.json").unwrap();
+    assert_eq!(judged_with(path, &before.replace("A=1", "A=2")).unwrap(), before);
+}
