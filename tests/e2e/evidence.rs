@@ -118,6 +118,25 @@ fn a_test_that_breaks_blocks_the_work_and_its_text_comes_first() {
 }
 
 #[test]
+fn a_step_after_the_tests_is_judged_even_while_tests_fail() {
+    let excuse = json!({ "approve": true, "summary": "Fine.", "old_failures_unrelated": true });
+    let with_lint = |lint: &str| {
+        Repo::broken_with_check(&["sh", "-c", &format!("python3 -m unittest && {lint}")])
+    };
+
+    let always_fails = with_lint("grep -q licence shapes.py");
+    let (_, provider, right) = run(&always_fails, reviewing(Script::fixing(), excuse.clone()));
+    assert_proven(&right);
+    assert_eq!(right["report"]["tests"]["old_failures"][0]["test"], "tests");
+    assert_has!(provider.requests_by("engineer").pop().unwrap(), "fails as it did before");
+    assert!(!provider.requests().iter().any(|request| request.has("[cadre:")));
+
+    let forbids_comments = with_old_failure(with_lint("! grep '#' shapes.py"));
+    let (_, _, wrong) = run(&forbids_comments, reviewing(Script::fixing(), excuse));
+    assert_unapproved(&wrong, "check tests failed");
+}
+
+#[test]
 fn an_old_failure_blocks_unless_a_reviewer_excuses_it_beside_a_proof() {
     let excuse = json!({ "approve": true, "summary": "Fine.", "old_failures_unrelated": true });
     let repo = with_old_failure(Repo::broken());

@@ -10,10 +10,18 @@ pub struct Sample<'a> {
     pub passed: bool,
     /// Tells one failure of the whole check from another.
     pub failures: &'a [String],
+    /// The same, of a step that failed after tests had failed too.
+    pub later_failures: &'a [String],
     pub tests: &'a Tests,
 }
 
-impl Sample<'_> {
+impl<'a> Sample<'a> {
+    /// What fails besides its tests.
+    fn own_failure(&self) -> Option<&'a [String]> {
+        let later = Some(self.later_failures).filter(|it| !it.is_empty());
+        if self.fails_as_a_whole() { Some(self.failures) } else { later }
+    }
+
     /// It failed, and no test of it explains that.
     fn fails_as_a_whole(&self) -> bool {
         !self.passed && !self.tests.by_id.values().any(Test::fails)
@@ -130,10 +138,11 @@ impl<'a> Settled<'a> {
         // A run that broke down says nothing of the tests, if another did not.
         let (broken, whole): (Vec<_>, Vec<_>) =
             samples.iter().copied().partition(Sample::fails_as_a_whole);
+        let failures = Vec::from_iter(samples.iter().filter_map(Sample::own_failure));
         let mut settled = Self {
             passed: whole.iter().any(|sample| sample.passed),
-            failure: broken.first().filter(|_| whole.is_empty()).map(|sample| sample.failures),
-            is_flaky_as_a_whole: !broken.is_empty() && !whole.is_empty(),
+            failure: failures.first().copied().filter(|_| failures.len() == samples.len()),
+            is_flaky_as_a_whole: (1..samples.len()).contains(&failures.len()),
             is_cut_short: whole.iter().all(|sample| sample.tests.is_partial) && !samples.is_empty(),
             tests: BTreeMap::new(),
             flaky: BTreeSet::new(),

@@ -24,6 +24,9 @@ pub use fault::{Diagnosis, Failure, Fault, Surroundings, diagnose};
 pub use litter::is_litter;
 pub use output::{excerpt, failures, without_like_cases};
 pub use results::{Test, Tests};
-pub use runners::{HookFile, Hooks, Layout, Plan, Prefix, Reported, Reports, Selection};
+pub use runners::{
+    HookFile, Hooks, Layout, Plan, Prefix, Reported, Reports, Selection, later_output,
+    without_marks,
+};
 pub use tampering::{FileChange, Reversal, Suite, is_test_data, undo_test_changes};
 pub use tree::Tree;

@@ -13,6 +13,9 @@ pub(crate) struct CheckRun {
     /// Empty unless a runner left a report.
     #[serde(default)]
     pub(crate) tests: Tests,
+    /// How a step after the tests failed, where `result.failures` has only the failed tests.
+    #[serde(default)]
+    pub(crate) later_failures: Vec<String>,
 }
 
 impl CheckRun {
@@ -31,7 +34,8 @@ impl CheckRun {
     }
 
     fn sample(&self) -> Sample<'_> {
-        Sample { passed: self.result.passed, failures: &self.result.failures, tests: &self.tests }
+        let Self { result, tests, later_failures } = self;
+        Sample { passed: result.passed, failures: &result.failures, later_failures, tests }
     }
 
     pub(crate) fn failing_tests(&self) -> impl Iterator<Item = &String> {
@@ -41,6 +45,6 @@ impl CheckRun {
 
 impl From<CheckResult> for CheckRun {
     fn from(result: CheckResult) -> Self {
-        Self { result, tests: Tests::default() }
+        Self { result, ..Self::default() }
     }
 }

@@ -37,6 +37,8 @@ if (process.env.CADRE_REPORTS && isMainThread) {
   watchEmitters(nodeTest);
   if (process.env.NODE_TEST_CONTEXT) {
     nodeTest.hookChild();
+  } else if (nodeTest.onlyStartsChildren) {
+    require("./report.cjs").letCheckGoOn();
   } else {
     require("./jest.cjs").hook();
     require("./vitest.cjs").hook();

@@ -2,12 +2,13 @@
 "use strict";
 
 // Taken now, since tests may replace them.
-const { openSync, writeSync } = require("fs");
+const { openSync, readdirSync, readFileSync, writeSync } = require("fs");
 const { stringify } = JSON;
 const path = require("path");
 
 const { CADRE_REPORTS, CADRE_RUN_ALL, CADRE_ONLY, CADRE_ONLY_FILES, CADRE_ONLY_NAMES } =
   process.env;
+const { CADRE_GO_ON_IN } = process.env;
 const LONGEST_TEXT = 20000;
 
 class Report {
@@ -40,6 +41,7 @@ class Report {
 /** Only a process's first runner is reported: any other is a test's own. */
 function start(runner) {
   if (!process.env.CADRE_REPORTS) return new Report(runner);
+  if (!process.env.NODE_TEST_CONTEXT) letCheckGoOn();
   leaveEnvironment();
   for (let number = 0; ; number++) {
     try {
@@ -50,11 +52,29 @@ function start(runner) {
   }
 }
 
+/** See `src/runners/later_steps.rs`. It goes by the reports that are started from now on. */
+function letCheckGoOn() {
+  if (!CADRE_GO_ON_IN || !`${withSlashes(process.cwd())}/`.startsWith(`${CADRE_GO_ON_IN}/`)) return;
+  const earlier = new Set(readdirSync(CADRE_REPORTS));
+  const hasFailure = (name) =>
+    !earlier.has(name) &&
+    /"outcome":"(failed|unloadable)"/.test(readFileSync(path.join(CADRE_REPORTS, name), "utf8"));
+  // Runners set their exit code in listeners of their own, so this must come after them all.
+  const { emit } = process;
+  process.emit = function (type) {
+    const result = emit.apply(this, arguments);
+    if (type !== "exit") return result;
+    if (readdirSync(CADRE_REPORTS).some(hasFailure)) process.exitCode = 0;
+    if (!process.exitCode) process.stderr.write("[cadre: end of tests]\n");
+    return result;
+  };
+}
+
 /** Tests, and the runners that they start, see no trace of the hooks. */
 function leaveEnvironment() {
   const { env } = process;
   for (const name of Object.keys(env)) {
-    if (/^CADRE_(REPORTS|RUN_ALL|ONLY)/.test(name)) delete env[name];
+    if (/^CADRE_(REPORTS|RUN_ALL|GO_ON|ONLY)/.test(name)) delete env[name];
   }
   const hooks = path.dirname(__dirname);
   const others = (list) => list.split(path.delimiter).filter((it) => !it.startsWith(hooks));
@@ -76,9 +96,10 @@ const onlyFiles = lines(CADRE_ONLY_FILES);
 
 module.exports = {
   start,
+  letCheckGoOn,
   runsAll: Boolean(CADRE_RUN_ALL),
   /** Matches the titles of the chosen tests, and perhaps others. Empty if it cannot narrow them. */
-  namePattern: lines(CADRE_ONLY_NAMES).map(escape).join("|"),
+  namePattern: lines(CADRE_ONLY_NAMES).map(escape).join("|").replace(/ /g, "\\s"),
   onlyFiles,
   escape,
   isChosenFile: (file) =>

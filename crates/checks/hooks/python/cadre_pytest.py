@@ -110,8 +110,10 @@ class Recorder:
     def pytest_internalerror(self) -> None:
         self.was_stopped = True
 
-    def pytest_sessionfinish(self) -> None:
+    def pytest_sessionfinish(self, session) -> None:
         self.is_finished = not self.was_stopped and not self.running
+        if self.report.go_on(has_passed=session.exitstatus == 0):
+            session.exitstatus = 0
         for file in self.test_files | self.report.files:
             self.report.file(file)
             folder = os.path.dirname(file)

@@ -1,13 +1,16 @@
 """Writes a report in the form that `src/runners/report.rs` reads."""
 
+import atexit
 import itertools
 import json
 import os
 import re
+import sys
 
 HOOKS = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 FOLDER = os.environ.get("CADRE_REPORTS")
 RUNS_ALL = bool(os.environ.get("CADRE_RUN_ALL"))
+GO_ON_IN = os.environ.get("CADRE_GO_ON_IN")
 ONLY = os.environ.get("CADRE_ONLY")
 ONLY_FILES = os.environ.get("CADRE_ONLY_FILES", "").splitlines()
 LONGEST_TEXT = 20000
@@ -23,6 +26,10 @@ class Report:
         # Tests may replace these.
         self.write, self.dumps = os.write, json.dumps
         self.files: set[str] = set()
+        self.has_failure = False
+        # See `src/runners/later_steps.rs`.
+        here = os.getcwd().replace(os.sep, "/") + "/"
+        self.may_go_on = bool(GO_ON_IN) and here.startswith(f"{GO_ON_IN}/")
         self.line("runner", runner)
         self.line("folder", os.getcwd())
 
@@ -33,6 +40,7 @@ class Report:
         if len(text) > LONGEST_TEXT:
             half = LONGEST_TEXT // 2
             text = text[:half].rpartition("\n")[0] + text[-half:].partition("\n")[2]
+        self.has_failure |= outcome in ("failed", "unloadable")
         test = {"file": file, "name": name, "outcome": outcome, "text": text, "by": by}
         self.line("test", self.dumps(test, ensure_ascii=False))
 
@@ -48,6 +56,13 @@ class Report:
                 if re.search(rb"def test|TestCase", source.read()):
                     self.file(path)
 
+    def go_on(self, has_passed: bool) -> bool:
+        """Whether the runner is to exit 0, for the sake of the check's later steps."""
+        goes_on = self.may_go_on and (has_passed or self.has_failure)
+        if goes_on:
+            atexit.register(mark_end)
+        return goes_on
+
     def close(self, is_finished: bool) -> None:
         if is_finished:
             self.line("end")
@@ -57,6 +72,11 @@ class Report:
     def withdraw(self) -> None:
         self.close(is_finished=False)
         os.remove(self.path)
+
+
+def mark_end() -> None:
+    sys.stdout.flush()
+    os.write(2, b"[cadre: end of tests]\n")
 
 
 def start(runner: str) -> "Report | None":
@@ -78,7 +98,7 @@ def start(runner: str) -> "Report | None":
 def leave_environment() -> None:
     """Tests, and the runners that they start, see no trace of the hooks."""
     for name in list(os.environ):
-        if re.match("CADRE_(REPORTS|RUN_ALL|ONLY)", name):
+        if re.match("CADRE_(REPORTS|RUN_ALL|GO_ON|ONLY)", name):
             del os.environ[name]
     inside = re.escape(HOOKS)
     for name, ours in [

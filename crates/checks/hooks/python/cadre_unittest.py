@@ -30,6 +30,8 @@ def hook(runner_class) -> None:
         try:
             result = run(runner, suite)
             is_finished = not result.shouldStop or runner.failfast
+            if report.go_on(has_passed=result.wasSuccessful()):
+                result.wasSuccessful = lambda: True
             return result
         finally:
             del runner._makeResult

@@ -14,6 +14,7 @@ start_report() {
 # Tests, and the runners that they start, see no trace of the hooks.
 leave_environment() {
   unset CADRE_REPORTS CADRE_RUN_ALL CADRE_ONLY CADRE_ONLY_FILES CADRE_ONLY_NAMES CADRE_WORKSPACE
+  unset CADRE_GO_ON_IN
   PYTHONPATH=${PYTHONPATH#"$hooks/python"} && PYTHONPATH=${PYTHONPATH#:}
   NODE_OPTIONS=${NODE_OPTIONS#--require \"*cadre-preload.cjs\"} && NODE_OPTIONS=${NODE_OPTIONS# }
   [ -n "$PYTHONPATH" ] || unset PYTHONPATH
@@ -26,10 +27,16 @@ leave_environment() {
 record() {
   printer=$1
   shift
+  # See `src/runners/later_steps.rs`.
+  case $(pwd -P)/ in "${CADRE_GO_ON_IN:-nowhere}"/*) may_go_on=true ;; *) may_go_on=false ;; esac
   leave_environment
   echo events >>"$report"
   "$@" >>"$report"
   status=$?
   awk -v verbose="${verbose-}" -f "$hooks/shell/json.awk" -f "$hooks/shell/$printer.awk" <"$report"
+  if $may_go_on; then
+    grep -Eq '"Action":"fail",.*"Test":|"type": "test",.*"event": "failed"' "$report" && status=0
+    [ "$status" != 0 ] || echo '[cadre: end of tests]' >&2
+  fi
   exit "$status"
 }

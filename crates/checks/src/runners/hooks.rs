@@ -38,6 +38,8 @@ pub struct Hooks<'a> {
     pub folder: &'a str,
     /// The empty folder that reports go to.
     pub reports: &'a str,
+    /// The checkout, as the command sees it.
+    pub top: &'a str,
     /// No runner may stop at a failure, or reuse a result.
     pub runs_all: bool,
     pub only: &'a Selection,
@@ -78,6 +80,8 @@ impl Hooks<'_> {
             ("CADRE_REPORTS", self.reports.to_owned(), ' '),
         ];
         variables.extend(self.runs_all.then(|| ("CADRE_RUN_ALL", "1".to_owned(), ' ')));
+        let goes_on = self.runs_all && self.only.is_all() && self.plan.has_later_steps;
+        variables.extend(goes_on.then(|| ("CADRE_GO_ON_IN", self.top.to_owned(), ' ')));
         variables.extend(self.only.variables().into_iter().map(|(name, text)| (name, text, ' ')));
         let prefix = |(variable, text, separator)| Prefix { variable, text, separator };
         variables.into_iter().map(prefix).collect()

@@ -7,12 +7,14 @@ mod cargo;
 mod go;
 mod hooks;
 mod junit;
+mod later_steps;
 mod plan;
 mod report;
 mod reports;
 mod selection;
 
 pub use hooks::{HookFile, Hooks, Prefix};
+pub use later_steps::{later_output, without_marks};
 pub use plan::Plan;
 pub use reports::{Layout, Reported, Reports};
 pub use selection::Selection;

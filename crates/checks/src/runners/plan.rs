@@ -29,6 +29,8 @@ pub struct Plan {
     pub(super) expected: Vec<&'static str>,
     junit: Vec<String>,
     pub(super) names_junit: bool,
+    /// Other commands follow a runner, whatever it finds or only if it passes.
+    pub(super) has_later_steps: bool,
     programs: Vec<String>,
     mentions_tests: bool,
     sets_python_path: bool,
@@ -54,10 +56,12 @@ impl Plan {
         };
         let (sets_path, clears_environment) =
             (SETS_PATH.is_match(&text), CLEARS_ENVIRONMENT.is_match(&text));
+        let mut has_run_tests = false;
         for (at, step) in commands.iter().enumerate() {
             let words: Vec<&str> = step.words.iter().map(String::as_str).collect();
             let Some((&program, arguments)) = words.split_first() else { continue };
             plan.programs.push(program.to_owned());
+            plan.has_later_steps |= has_run_tests;
             plan.junit.extend(named_junit(arguments).map(|path| join(&step.folder, path)));
             plan.junit.extend(usual_junit(program).iter().map(|&pattern| pattern.to_owned()));
             let is_in_reach = |runner: &&str| match *runner {
@@ -70,7 +74,10 @@ impl Plan {
             };
             let runner = runner(program, arguments, &step.folder, tree).filter(is_in_reach);
             plan.expected.extend(runner.filter(|_| step.is_certain && !clears_environment));
+            has_run_tests |= runner.is_some();
         }
+        // A branch may depend on the runner's exit code, and no hook is in a tool that writes JUnit.
+        plan.has_later_steps &= commands.iter().all(|it| it.is_certain) && plan.junit.is_empty();
         plan
     }
 

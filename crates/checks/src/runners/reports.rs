@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::junit::Classes;
 use super::plan::build_tool;
 use super::report::Report;
+use super::selection::CUT;
 use super::{Case, Findings, Plan, Selection, cargo, go, junit};
 use crate::output::{clip, excerpt};
 use crate::pattern::{Pattern, compile};
@@ -206,7 +207,11 @@ impl Reports<'_> {
         let (place, name) = (self.layout.relative(place), self.layout.shorten(name));
         let id = [place, VOLATILE.replace_all(&name, "${1}_").into_owned()];
         let id = id.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("::");
-        clip(&(self.mask)(&id), ID_CHARS).replace(char::is_control, " ")
+        let id = (self.mask)(&id).replace(char::is_control, " ");
+        match clip(&id, ID_CHARS) {
+            start if start.len() < id.len() => format!("{start}{CUT}"),
+            _ => id,
+        }
     }
 
     fn failure_text(&self, text: &str, earlier_failures: usize) -> String {

@@ -8,6 +8,9 @@ use crate::tree::split;
 /// A variable holds no more than this on every system.
 const LONGEST_PATTERN: usize = 30_000;
 
+/// Ends an id that was too long, and stands for the rest of it.
+pub(super) const CUT: char = '…';
+
 static FILE: Pattern = Pattern::new(|| compile(r"^[^\s\[]+\.(?:py|rs|[cm]?[jt]sx?)$"));
 /// What an id may add to the name that the runner knows.
 static DECORATION: Pattern = Pattern::new(|| compile(r"(?: \(doc\))?(?: #\d+)?$"));
@@ -62,6 +65,9 @@ impl Selection {
     fn pattern(&self) -> String {
         let escaped = |c: char| match c {
             '.' => r"(?:\.|\.py::|::|/)".to_owned(),
+            // An id has a space for a title's line break.
+            ' ' => r"\s".to_owned(),
+            CUT => r"[\s\S]*".to_owned(),
             _ if r"\^$*+?()[]{}|".contains(c) => format!(r"\{c}"),
             _ => c.to_string(),
         };
@@ -97,5 +103,6 @@ fn name(selector: &str) -> Option<&str> {
         None => selector,
     };
     // `crate` is our name for the examples of no item.
-    Some(name).filter(|name| *name != "crate" && !name.starts_with('-') && !name.contains('\n'))
+    Some(name.trim_end_matches(CUT))
+        .filter(|name| *name != "crate" && !name.starts_with('-') && !name.contains('\n'))
 }

@@ -161,7 +161,10 @@ impl Follower<'_> {
             place.folder,
             values(arguments, &["--prefix", "-C", "--dir", "--cwd"]).next().unwrap_or_default(),
         );
-        for (name, script) in package_scripts(self.base, &join(&folder, "package.json")) {
+        let mut scripts =
+            Vec::from_iter(package_scripts(self.base, &join(&folder, "package.json")));
+        scripts.sort_by_key(|(name, _)| (name.starts_with("post"), !name.starts_with("pre")));
+        for (name, script) in scripts {
             let hooked = name.strip_prefix("pre").or(name.strip_prefix("post")).unwrap_or(&name);
             let is_named = |word: &&str| match word.strip_suffix('*') {
                 Some(prefix) => name.starts_with(prefix),

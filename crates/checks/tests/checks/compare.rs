@@ -23,7 +23,12 @@ fn run(text: &str) -> (Vec<String>, Tests) {
 
 fn samples(runs: &[(Vec<String>, Tests)]) -> Vec<Sample<'_>> {
     runs.iter()
-        .map(|(failures, tests)| Sample { passed: failures.is_empty(), failures, tests })
+        .map(|(failures, tests)| Sample {
+            passed: failures.is_empty(),
+            failures,
+            later_failures: &[],
+            tests,
+        })
         .collect()
 }
 

@@ -127,10 +127,13 @@ async fn read_result(
         .redactor
         .mask_output(&outcome.finished.output)
         .replace(&format!("file://{prefix}"), "")
-        .replace(&prefix, "");
+        .replace(&prefix, "")
+        .replace(&format!("{}\n", folder.path().display()), ".\n");
     let (name, ending) = (check.name.clone(), outcome.ending(check.timeout));
     blocking(move || {
         let (passed, failures) = (outcome.passed(), outcome.failures(&output));
+        let later_failures = outcome.later_failures(&output);
+        let output = cadre_checks::without_marks(&output);
         let Reported { tests, mut runners, defaulter, .. } = outcome.reported;
         // It was not the exit code that failed this check.
         if runners.is_empty() && outcome.finished.exit.success() {
@@ -146,7 +149,7 @@ async fn read_result(
             runners,
             output: cadre_checks::excerpt(&cadre_checks::without_like_cases(&output), OUTPUT_BYTES),
         };
-        CheckRun { result, tests }
+        CheckRun { result, tests, later_failures }
     })
     .await
 }

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use cadre_checks::{HookFile, Hooks, Layout, Plan, Reported, Reports, Selection, Tree};
+use cadre_checks::{
+    HookFile, Hooks, Layout, Plan, Reported, Reports, Selection, Tree, later_output,
+};
 use cadre_org::Check;
 use cadre_sandbox::{CannotStart, Containment, Exit, Finished, Job, Prefix, Scratch};
 use cadre_secrets::Redactor;
@@ -38,8 +40,11 @@ impl Outcome {
         let exit = ending(self.finished.exit, timeout);
         match &self.reported.objection {
             _ if self.reported.matches_nothing => "no test has that id, file or name".to_owned(),
-            Some(objection) if self.finished.exit.success() => format!("{exit}, but {objection}"),
-            _ => exit,
+            Some(_) if !self.finished.exit.success() => exit,
+            // That exit code is the hooks' doing.
+            Some(objection) if later_output(&self.finished.output).is_some() => objection.clone(),
+            Some(objection) => format!("{exit}, but {objection}"),
+            None => exit,
         }
     }
 
@@ -49,8 +54,17 @@ impl Outcome {
         match &self.reported.objection {
             _ if self.passed() || !ids.is_empty() => ids,
             Some(objection) if self.finished.exit.success() => vec![objection.clone()],
-            _ => cadre_checks::failures(output).into_iter().collect(),
+            _ => Vec::from_iter(cadre_checks::failures(later_output(output).unwrap_or(output))),
         }
+    }
+
+    /// Lines of `output` that stand for a step that failed after tests had failed too.
+    pub(super) fn later_failures(&self, output: &str) -> Vec<String> {
+        let has_both =
+            !self.finished.exit.success() && self.reported.tests.failures().next().is_some();
+        let Some(later) = later_output(output).filter(|_| has_both) else { return Vec::new() };
+        let lines = Vec::from_iter(cadre_checks::failures(later));
+        if lines.is_empty() { vec!["a later step failed".to_owned()] } else { lines }
     }
 }
 
@@ -116,6 +130,16 @@ impl Inquiry {
             plan = plan.expecting_nothing();
         }
 
+        let (top, project) = (dunce::canonicalize(&self.top)?, dunce::canonicalize(&self.project)?);
+        let seen = |path: &Path| match path.strip_prefix(&top) {
+            Ok(rest) if is_contained => {
+                let path = format!("{}/{}", cadre_sandbox::MOUNT, with_slashes(rest));
+                path.trim_end_matches('/').to_owned()
+            }
+            _ => with_slashes(path),
+        };
+        let layout = Layout { top: seen(&top), project: seen(&project) };
+
         // An engine in a virtual machine or a snap sees the home, but not our temporary folder.
         let scratch = match job.access.cache.as_deref().filter(|_| is_contained) {
             Some(cache) => fs::create_dir_all(cache).and_then(|()| Scratch::new_in(cache))?,
@@ -129,6 +153,7 @@ impl Inquiry {
                 plan: &plan,
                 folder: &folder.to_string_lossy(),
                 reports: &reports.to_string_lossy(),
+                top: &layout.top,
                 runs_all: self.is_check,
                 only: &self.only,
             };
@@ -150,16 +175,8 @@ impl Inquiry {
                 Some(cadre_sandbox::Hooks { folder, reports: reports.clone(), prefixes });
         }
 
-        let (top, project) = (dunce::canonicalize(&self.top)?, dunce::canonicalize(&self.project)?);
-        let seen = |path: &Path| match path.strip_prefix(&top) {
-            Ok(rest) if is_contained => {
-                let path = format!("{}/{}", cadre_sandbox::MOUNT, with_slashes(rest));
-                path.trim_end_matches('/').to_owned()
-            }
-            _ => with_slashes(path),
-        };
         Ok(Some(Reporting {
-            layout: Layout { top: seen(&top), project: seen(&project) },
+            layout,
             old_junit: junit_files(&plan, &tree),
             inquiry: self,
             plan,

@@ -126,8 +126,13 @@ pub(super) fn of(check: &Check, run: &CheckRun, found: &Comparison) -> CheckNews
         summary += &format!(" No longer run: {}.", some_of(&found.lost));
     }
 
+    if found.still_failing.contains(&check.name) && !run.tests.by_id.is_empty() {
+        summary += " Apart from its tests, the check fails as it did before your work.";
+    }
+
     let mut result = run.result.clone();
-    if !known.is_empty() && run.failing_tests().count() == known.len() {
+    let is_all_known = run.failing_tests().count() == known.len() && run.later_failures.is_empty();
+    if !known.is_empty() && is_all_known {
         (result.passed, result.failures) = (true, Vec::new());
     } else if !old.is_empty() || !known.is_empty() {
         // In the runner's own order, they may come after any number of old ones.

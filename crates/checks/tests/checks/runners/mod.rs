@@ -1,6 +1,7 @@
 //! The hooks, in the real runners.
 
 mod compiled;
+mod later_steps;
 mod node;
 mod python;
 mod reading;
@@ -88,10 +89,12 @@ impl Bench {
         let (folder, reports) =
             (TempDir::with_prefix("the hooks").unwrap(), TempDir::new().unwrap());
         let plan = Plan::new(&command, "", None, &self.tree);
+        let project = self.project().to_str().unwrap().to_owned();
         let hooks = Hooks {
             plan: &plan,
             folder: folder.path().to_str().unwrap(),
             reports: reports.path().to_str().unwrap(),
+            top: &project,
             runs_all: self.runs_all,
             only: &only,
         };
@@ -109,7 +112,6 @@ impl Bench {
 
         let read = |number: usize| fs::read_to_string(reports.path().join(number.to_string())).ok();
         let hooked: Vec<_> = (0..).map_while(read).collect();
-        let project = self.project().to_str().unwrap().to_owned();
         let layout = Layout { top: project.clone(), project };
         let mask = |text: &str| text.replace("hunter2", "[masked]");
         let reports =

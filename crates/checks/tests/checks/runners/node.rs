@@ -24,7 +24,12 @@ const RESULTS: [&str; 5] = [
 const REQUIRES: &str =
     "const assert = require('assert');\nconst { add } = require('../calc.js');\n";
 
-fn bench(program: &str, script: &str, imports: &str, more: &[(&str, &str)]) -> Option<Bench> {
+pub(super) fn bench(
+    program: &str,
+    script: &str,
+    imports: &str,
+    more: &[(&str, &str)],
+) -> Option<Bench> {
     let package = serde_json::json!({ "scripts": { "test": script } }).to_string();
     let test = format!("{imports}{REQUIRES}{SUITE}");
     let files = [("package.json", &*package), ("calc.js", CALC), ("test/calc.test.js", &test)];
@@ -50,7 +55,7 @@ fn assert_chooses(bench: &Bench) {
     std::fs::remove_file(bench.project().join("test/other.test.js")).unwrap();
 }
 
-fn node_test() -> Option<Bench> {
+pub(super) fn node_test() -> Option<Bench> {
     bench("npm", "node --test", "const { describe, it, before } = require('node:test');\n", &[])
 }
 
@@ -130,4 +135,16 @@ fn mocha_reports_past_a_failure() {
     bench.run("npm test").exits_0_but("mocha left no report");
     bench.change("calc.js", "exports.add = () => process.exit(0);");
     bench.run("npm test").exits_0_but("mocha ended before");
+}
+
+#[test]
+#[ignore = "needs jest and mocha; run by tests/run --full"]
+fn a_title_of_several_lines_is_chosen_by_its_id() {
+    for runner in ["jest", "mocha"] {
+        let Some(bench) = bench(runner, runner, "", &[]) else { return };
+        bench.change("test/calc.test.js", "it('a\\n b', () => {}); it('c', () => {});");
+        bench
+            .run_only("npm test", &["test/calc.test.js::a  b"])
+            .gives(&["passed test/calc.test.js::a  b"]);
+    }
 }

@@ -255,3 +255,12 @@ fn a_runner_out_of_the_hooks_reach_is_judged_by_its_exit_code() {
         bench.run(&format!("{python} -m unittest -k zero")).passes().gives(&[]);
     }
 }
+
+#[test]
+fn an_id_that_was_cut_short_still_chooses_its_test() {
+    let test = "import pytest\n@pytest.mark.parametrize('a', [1, 2], ids=['b', 'c' * 500])\ndef test_it(a): pass\n";
+    let Some(bench) = Bench::needing("pytest", &[("test_a.py", test)]) else { return };
+    let long = bench.run("pytest").reported.tests.by_id.into_keys().last().unwrap();
+    assert!(long.ends_with("c…"), "{long}");
+    bench.run_only("pytest", &[&long]).gives(&[&format!("passed {long}")]);
+}

@@ -1,0 +1,16 @@
+//! A check such as `jest && eslint .` would stop at a failed test, and hide how the rest fares.
+//!
+//! So there, a hook has its runner exit 0 once it has reported the failure. It also prints a mark,
+//! which tells the runner's output from that of the steps after it.
+
+/// The same text is in each language's hooks.
+const MARK: &str = "[cadre: end of tests]\n";
+
+/// What was printed after the last runner that let the check go on, if one did.
+pub fn later_output(output: &str) -> Option<&str> {
+    output.rsplit_once(MARK).map(|(_, later)| later)
+}
+
+pub fn without_marks(output: &str) -> String {
+    output.replace(MARK, "")
+}
