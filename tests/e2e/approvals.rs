@@ -146,5 +146,5 @@ fn with_plan_no_one_works_until_the_plan_is_approved() {
 
     cadre.ctl(&["approve", "last"]).succeeds();
     terminal.finish().succeeds();
-    assert_eq!(provider.calls(), 7);
+    assert_eq!(provider.calls(), 6);
 }

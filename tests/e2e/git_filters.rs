@@ -54,7 +54,7 @@ fn nothing_that_an_agent_does_under_a_filter_reaches_git_or_the_owners_files() {
             let (provider, cadre) = run(&repo, [attempt, Reply::write("plain.txt", "Fine\n")]);
 
             assert_has!(provider.requests()[0], "can be delivered: vault/**");
-            assert_has!(provider.requests()[1].latest(), "will not be delivered", "git filter");
+            assert_has!(provider.requests()[1].results()[0], "will not be delivered", "git filter");
             assert_has!(cadre.last()["report"]["kept_out"], path, "git filter");
             assert_has!(cadre.last()["error"], path, "not on the branch");
             assert_eq!(repo.changed_on(&cadre.branch()), ["plain.txt"], "{filter}: {path}");

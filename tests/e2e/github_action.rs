@@ -137,11 +137,17 @@ fn the_token_reaches_no_daemon_check_command_line_or_file() {
     }
 }
 
+/// With the plan and the review, so that three calls a day take three days.
+pub(crate) fn fixing_in_seven_calls() -> Script {
+    let (code, tests) = (Reply::read("shapes.py"), Reply::read("test_shapes.py"));
+    Script::engineer([code, Repo::fix(), tests, Reply::check("tests")])
+}
+
 #[test]
 fn a_run_of_three_days_moves_from_machine_to_machine_and_pays_for_nothing_twice() {
     let repo = Repo::broken();
     repo.commit(&[(".github/workflows/cadre.yml", "name: Cadre\n")]);
-    let (mut hosted, provider, clock) = rationed(Script::fixing(), 3, repo);
+    let (mut hosted, provider, clock) = rationed(fixing_in_seven_calls(), 3, repo);
 
     hosted.job(&Event::label("owner")).succeeds();
     let id = hosted.output("run-id");
@@ -161,13 +167,13 @@ fn a_run_of_three_days_moves_from_machine_to_machine_and_pays_for_nothing_twice(
     hosted.job(&Event::plain("schedule")).succeeds();
     assert_eq!(hosted.fetch(), [state.as_str(), &branch]);
     hosted.repo.assert_fixed_on(&branch);
-    assert_has!(provider.requests_by("reviewer")[0], "in square units");
     assert!(hosted.github.pulls().is_empty());
 
     clock.advance(DAY);
     hosted.job(&Event::plain("schedule")).succeeds();
     assert_eq!([hosted.output("status"), hosted.output("run-id")], ["succeeded", &id]);
     assert_eq!((provider.calls(), provider.refusals(), hosted.github.pulls().len()), (7, 0, 1));
+    assert_has!(provider.requests_by("reviewer")[0], "in square units");
     assert_eq!(hosted.fetch(), [branch.as_str()]);
     assert_eq!(hosted.repo.changed_on(&branch), ["shapes.py"]);
     assert_eq!(hosted.repo.git(&["log", "-1", "--format=%an", &branch]), "owner");
@@ -268,7 +274,7 @@ fn a_run_is_claimed_by_one_job_and_taken_over_if_that_job_dies() {
     clock.advance(DAY);
     hosted.job(&Event::plain("schedule")).succeeds();
 
-    assert_eq!((hosted.output("status").as_str(), provider.calls()), ("succeeded", 8));
+    assert_eq!((hosted.output("status").as_str(), provider.calls()), ("succeeded", 7));
 }
 
 #[test]
@@ -280,7 +286,7 @@ fn a_job_that_is_out_of_time_parks_its_run() {
 
     hosted.cadre.set_variable("INPUT_MAX_MINUTES", "");
     hosted.job(&Event::plain("schedule")).succeeds();
-    assert_eq!((hosted.output("status").as_str(), provider.calls()), ("succeeded", 7));
+    assert_eq!((hosted.output("status").as_str(), provider.calls()), ("succeeded", 6));
 }
 
 #[test]
@@ -293,7 +299,7 @@ fn a_delivery_that_fails_is_repeated_with_no_call_and_no_second_pull_request() {
 
     hosted.job(&Event::plain("schedule")).succeeds();
 
-    assert_eq!((provider.calls(), hosted.github.pulls().len(), hosted.fetch().len()), (7, 1, 1));
+    assert_eq!((provider.calls(), hosted.github.pulls().len(), hosted.fetch().len()), (6, 1, 1));
     assert_eq!(hosted.github.pulls()[0]["html_url"], hosted.output("pr-url"));
 }
 

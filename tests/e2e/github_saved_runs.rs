@@ -81,7 +81,8 @@ fn a_public_repository_with_no_secret_starts_nothing() {
 
 #[test]
 fn a_run_that_the_first_release_saved_in_clear_opens_and_is_encrypted_from_then_on() {
-    let (mut hosted, provider, clock) = rationed(Script::fixing(), 3, with_workflow());
+    let (mut hosted, provider, clock) =
+        rationed(crate::github_action::fixing_in_seven_calls(), 3, with_workflow());
     save_in_clear(&mut hosted);
     hosted.job(&Event::label("owner")).succeeds();
     let (state, repo) = (hosted.fetch().remove(0), &hosted.repo);
@@ -109,7 +110,8 @@ fn a_run_that_the_first_release_saved_in_clear_opens_and_is_encrypted_from_then_
 
 #[test]
 fn a_run_is_saved_and_delivered_however_often_the_workflows_change() {
-    let (mut hosted, provider, clock) = rationed(Script::fixing(), 3, with_workflow());
+    let (mut hosted, provider, clock) =
+        rationed(crate::github_action::fixing_in_seven_calls(), 3, with_workflow());
     let in_flight = provider.hold_call(1);
     hosted.boot(&Event::label("owner"));
     let job = hosted.start_action();

@@ -108,8 +108,9 @@ fn a_message_that_comes_too_late_is_reported_and_not_kept_for_the_next_goal() {
     ]));
     let (cadre, repo) = (Cadre::using(&provider), Repo::with(&[("a", "")]));
     let (checking, go_on) = (cadre.file("checking"), cadre.file("go-on"));
-    let check =
-        format!("test ! -f z || until test -f {go_on:?}; do touch {checking:?}; sleep 0.05; done");
+    let check = format!(
+        "test \"${{PWD##*/}}\" != judging || until test -f {go_on:?}; do touch {checking:?}; sleep 0.05; done"
+    );
     let org = format!(
         "agents: [{{id: engineer, role: Engineer, tools: [write_file]}}]
 checks: [{{name: slow, command: [sh, -c, {check:?}]}}]

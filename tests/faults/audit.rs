@@ -104,8 +104,10 @@ impl<'a> Audit<'a> {
                 logged_commits.push(data["id"].as_str().unwrap().to_owned());
             }
             // The model's calls are all good, so a tool can only have tripped over a bad file.
+            // Checks also run after each edit, before the work is done.
+            let is_midway = event["step"].as_str().is_some_and(|step| step.ends_with("/build"));
             let has_failed = data["refusal"].is_string()
-                || (data["passed"] == false && event["step"] != "@baseline");
+                || (data["passed"] == false && event["step"] != "@baseline" && !is_midway);
             let is_fine = !has_failed || self.work_was_destroyed;
             self.require(is_fine, Breach::FileDamaged, format!("{id} met {event}"));
         }

@@ -103,10 +103,11 @@ impl Session<'_> {
             return None;
         }
         let is_suspect = |about: &&About| about.found().is_none_or(|it| it.is_under_test);
-        let shown =
-            background.iter().map(|it| &it.about).filter(is_suspect).flat_map(About::paths).next();
+        let suspects = background.iter().map(|it| &it.about).filter(is_suspect);
+        let paths: BTreeSet<_> = suspects.flat_map(About::paths).collect();
+        let shown = paths.into_iter().map(String::from).reduce(|all, path| all + " or " + &path);
         Some(match shown.filter(|_| self.task.tools.contains(&Tool::EditFile)) {
-            Some(path) => prompts::HINT_CODE_SHOWN.fill(&[("path", path)]),
+            Some(path) => prompts::HINT_CODE_SHOWN.fill(&[("path", &path)]),
             None => prompts::HINT_FIND_CODE.text(),
         })
     }
