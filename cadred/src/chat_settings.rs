@@ -18,7 +18,7 @@ const PREFIX: &str = "CADUCEUS_";
 const OLLAMA_KEY: &str = "OLLAMA_API_KEY";
 const OLLAMA_URL: &str = "OLLAMA_BASE_URL";
 const OLLAMA_PRESET: &str = "ollama-cloud";
-const OLLAMA_MODEL: &str = "qwen3.5:397b";
+const OLLAMA_MODEL: &str = "nemotron-3-ultra";
 
 pub(crate) fn is_setting(name: &str) -> bool {
     name.starts_with(PREFIX) || name == OLLAMA_URL

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use cadre_org::Config;
-use cadre_providers::{Keys, Provider};
+use cadre_providers::{Keys, Network, Provider};
 
 use crate::daemon::Daemon;
 use crate::providers::{param_variable, params};
 
 pub(crate) type Variables = BTreeMap<String, String>;
 
-/// Sorts variables by name into keys, those for checks, those for MCP servers, and the rest.
+/// Sorts variables by name into those for providers, those for checks, those for MCP servers, and the rest.
 pub(crate) struct Sieve {
     key_names: Vec<String>,
     /// What the owner has opened to checks in `settings.sandbox.env`.
@@ -31,7 +31,8 @@ impl Sieve {
     pub(crate) fn wants(&self, name: &str) -> bool {
         let is_setting = is_preset_param(name) || crate::chat_settings::is_setting(name);
         let is_for_servers = self.for_servers.iter().any(|listed| listed == name);
-        self.is_key(name) || self.is_for_checks(name) || is_for_servers || is_setting
+        let is_for_providers = self.is_key(name) || Network::reads(name);
+        is_for_providers || self.is_for_checks(name) || is_for_servers || is_setting
     }
 
     fn is_key(&self, name: &str) -> bool {

@@ -76,6 +76,8 @@ fn a_kill_among_edits_neither_loses_nor_repeats_one() {
     let delivered = repo.show(&cadre.branch(), "list.txt");
     assert!(delivered == (numbers + &start).trim(), "it begins {delivered:.80}");
     assert_eq!(repo.changed_on(&cadre.branch()), ["list.txt"]);
+    let record = &cadre.ctl(&["quota", "--json"]).json()[1]["track_record"];
+    assert_eq!([&record["edits"], &record["edits_landed"]], [16, 16]);
     assert_eq!(cadre.last()["totals"]["calls"], 2);
 }
 

@@ -69,3 +69,15 @@ fn the_verdict_follows_the_quota_and_costs_no_call() {
     }
     assert_eq!(provider.calls(), 0);
 }
+
+#[test]
+fn quota_shows_how_a_models_edits_and_work_have_fared() {
+    let miss = Reply::edit("shapes.py", "no such line anywhere", "x");
+    let provider = Provider::playing(Script::engineer([miss, Repo::fix(), Reply::say("Fixed.")]));
+    let cadre = Cadre::new([provider.entry("free").model("ash", json!({}))]);
+    cadre.add_org("one-try", ONE_TRY);
+    cadre.job("one-try", &Repo::broken(), &[]).succeeds();
+
+    cadre.kill_daemon();
+    cadre.ctl(&["quota"]).says("edits landed: 1 of 2, work accepted: 1 of 1");
+}

@@ -61,8 +61,19 @@ fn describe(standings: &[api::Standing], now: &Zoned) -> Vec<Line> {
             ]);
         }
         lines.extend(limits.by_ref().take(standing.buckets.len()));
+        lines.extend(standing.track_record.and_then(track_record));
     }
     lines
+}
+
+fn track_record(record: api::TrackRecord) -> Option<Line> {
+    let counts = [
+        ("edits landed", record.edits_landed, record.edits),
+        ("work accepted", record.rounds_accepted, record.rounds),
+    ];
+    let known = counts.into_iter().filter(|(.., all)| *all > 0);
+    let parts: Vec<_> = known.map(|(what, good, all)| format!("{what}: {good} of {all}")).collect();
+    (!parts.is_empty()).then(|| dim(format!("  {}", parts.join(", "))))
 }
 
 fn cells(bucket: &api::Bucket, now: &Zoned) -> [Line; 5] {
@@ -122,11 +133,14 @@ mod tests {
             model: model.into(),
             buckets,
             block,
+            track_record: None,
         };
+        let track_record =
+            Some(api::TrackRecord { edits: 14, edits_landed: 12, rounds: 4, rounds_accepted: 3 });
         let standings = [
             standing("", vec![], None),
             standing("old", vec![], Some(block)),
-            standing("big", vec![day], None),
+            api::Standing { track_record, ..standing("big", vec![day], None) },
         ];
         assert_eq!(
             unstyled(&describe(&standings, &test_now())),
@@ -135,6 +149,7 @@ groq/old  no limits of its own
   ✗ model gone  ␛[2Jno
 groq/big
   tokens/day  ███████░░░  75%  135k of 180k (cap 200k)  from its replies  back tomorrow 00:00 (in 30m)
+  edits landed: 12 of 14, work accepted: 3 of 4
 "
         );
     }

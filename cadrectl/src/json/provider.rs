@@ -77,6 +77,15 @@ shapes! {
         model: Option<String> = text(&standing.model),
         buckets: Vec<Bucket> = all(&standing.buckets),
         block: Option<Block> = standing.block.as_ref().map(Block::from),
+        /// Null for an account.
+        track_record: Option<TrackRecord> = standing.track_record.as_ref().map(TrackRecord::from),
+    }
+
+    TrackRecord(record: api::TrackRecord) {
+        edits: u64 = record.edits,
+        edits_landed: u64 = record.edits_landed,
+        rounds: u64 = record.rounds,
+        rounds_accepted: u64 = record.rounds_accepted,
     }
 
     Bucket(bucket: api::Bucket) {

@@ -71,7 +71,7 @@ pub(crate) async fn add(
         ));
     }
     let proof = match test {
-        true => Some(daemon.gateway.test_provider(&config, key).await.map_err(not_added)?),
+        true => Some(daemon.gateway.prove_a_model(&config, key).await.map_err(not_added)?),
         false => None,
     };
 

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use cadre_org::{ModelConfig, ProviderConfig};
-use cadre_providers::{ListedModel, Provider, Refresh, SecretString, guess_family, guess_tier};
+use cadre_providers::{
+    FaultClass, ListedModel, Provider, Refresh, SecretString, guess_family, guess_tier,
+};
 use cadre_quota::ModelKey;
 
 use super::{find, keys};
@@ -23,12 +25,12 @@ pub(super) async fn list_with(
     key: Option<&SecretString>,
 ) -> Result<Vec<ListedModel>> {
     daemon.gateway.client().list_models(provider, key).await.map_err(|fault| {
-        Error::WrongState(format!(
-            "{} did not list its models: {}. Check its key, and that {} is up.",
-            provider.id,
-            fault.message.trim_end_matches('.'),
-            provider.base_url
-        ))
+        let fix = match fault.class {
+            FaultClass::Untrusted => String::new(),
+            _ => format!(" Check its key, and that {} is up.", provider.base_url),
+        };
+        let cause = fault.message.trim_end_matches('.');
+        Error::WrongState(format!("{} did not list its models: {cause}.{fix}", provider.id))
     })
 }
 
@@ -80,10 +82,16 @@ pub(crate) async fn set(
 pub(crate) async fn replace(
     daemon: &Arc<Daemon>,
     provider: String,
-    models: Vec<ModelConfig>,
+    mut models: Vec<ModelConfig>,
 ) -> Result<ProviderConfig> {
     let edit = daemon.edit_config(move |file| {
-        let entry = ProviderConfig { models, ..find(file.config(), &provider)? };
+        let before = find(file.config(), &provider)?;
+        // Clients are not shown a model's effort, so they cannot send it back.
+        for model in &mut models {
+            let known = before.models.iter().find(|known| known.name == model.name);
+            model.reasoning_effort = known.and_then(|known| known.reasoning_effort.clone());
+        }
+        let entry = ProviderConfig { models, ..before };
         file.upsert_provider(&entry)?;
         Ok(entry)
     });

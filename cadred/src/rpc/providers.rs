@@ -72,8 +72,8 @@ async fn add_providers_from_environment(
     daemon: &Arc<Daemon>,
     request: v1::AddProvidersFromEnvironmentRequest,
 ) -> Result<v1::AddProvidersFromEnvironmentResponse> {
+    receive(daemon, request.environment.clone());
     let variables = request.environment.unwrap_or_default().variables;
-    daemon.receive(variables.clone());
     let mut response = v1::AddProvidersFromEnvironmentResponse::default();
     for (preset, outcome) in
         providers::add_from_environment(daemon, &variables, request.test).await?
@@ -227,6 +227,7 @@ async fn replace_models(
         tpm: limit(model.tpm),
         tpd: limit(model.tpd),
         context_window: limit(model.context_window),
+        reasoning_effort: None,
         source: non_empty(model.source),
     });
     let config = models::replace(daemon, request.provider_id, models.collect()).await?;

@@ -16,9 +16,14 @@ use crate::variables::{self, Variables};
 ///
 /// A guest's are dropped: they would replace the owner's keys, and choose what a sandbox shows.
 pub(super) fn receive(daemon: &Daemon, environment: Option<v1::Environment>) -> Variables {
-    match Caller::current().guest() {
+    let (caller, variables) = (Caller::current(), environment.unwrap_or_default().variables);
+    // Whoever names the proxy and the certificates could read every key.
+    if caller.is_trusted() {
+        daemon.gateway.take_network_variables(&variables);
+    }
+    match caller.guest() {
         Some(_) => variables::own(),
-        None => daemon.receive(environment.unwrap_or_default().variables),
+        None => daemon.receive(variables),
     }
 }
 

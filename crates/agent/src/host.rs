@@ -115,6 +115,11 @@ pub enum Record {
     Turn(Turn),
     Event(EventKind),
     Note(Note),
+    /// For the track record of the model that asked for it.
+    Edit {
+        model: ModelKey,
+        landed: bool,
+    },
 }
 
 pub struct ModelRequest<'a> {

@@ -39,6 +39,8 @@ pub struct Needs {
     pub keep_a_family_in_reserve: bool,
     /// Models that kept failing this agent.
     pub avoid_models: Vec<ModelKey>,
+    /// The sum of [`Answer::waited`] for its run. The more it is, the sooner a free model will do.
+    pub waited: Duration,
     /// A person is waiting, so it goes ahead of background work.
     pub is_urgent: bool,
     /// How often a failing model is tried. Without it, a model is waited for until it is back.
@@ -62,6 +64,7 @@ impl Default for Needs {
             prefer_family: None,
             keep_a_family_in_reserve: false,
             avoid_models: Vec::new(),
+            waited: Duration::ZERO,
             is_urgent: false,
             attempts: None,
             timeout: None,
@@ -90,6 +93,7 @@ impl Needs {
             avoid_families: self.avoid_families.clone(),
             prefer_family: self.prefer_family.clone(),
             keep_a_family_in_reserve: self.keep_a_family_in_reserve,
+            waited: self.waited,
         }
     }
 }
@@ -147,7 +151,7 @@ impl From<Holdup> for WaitCause {
             Holdup::Spent(_, Window::Minute) | Holdup::Blocked(Setback::MinuteLimit) => {
                 Self::MinuteQuota
             }
-            Holdup::Blocked(Setback::Unreachable) => Self::Network,
+            Holdup::Blocked(Setback::Unreachable | Setback::Untrusted) => Self::Network,
             _ if holdup.is_daily() => Self::DailyQuota,
             _ => Self::Busy,
         }
@@ -175,6 +179,8 @@ pub struct Answer {
     pub reply: Reply,
     /// The time of the call that was answered, without any wait.
     pub took: Duration,
+    /// The time that it spent in the queue.
+    pub waited: Duration,
     /// The room that the answered request was fitted to.
     pub room: Room,
 }

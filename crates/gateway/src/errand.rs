@@ -14,12 +14,14 @@ use crate::desk::{Desk, Flight, Queued};
 use crate::queue::{Bid, Delay, Place, Ticket, Verdict, time_until};
 use crate::recovery::Troubles;
 use crate::setup::Setup;
-use crate::{Answer, Ask, Gateway, Notice, Unserved, WaitCause, wording};
+use crate::{Answer, Ask, Gateway, Notice, Unserved, WaitCause, suitability, wording};
 
 /// When a run that has queued too long tries again.
 const REQUEUE_AFTER: Duration = Duration::from_secs(30);
 /// A reply is not worth asking for with less room than this.
 const LEAST_REPLY: u64 = 256;
+/// The least allowance of a model that is known to think at length.
+const LONG_THINKING: u64 = 2500;
 
 /// A model that can take the prompt, and the request that it would get.
 pub(crate) struct Candidate {
@@ -115,7 +117,12 @@ impl<'a> Errand<'a> {
                     fits.next().ok_or_else(|| wording::too_small(model, room))
                 });
                 match fit {
-                    Ok((room, (request, demand))) => {
+                    Ok((room, (mut request, mut demand))) => {
+                        let max_tokens = self.with_thinking(model, room, demand);
+                        if max_tokens > demand.max_tokens {
+                            Arc::make_mut(&mut request).max_tokens = max_tokens;
+                            demand.max_tokens = max_tokens;
+                        }
                         let (model, key) = (Arc::clone(model), key.clone());
                         field.candidates.push(Candidate {
                             model,
@@ -146,10 +153,26 @@ impl<'a> Errand<'a> {
         }
     }
 
+    /// `max_tokens` with what the model needs for thinking, as far as the room allows.
+    fn with_thinking(&self, model: &Model, room: Room, demand: Demand) -> u64 {
+        let learned = self.desk.lock().book.thinking_allowance(&model.key);
+        let thinking = if model.thinks { learned.max(LONG_THINKING) } else { learned };
+        let ceilings = [room.tokens.map(|all| all.saturating_sub(demand.prompt)), room.output];
+        ceilings.into_iter().flatten().fold(demand.max_tokens.saturating_add(thinking), u64::min)
+    }
+
     /// Waits for any verdict but `Stay`.
     async fn queue(&mut self, setup: &Setup, candidates: &[Candidate]) -> Verdict {
         let (wake, joined) = (Arc::new(Notify::new()), Instant::now());
         let time_left = setup.max_total_wait.saturating_sub(self.waited);
+        let bids = candidates.iter().zip(suitability::of(candidates));
+        let bids = bids
+            .map(|(it, suitability)| Bid {
+                model: it.model.key.clone(),
+                demand: it.demand,
+                suitability,
+            })
+            .collect();
         let queued = {
             let mut state = self.desk.lock();
             if candidates.iter().any(|candidate| candidate.generation != state.generation) {
@@ -159,16 +182,15 @@ impl<'a> Errand<'a> {
             let place =
                 *self.place.get_or_insert_with(|| state.queue.next_place(run, needs.is_urgent));
             let mut wishes = needs.wishes();
+            wishes.waited += self.waited;
             let models = candidates.iter().map(|candidate| &candidate.model.key);
             wishes
                 .avoid_models
                 .extend(models.filter(|model| needs.has_as_stand_in(model)).cloned());
-            let bids =
-                candidates.iter().map(|c| Bid { model: c.model.key.clone(), demand: c.demand });
             let ticket = Ticket {
                 run: run.to_owned(),
                 wishes,
-                bids: bids.collect(),
+                bids,
                 max_wait: setup.max_wait,
                 deadline: state.monotonic.saturating_add(time_left),
                 wake: Arc::clone(&wake),
@@ -228,7 +250,8 @@ impl<'a> Errand<'a> {
         let keys = &self.gateway.credentials.keys;
         match self.troubles.conclude(&candidate, flight, exchange, keys) {
             Ok(reply) => {
-                Ok(Some(Answer { model: candidate.model, reply, took, room: candidate.room }))
+                let Candidate { model, room, .. } = candidate;
+                Ok(Some(Answer { model, reply, took, waited: self.waited, room }))
             }
             Err(message) => {
                 tracing::info!(run = self.ask.run, model = %model.key, message, "call failed");

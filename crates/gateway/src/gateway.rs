@@ -1,11 +1,14 @@
 //! The gateway's face to the engine and the daemon.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
 use cadre_org::Config;
 use cadre_providers::{Catalog, Client, Keys};
-use cadre_quota::{Access, Cost, Forecast, Job, Scarce, Scenario, Standing, Work};
+use cadre_quota::{
+    Access, Cost, Forecast, Job, ModelKey, Outcome, Scarce, Scenario, Standing, Work,
+};
 use cadre_secrets::Redactor;
 use cadre_store::{Batch, Store};
 use jiff::tz::TimeZone;
@@ -56,6 +59,22 @@ impl Gateway {
                 let cost = Cost::call(reply.usage.prompt_tokens, reply.usage.completion_tokens);
                 state.tally(&mut batch, &model.key, cost);
             }
+            state.save(batch)
+        };
+        saved.await
+    }
+
+    /// Enters `outcome` in the model's track record and commits `batch`, which stores the fact
+    /// itself. They are one transaction, so that a crash cannot have it counted twice.
+    pub async fn note(
+        &self,
+        model: &ModelKey,
+        outcome: Outcome,
+        batch: Batch,
+    ) -> cadre_store::Result<()> {
+        let saved = {
+            let mut state = self.desk.lock();
+            state.book.note(model, outcome);
             state.save(batch)
         };
         saved.await
@@ -159,6 +178,14 @@ impl Gateway {
         self.announce_change();
     }
 
+    /// Reaches providers through the proxies and certificates that these variables name.
+    pub fn take_network_variables(&self, variables: &BTreeMap<String, String>) {
+        if self.client.take_network_variables(variables) {
+            self.change(|state| state.book.reconnect());
+            self.announce_change();
+        }
+    }
+
     /// Gives every blocked provider another chance. For when the user resumes a run by hand, never
     /// for a run that wakes by itself.
     pub fn pardon(&self) {
@@ -171,7 +198,7 @@ impl Gateway {
     }
 
     /// Gives models that were said to be gone another chance, as their provider still lists them.
-    pub fn reinstate(&self, listed: impl IntoIterator<Item = cadre_quota::ModelKey>) {
+    pub fn reinstate(&self, listed: impl IntoIterator<Item = ModelKey>) {
         let mut lifted = false;
         self.change(|state| {
             listed.into_iter().for_each(|model| lifted |= state.book.reinstate(&model));

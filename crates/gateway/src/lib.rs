@@ -14,6 +14,7 @@ mod probe;
 mod queue;
 mod recovery;
 mod setup;
+mod suitability;
 mod wording;
 
 pub use ask::{Answer, Ask, Eligible, Needs, Notice, Prompt, Unserved, WaitCause};

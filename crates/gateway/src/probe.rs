@@ -1,10 +1,12 @@
-//! Proves a provider's key with the cheapest call that can.
+//! Proves that a provider can be used: its key alone, or a model too.
+
+use std::sync::Arc;
 
 use cadre_org::ProviderConfig;
 use cadre_providers::{
     Catalog, ChatRequest, Fault, FaultClass, Message, Model, Provider, SecretString,
 };
-use cadre_quota::{Demand, Tier};
+use cadre_quota::{Demand, Scope, Setback, Tier};
 
 use crate::Gateway;
 use crate::allowance::pool_member;
@@ -15,94 +17,143 @@ use crate::setup::profile;
 /// The least that every provider accepts.
 const REPLY_TOKENS: u64 = 16;
 
+/// What was tried, or the cause of a failure and the fix.
+type Finding = Result<String, String>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Proof {
+    Key,
+    Model,
+}
+
 impl Gateway {
-    /// Tries a provider, which need not be saved yet, with `key` or else its own. Says what was
-    /// tried, or the cause and the fix. The provider's blocks are lifted, as its user is watching.
+    /// Proves a provider's key, `key` or else its own, with the cheapest call that can. The provider
+    /// need not be saved yet. Its blocks are lifted, as its user is watching.
     pub async fn test_provider(
         &self,
         config: &ProviderConfig,
         key: Option<SecretString>,
-    ) -> Result<String, String> {
+    ) -> Finding {
+        self.test(config, key, Proof::Key).await
+    }
+
+    /// As [`Self::test_provider`], but spends a request on the model that a run would use first.
+    pub async fn prove_a_model(
+        &self,
+        config: &ProviderConfig,
+        key: Option<SecretString>,
+    ) -> Finding {
+        self.test(config, key, Proof::Model).await
+    }
+
+    async fn test(
+        &self,
+        config: &ProviderConfig,
+        key: Option<SecretString>,
+        proof: Proof,
+    ) -> Finding {
         self.change(|state| state.book.pardon(&config.id));
         let provider = Provider::from_config(config);
         let key = match key {
             Some(key) => Some(key),
             None => self.credentials.key_of(&provider).await.map_err(|error| error.to_string())?,
         };
-        let proof = self.prove(&provider, Catalog::of_provider(config), key.as_ref()).await?;
+        let models = Catalog::of_provider(config).models;
+        let finding = self.prove(&provider, models, key.as_ref(), proof).await?;
         self.announce_change();
-        Ok(proof)
+        Ok(finding)
     }
 
     async fn prove(
         &self,
         provider: &Provider,
-        mut catalog: Catalog,
+        mut models: Vec<Arc<Model>>,
         key: Option<&SecretString>,
-    ) -> Result<String, String> {
+        proof: Proof,
+    ) -> Finding {
         let id = &provider.id;
+        if proof == Proof::Model && models.is_empty() {
+            return Err(format!(
+                "{id} answered, but lists no model to use. Pull or load one, or name it with `--model NAME`."
+            ));
+        }
+        let mut finding =
+            Err(format!("{id} has no model with quota to spare for a test. See `cadrectl quota`."));
         match self.client.allowance(provider, key).await {
             Ok(Some(lessons)) => {
-                if let Some(model) = pool_member(&catalog.models, provider) {
+                if let Some(model) = pool_member(&models, provider) {
                     let visit = Visit::begin(self.desk(false), model);
                     visit.0.lock().learn_allowance(&model.key, &lessons);
                 }
-                return Ok(format!("{id} knows the key, and asking cost no quota."));
+                finding = Ok(format!("{id} knows the key, and asking cost no quota."));
             }
-            Err(fault @ Fault { class: FaultClass::BadKey | FaultClass::Unreachable, .. }) => {
-                return Err(advice(provider, &fault));
-            }
+            Err(fault) if bars_every_call(&fault) => return Err(advice(provider, &fault)),
             Ok(None) | Err(_) => {}
         }
-        let mut failure =
-            format!("{id} has no model with quota to spare for a test. See `cadrectl quota`.");
-        if provider.preset.listing_proves_key() || catalog.models.is_empty() {
-            match self.client.list_models(provider, key).await {
+        if finding.is_err() && (provider.preset.listing_proves_key() || models.is_empty()) {
+            finding = match self.client.list_models(provider, key).await {
                 Ok(listed) if provider.preset.listing_proves_key() => {
                     let count = listed.len();
                     let noun = if count == 1 { "model" } else { "models" };
-                    return Ok(format!("{id} listed {count} {noun}, which costs no quota."));
+                    Ok(format!("{id} listed {count} {noun}, which costs no quota."))
                 }
                 Ok(_) => {
-                    return Ok(format!(
-                        "{id} answered, but its key is unproven until it has a model."
-                    ));
+                    Ok(format!("{id} answered, but its key is unproven until it has a model."))
                 }
                 Err(fault @ Fault { class: FaultClass::BadKey, .. }) => {
                     return Err(advice(provider, &fault));
                 }
                 // Some servers have no listing, or redirect it.
-                Err(fault) => failure = advice(provider, &fault),
-            }
-        }
-
-        catalog.models.sort_by_key(|model| model.tier == Tier::Strong);
-        for model in &catalog.models {
-            let Some(outcome) = self.greet(model, key).await.map_err(|error| error.to_string())?
-            else {
-                continue;
+                Err(fault) => Err(advice(provider, &fault)),
             };
-            let Err(fault) = outcome else {
-                return Ok(format!("{} answered a short request.", model.key));
+        }
+        match proof {
+            Proof::Key if finding.is_ok() => return finding,
+            Proof::Key => models.sort_by_key(|model| model.tier == Tier::Strong),
+            Proof::Model => models.sort_by_key(|model| (model.tier == Tier::Fast, model.priority)),
+        }
+        self.greet_in_turn(provider, &models, key).await.unwrap_or(finding)
+    }
+
+    /// Tries each model until one answers. `None` if none has the quota to be tried.
+    async fn greet_in_turn(
+        &self,
+        provider: &Provider,
+        models: &[Arc<Model>],
+        key: Option<&SecretString>,
+    ) -> Option<Finding> {
+        let (mut failure, mut passed_over) = (None, String::new());
+        for model in models {
+            let fault = match self.greet(model, key).await {
+                Ok(None) => continue,
+                Ok(Some(Ok(()))) => {
+                    return Some(Ok(format!(
+                        "{} answered a short request.{passed_over}",
+                        model.key
+                    )));
+                }
+                Ok(Some(Err(fault))) => fault,
+                Err(error) => return Some(Err(error.to_string())),
             };
             match fault.class {
-                FaultClass::BadKey | FaultClass::Unreachable | FaultClass::NoCredit => {
-                    return Err(advice(provider, &fault));
-                }
-                FaultClass::ModelGone | FaultClass::Overloaded | FaultClass::Rejected => {
-                    failure = advice(provider, &fault);
-                }
                 // A provider says these only to someone whom it has let in.
                 FaultClass::MinuteLimit
                 | FaultClass::DayLimit
                 | FaultClass::TooLarge
                 | FaultClass::BadGeneration
                 | FaultClass::RequestRule(_) => {
-                    return Ok(format!("{id} took the key, and said: {fault}"));
+                    let id = &provider.id;
+                    return Some(Ok(format!("{id} took the key, and said: {fault}{passed_over}")));
+                }
+                _ if fault.scope == Scope::Account => return Some(Err(advice(provider, &fault))),
+                _ => {
+                    let words = fault.message.trim_end_matches('.');
+                    passed_over += &format!(" {} did not answer ({words}).", model.key);
+                    failure = Some(Err(advice(provider, &fault)));
                 }
             }
         }
-        Err(failure)
+        failure
     }
 
     /// Sends a tiny request, counted in the book. `None` if the model has no quota for it now.
@@ -126,7 +177,13 @@ impl Gateway {
         flight.take_off().await?;
         let exchange = self.client.chat(model, key, &request, &quirks).await;
         let cost = cost_of(&exchange.outcome, flight.reserved(), model.provider.preset);
-        flight.land(cost, &exchange.lessons, |state| state.save_call(&model.key, cost));
+        flight.land(cost, &exchange.lessons, |state| {
+            // A run's first call then goes straight to a model that is there.
+            if let Err(Fault { class: FaultClass::ModelGone, message, .. }) = &exchange.outcome {
+                state.book.set_back(&model.key, Scope::Model, Setback::ModelGone, None, message);
+            }
+            state.save_call(&model.key, cost);
+        });
         Ok(Some(exchange.outcome.map(drop)))
     }
 }
@@ -152,6 +209,10 @@ impl Drop for Visit<'_> {
     }
 }
 
+fn bars_every_call(fault: &Fault) -> bool {
+    matches!(fault.class, FaultClass::BadKey | FaultClass::Unreachable | FaultClass::Untrusted)
+}
+
 fn advice(provider: &Provider, fault: &Fault) -> String {
     let id = &provider.id;
     let fix = match (&fault.class, &provider.preset.signup_url) {
@@ -160,9 +221,12 @@ fn advice(provider: &Provider, fault: &Fault) -> String {
         (FaultClass::Unreachable, _) => {
             format!("Check the network and the base_url, and that {} is up.", provider.base_url)
         }
+        (FaultClass::Untrusted, _) => return format!("{id} failed the test: {fault}."),
         (FaultClass::NoCredit, _) => "Check the account's plan and balance.".to_owned(),
         (FaultClass::ModelGone, _) => {
-            format!("See its models with `cadrectl provider models {id}`.")
+            format!(
+                "Name another model; once it is added, `cadrectl provider models {id}` lists them."
+            )
         }
         _ => "Check its address, or try again later.".to_owned(),
     };

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cadre_quota::{
-    Book, Demand, Holdup, ModelKey, Readiness, Reservation, Scope, Setback, Wait, Wishes,
+    Book, Demand, Holdup, ModelKey, Offer, Readiness, Reservation, Scope, Setback, Suitability,
+    Wait, Wishes,
 };
 use jiff::Timestamp;
 use tokio::sync::Notify;
@@ -30,6 +31,7 @@ pub(crate) struct Place(u64, u64);
 pub(crate) struct Bid {
     pub model: ModelKey,
     pub demand: Demand,
+    pub suitability: Suitability,
 }
 
 pub(crate) struct Ticket {
@@ -161,7 +163,7 @@ impl Ticket {
     fn judge(&self, book: &mut Book, claims: &mut Vec<Claim>, time_left: Duration) -> Verdict {
         let patience = self.max_wait.min(time_left);
         let (mut near, mut far) = (Vec::new(), Vec::new());
-        for (bid, Bid { model, demand }) in self.bids.iter().enumerate() {
+        for (bid, Bid { model, demand, .. }) in self.bids.iter().enumerate() {
             let wait = match book.readiness(model, *demand) {
                 Readiness::Now => None,
                 Readiness::Wait(wait) => Some(wait),
@@ -180,13 +182,17 @@ impl Ticket {
             }
         }
 
-        let offers: Vec<_> = near.iter().map(|p| (&self.bids[p.bid].model, p.expected)).collect();
+        let offer = |prospect: &Prospect| {
+            let Bid { model, suitability, .. } = &self.bids[prospect.bid];
+            Offer { model, wait: prospect.expected, suitability: *suitability }
+        };
+        let offers: Vec<_> = near.iter().map(offer).collect();
         let Some(chosen) = book.choose(&self.wishes, &offers, patience) else {
             let soonest = far.into_iter().min_by_key(|delay| delay.wait.until);
             return soonest.map_or(Verdict::Rethink, Verdict::Leave);
         };
         let Prospect { bid, wait, claim, expected } = near[chosen];
-        let Bid { model, demand } = &self.bids[bid];
+        let Bid { model, demand, .. } = &self.bids[bid];
         let line = expected.saturating_add(CALL_AHEAD);
         let delay = match (claim, wait) {
             (Some(claim), _) => {
@@ -212,6 +218,7 @@ fn weigh(wait: Wait, now: Timestamp, patience: Duration) -> Result<Duration, Wai
     let span = time_until(wait.until.unwrap_or(now), now);
     match wait.cause {
         Holdup::InFlight => Ok(CALL_AHEAD),
+        Holdup::Blocked(Setback::Untrusted) => Err(wait),
         _ if span > patience => Err(wait),
         Holdup::Blocked(Setback::Unreachable) if span > PATIENCE_WITH_NETWORK => Err(wait),
         Holdup::Blocked(Setback::Unreachable | Setback::Overloaded)

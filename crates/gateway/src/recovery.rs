@@ -107,6 +107,7 @@ impl Troubles {
             FaultClass::DayLimit => Setback::DayLimit,
             FaultClass::Overloaded => Setback::Overloaded,
             FaultClass::Unreachable => Setback::Unreachable,
+            FaultClass::Untrusted => Setback::Untrusted,
             FaultClass::NoCredit => Setback::NoCredit,
             FaultClass::BadKey => Setback::BadKey,
             FaultClass::ModelGone => Setback::ModelGone,
@@ -201,7 +202,7 @@ fn cost_of_reply(usage: Usage, reserved: Cost, preset: &Preset) -> Cost {
 /// Some providers count even a refused request, so every one that arrived is charged.
 fn cost_of_fault(class: &FaultClass, reserved: Cost) -> Cost {
     match class {
-        FaultClass::Unreachable => Cost::default(),
+        FaultClass::Unreachable | FaultClass::Untrusted => Cost::default(),
         FaultClass::BadGeneration | FaultClass::Overloaded => Cost::call(reserved.input, 0),
         _ => Cost::call(0, 0),
     }

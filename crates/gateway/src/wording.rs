@@ -97,6 +97,7 @@ fn plight(setback: Setback) -> &'static str {
         Setback::MinuteLimit => "asked us to slow down",
         Setback::Overloaded => "is overloaded or failing",
         Setback::Unreachable => "cannot be reached",
+        Setback::Untrusted => "cannot be called until its certificate is trusted",
         Setback::DayLimit => "says that its allowance is used up",
         Setback::NoCredit => "has no credit left",
         Setback::BadKey => "rejected its key",

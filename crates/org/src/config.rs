@@ -113,6 +113,8 @@ pub struct ModelConfig {
     pub tpm: Option<u64>,
     pub tpd: Option<u64>,
     pub context_window: Option<u64>,
+    /// How hard it thinks, in its provider's words. Unset means as the preset says.
+    pub reasoning_effort: Option<String>,
     /// Where the limits came from.
     pub source: Option<String>,
 }
@@ -132,6 +134,7 @@ impl ModelConfig {
             tpm: None,
             tpd: None,
             context_window: None,
+            reasoning_effort: None,
             source: None,
         }
     }

@@ -1,5 +1,6 @@
 //! The one adapter: OpenAI-compatible chat over HTTP.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use cadre_quota::Lesson;
@@ -9,11 +10,11 @@ use secrecy::SecretString;
 use crate::errors::{Refusal, lessons_in_headers, presentable};
 use crate::keys::hide;
 use crate::request::{Manner, render};
-use crate::response::{Body, Decoder, Draft};
+use crate::response::{Body, Decoder, Draft, runaway};
 use crate::transport::{Transport, endpoint};
 use crate::{
-    ChatRequest, Exchange, Fault, FaultClass, ListedModel, Model, Provider, Quirks, Reply,
-    Timeouts, Usage, allowance, demo, listing, repair,
+    ChatRequest, Exchange, Fault, FaultClass, Flaw, Kind, ListedModel, Model, Provider, Quirks,
+    Reply, Timeouts, Usage, allowance, demo, estimate_tokens, listing, repair,
 };
 
 /// No server that cuts prompts has a smaller window.
@@ -42,6 +43,11 @@ impl Client {
 
     pub fn with_timeouts(timeouts: Timeouts) -> Self {
         Self { transport: Transport::new(timeouts) }
+    }
+
+    /// Takes a user's proxies and certificates from their variables. Returns whether any is new.
+    pub fn take_network_variables(&self, variables: &BTreeMap<String, String>) -> bool {
+        self.transport.take_network_variables(variables)
     }
 
     /// Sends one request, once. Dropping the future hangs up.
@@ -145,6 +151,12 @@ impl Client {
         };
         let refusal = Refusal::new(status, &headers, &error, &provider.preset.dialect);
         lessons.extend(refusal.lessons());
+        // Asked the same again, it would only call again.
+        if request.tools.is_empty() && refusal.is_of_an_unwanted_call() {
+            let flaw = Flaw::Garbled("No tool can be called now. Give your answer.".to_owned());
+            let usage = Usage { prompt_tokens: request.prompt_tokens(), ..Usage::default() };
+            return Ok(Reply { usage, flaw: Some(flaw), ..Reply::default() });
+        }
         let failed_generation =
             refusal.failed_generation().map(|text| without_key(Draft::of_text(&text), key));
         failed_generation
@@ -160,10 +172,10 @@ fn accept(
     lessons: &mut Vec<Lesson>,
 ) -> Result<Reply, Fault> {
     let provider = &manner.model.provider;
-    if let Some(usage) =
-        draft.usage.filter(|_| provider.local || provider.preset.dialect.truncates_silently)
-    {
-        if let Some(window) = window_that_cut(usage, request.prompt_tokens()) {
+    let is_unknown_server = provider.local && provider.preset.kind != Kind::Local;
+    let may_cut = provider.preset.dialect.truncates_silently || is_unknown_server;
+    if let Some(usage) = draft.usage.filter(|_| provider.local || may_cut) {
+        if may_cut && let Some(window) = window_that_cut(usage, request.prompt_tokens()) {
             lessons.push(Lesson::ContextWindow(window));
             let message = format!(
                 "The server silently cut the prompt to {} tokens. Give it a larger context (for Ollama, set \
@@ -174,6 +186,7 @@ fn accept(
         }
         let total = usage.prompt_tokens + usage.completion_tokens;
         if draft.hit_token_limit()
+            && !draft.ran_away
             && usage.completion_tokens < request.max_tokens
             && total >= SMALLEST_WINDOW
         {
@@ -199,17 +212,40 @@ fn accept(
     };
     match failure {
         Some(class) => Err(Fault::new(class, format!("The provider stopped the reply: {reason}"))),
-        None => Ok(repair::understand(draft, request, manner.json_protocol())),
+        None => Ok(understand(draft, request, manner, lessons)),
     }
 }
 
-/// The window of a server that read far less than it was sent, or stopped right at a round size.
+fn understand(
+    draft: Draft,
+    request: &ChatRequest,
+    manner: Manner<'_>,
+    lessons: &mut Vec<Lesson>,
+) -> Reply {
+    let (counted, ran_away) = (draft.thinking_tokens, draft.ran_away);
+    let was_cut_before_a_call = draft.hit_token_limit() && draft.calls.is_empty();
+    let mut reply = repair::understand(draft, request, manner.json_protocol());
+    let thinking = counted.max(estimate_tokens(&reply.reasoning));
+    if thinking > 0 && !ran_away {
+        let was_still_thinking = was_cut_before_a_call && reply.text.is_empty();
+        lessons.push(Lesson::Thinking(if was_still_thinking { 2 * thinking } else { thinking }));
+    }
+    // Repetition in a thought or a call is not in the text, where it would pass for lack of room.
+    if ran_away && reply.text.len() < runaway::LEAST_BYTES / 2 {
+        let problem = "Your reply kept repeating itself, and was stopped. Take one small step.";
+        reply.flaw = Some(Flaw::Garbled(problem.to_owned()));
+    }
+    reply
+}
+
+/// The window of a server that read far less than it was sent. `sent` is only an estimate, and a
+/// whole prompt can come to a round size by chance, so even then much of it must be missing.
 fn window_that_cut(usage: Usage, sent: u64) -> Option<u64> {
     let read = usage.prompt_tokens;
     let window = read.next_power_of_two().max(SMALLEST_WINDOW);
-    let at_the_brim = window - read <= 8 || read + usage.completion_tokens == window;
+    let at_the_brim = window - read <= 1 || read + usage.completion_tokens == window;
     let share_percent = read * 100 / sent.max(1);
-    (sent > window && share_percent < if at_the_brim { 95 } else { 65 }).then_some(window)
+    (sent > window && share_percent < if at_the_brim { 80 } else { 65 }).then_some(window)
 }
 
 fn without_key(mut draft: Draft, key: Option<&SecretString>) -> Draft {

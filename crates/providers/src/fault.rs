@@ -45,6 +45,8 @@ pub enum FaultClass {
     ModelGone,
     /// Nothing was delivered: DNS, connect or TLS failed.
     Unreachable,
+    /// Nothing was delivered, and nothing will be until its certificate is trusted.
+    Untrusted,
     /// Resend with these, which include the quirks already in force and always differ from them.
     RequestRule(Quirks),
     /// Any other refusal.

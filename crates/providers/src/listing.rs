@@ -1,24 +1,34 @@
 //! Asks a provider which models it has.
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use reqwest::Url;
 use secrecy::SecretString;
 use serde_json::Value;
 
-use crate::errors::Refusal;
-use crate::naming::could_chat;
+use crate::errors::{Refusal, scalar};
+use crate::naming::{could_chat, stated_billions};
 use crate::response::{MAX_REPLY_BYTES, is_too_intricate};
 use crate::transport::{Transport, endpoint};
 use crate::{Fault, FaultClass, Provider, Quirks};
 
 const MAX_PAGES: u64 = 50;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ListedModel {
     pub id: String,
     pub context_window: Option<u64>,
     /// False for embeddings, speech and the like, as far as the listing tells.
     pub chats: bool,
+    /// The listing says that it cannot call tools.
+    pub(crate) lacks_tools: bool,
+    pub(crate) has_price: bool,
+    /// Of parameters, where the listing or the name states them.
+    pub(crate) billions: Option<u64>,
+    /// The day on which it is to be withdrawn.
+    pub(crate) expires: Option<Date>,
+    /// An effort to ask for, where its default would spend whole replies on thinking.
+    pub(crate) moderate_effort: Option<String>,
 }
 
 /// Sorted by id.
@@ -36,7 +46,12 @@ pub(crate) async fn fetch(
     for number in 1..=MAX_PAGES {
         let page = fetch_json(transport, provider, key, url).await?;
         let lists = [&page["data"], &page["models"], &page["result"], &page];
-        let entries = lists.into_iter().find_map(Value::as_array).ok_or_else(not_a_listing)?;
+        let entries = match lists.into_iter().find_map(Value::as_array) {
+            Some(entries) => entries,
+            // Ollama's empty list is null.
+            None if page["object"] == "list" => break,
+            None => return Err(not_a_listing()),
+        };
         let known = models.len();
         models.extend(entries.iter().filter_map(listed_model));
         models.sort_by(|a: &ListedModel, b| a.id.cmp(&b.id));
@@ -101,7 +116,7 @@ fn next_page(page: &Value, number: u64) -> Option<(&'static str, String)> {
     }
 }
 
-fn listed_model(entry: &Value) -> Option<ListedModel> {
+pub(crate) fn listed_model(entry: &Value) -> Option<ListedModel> {
     // Cloudflare's `id` is a UUID; the name to call is `name`.
     let callable_name = entry["name"].as_str().filter(|name| name.starts_with('@'));
     let id = callable_name.or(entry["id"].as_str()).or(entry["name"].as_str()).or(entry.as_str())?;
@@ -114,6 +129,10 @@ fn listed_model(entry: &Value) -> Option<ListedModel> {
         "inputTokenLimit",
     ];
     let ruled_out = entry["capabilities"]["completion_chat"] == false || entry["active"] == false;
+    let parameters = entry["supported_parameters"].as_array();
+    let is_charged = |price: &Value| scalar(price).parse::<f64>().is_ok_and(|price| price != 0.0);
+    let names = [Some(id), entry["hugging_face_id"].as_str(), entry["name"].as_str()];
+    let counted = entry["meta"]["n_params"].as_u64().map(|count| count / 1_000_000_000);
     (!id.is_empty() && !id.contains(char::is_control)).then(|| ListedModel {
         id: id.to_owned(),
         context_window: windows
@@ -121,5 +140,23 @@ fn listed_model(entry: &Value) -> Option<ListedModel> {
             .find_map(|key| entry[key].as_u64())
             .filter(|window| *window > 0),
         chats: could_chat(id) && !ruled_out,
+        lacks_tools: parameters.is_some_and(|names| !names.iter().any(|name| name == "tools"))
+            || entry["capabilities"]["function_calling"] == false,
+        has_price: ["prompt", "completion"].iter().any(|key| is_charged(&entry["pricing"][key])),
+        billions: counted.or_else(|| names.into_iter().flatten().find_map(stated_billions)),
+        expires: entry["expiration_date"].as_str().and_then(|day| day.parse().ok()),
+        moderate_effort: moderate_effort(&entry["reasoning"]).map(str::to_owned),
     })
+}
+
+fn moderate_effort(reasoning: &Value) -> Option<&'static str> {
+    let is_high = matches!(reasoning["default_effort"].as_str(), Some("high" | "xhigh" | "max"));
+    if !is_high || reasoning["default_enabled"] == false {
+        return None;
+    }
+    // With no list, every effort is accepted.
+    let supported = reasoning["supported_efforts"].as_array();
+    let is_supported =
+        |effort: &&str| supported.is_none_or(|all| all.iter().any(|it| it == effort));
+    ["medium", "low"].into_iter().find(is_supported)
 }

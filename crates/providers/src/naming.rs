@@ -22,7 +22,10 @@ const FAMILIES: &[(&str, &[&str])] = &[
 ];
 const STRONG_MARKS: &[&str] =
     &["large", "medium", "pro", "plus", "maverick", "reasoning", "command-a", "ultra", "super"];
-const STRONG_BILLIONS: f64 = 60.0;
+const SMALL_WORDS: &[&str] = &["tiny", "nano", "micro", "mini", "small", "lite", "xs"];
+const STRONG_BILLIONS: u64 = 60;
+const MIDDLING_BILLIONS: u64 = 40;
+const SMALL_BILLIONS: u64 = 10;
 const NOT_FOR_CHAT: &[&str] = &[
     "embed",
     "rerank",
@@ -47,17 +50,41 @@ pub fn guess_family(name: &str) -> String {
 
 /// A size such as `70b` decides; without one, words such as `large` do.
 pub fn guess_tier(name: &str) -> Tier {
+    tier_of(guess_billions(name))
+}
+
+pub(crate) fn tier_of(billions: u64) -> Tier {
+    if billions >= STRONG_BILLIONS { Tier::Strong } else { Tier::Fast }
+}
+
+/// The billions of parameters that a name states, as in `70b`, `8x22b` or `1t`.
+pub(crate) fn stated_billions(name: &str) -> Option<u64> {
     let name = last_segment(name);
-    let sizes = name.split(['-', '_', ':']).filter_map(|word| {
-        let count = word.strip_suffix('b')?;
+    let sizes = name.split(['-', '_', ':', ' ']).filter_map(|word| {
+        let scales = [('m', 0.001), ('b', 1.0), ('t', 1000.0)];
+        let (count, scale) =
+            scales.into_iter().find_map(|(unit, scale)| Some((word.strip_suffix(unit)?, scale)))?;
         let (experts, each) = count.split_once('x').unwrap_or(("1", count));
-        Some(experts.parse::<f64>().ok()? * each.parse::<f64>().ok()?)
+        Some(experts.parse::<f64>().ok()? * each.parse::<f64>().ok()? * scale)
     });
-    let strong = match sizes.reduce(f64::max) {
-        Some(billions) => billions >= STRONG_BILLIONS,
-        None => STRONG_MARKS.iter().any(|mark| name.contains(mark)),
-    };
-    if strong { Tier::Strong } else { Tier::Fast }
+    sizes.reduce(f64::max).map(|billions| billions.round() as u64)
+}
+
+/// Small models nearly always say that they are, so one that says nothing is taken as middling.
+pub(crate) fn guess_billions(name: &str) -> u64 {
+    let lower = last_segment(name);
+    let mut words = lower.split(['-', '_', ':', '.']);
+    match stated_billions(name) {
+        Some(billions) => billions,
+        None if STRONG_MARKS.iter().any(|mark| lower.contains(mark)) => 2 * STRONG_BILLIONS,
+        None if words.any(|word| SMALL_WORDS.contains(&word)) => SMALL_BILLIONS,
+        None => MIDDLING_BILLIONS,
+    }
+}
+
+/// A local Ollama lists models that it only relays to its cloud.
+pub(crate) fn is_relayed(name: &str) -> bool {
+    name.ends_with(":cloud") || name.ends_with("-cloud")
 }
 
 pub(crate) fn could_chat(name: &str) -> bool {
@@ -83,6 +110,7 @@ mod tests {
             ("Mixtral-8x22B", "mistral", Tier::Strong),
             ("mistral-large-latest", "mistral", Tier::Strong),
             ("deepseek/llama-pro-8b", "llama", Tier::Fast),
+            ("inclusionai/Ling-1T", "ling", Tier::Strong),
             ("gpt-5-mini", "openai", Tier::Fast),
             ("acme/Falcon_3", "falcon", Tier::Fast),
         ] {

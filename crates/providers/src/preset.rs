@@ -66,6 +66,8 @@ pub struct Preset {
     pub listing_path: Option<String>,
     /// The listing may answer without a valid key.
     pub listing_is_public: bool,
+    /// Its `models` answer, though the listing leaves them out.
+    pub listing_omits_free_models: bool,
     /// Where a key's allowance is shown, relative to the base URL.
     pub allowance_path: Option<String>,
 }
@@ -120,6 +122,11 @@ pub struct PresetModel {
     /// Those of `rpm`, `rpd`, `tpm` and `tpd` that are guesses whatever `origin` says.
     #[serde(default)]
     pub guessed: Vec<String>,
+    /// Input tokens a minute, on the plan that has this `tpm`.
+    pub reported_itpm: Option<u64>,
+    pub reasoning_effort: Option<String>,
+    #[serde(default)]
+    pub thinks: bool,
 }
 
 impl Kind {

@@ -6,11 +6,12 @@
 # steady     buckets refill continuously; otherwise minutes slide and days follow day_reset
 # pools      limits that all models of an account share
 # rules      see `Rule`
+# thinks     it thinks at length before it answers
 
 - id: groq
   label: Groq
   kind: free
-  dated: 2026-09-17
+  dated: 2026-12-29
   base_url: https://api.groq.com/openai/v1
   key_variable: GROQ_API_KEY
   signup_url: https://console.groq.com/keys
@@ -22,9 +23,10 @@
   cached_tokens_are_free: true
   dialect: {request_headers_count_days: true}
   models:
-    - {name: openai/gpt-oss-120b, tier: strong, rpm: 30, rpd: 1000, tpm: 8000, tpd: 200000, origin: docs}
-    - {name: openai/gpt-oss-20b, tier: fast, rpm: 30, rpd: 1000, tpm: 8000, tpd: 200000, origin: docs}
-    - {name: qwen/qwen3.8-27b, tier: fast, rpm: 30, rpd: 1000, tpm: 8000, tpd: 200000, origin: docs}
+    # Users report that Qwen mends the most bugs. Unless told, gpt-oss thinks much of a minute's tokens away.
+    - {name: qwen/qwen3.8-27b, tier: strong, rpm: 30, rpd: 1000, tpm: 8000, tpd: 200000, origin: docs, reported_itpm: 7000}
+    - {name: openai/gpt-oss-120b, tier: strong, rpm: 30, rpd: 1000, tpm: 8000, tpd: 200000, origin: docs, reasoning_effort: low}
+    - {name: openai/gpt-oss-20b, tier: fast, rpm: 30, rpd: 1000, tpm: 8000, tpd: 200000, origin: docs, reasoning_effort: low}
 
 - id: gemini
   label: Google Gemini
@@ -41,11 +43,12 @@
   request_params: {reasoning_effort: low}
   dialect: {rules: [thought_signatures, plain_schemas, no_temperature]}
   models:
+    - {name: gemini-4-hydrogen, tier: strong, rpm: 5, rpd: 20, tpm: 250000, origin: reported}
     - {name: gemini-3.8-flash, tier: strong, rpm: 5, rpd: 20, tpm: 250000, origin: reported, guessed: [rpm, tpm]}
     - {name: gemini-3.6-flash, tier: strong, rpm: 5, rpd: 20, tpm: 250000, origin: reported, guessed: [rpm, tpm]}
     - {name: gemini-3-flash-preview, tier: strong, rpm: 5, rpd: 20, tpm: 250000, origin: guess}
-    - {name: gemini-3.5-flash-lite, tier: fast, rpm: 10, rpd: 500, tpm: 250000, origin: reported, guessed: [rpm, tpm]}
-    - {name: gemini-3.1-flash-lite, tier: fast, rpm: 10, rpd: 500, tpm: 250000, origin: reported, guessed: [rpm, tpm]}
+    - {name: gemini-3.5-flash-lite, tier: fast, rpm: 15, rpd: 500, tpm: 250000, origin: reported, guessed: [tpm]}
+    - {name: gemini-3.1-flash-lite, tier: fast, rpm: 15, rpd: 500, tpm: 250000, origin: reported, guessed: [tpm]}
 
 - id: openrouter
   label: OpenRouter
@@ -72,10 +75,13 @@
   key_variable: MISTRAL_API_KEY
   signup_url: https://console.mistral.ai/api-keys
   policy_url: https://help.mistral.ai/en/articles/347617
-  note: Free keys are reported to get no calls to Medium or Small. Training on prompts can be switched off in the account.
+  note: Free keys are reported to get no calls to Medium or Small, and some none at all. Training on prompts can be switched off in the account.
   trains: "yes"
   dialect: {rules: [nine_character_ids, no_user_after_tool, no_stream_options]}
   models:
+    # Its headers give the limits of these two.
+    - {name: mistral-large-4, tier: strong, origin: reported}
+    - {name: codestral-2508, tier: strong, origin: reported}
     - {name: ministral-14b-2512, tier: strong, rpm: 30, tpm: 937500, origin: reported}
     - {name: ministral-8b-2512, tier: fast, rpm: 188, tpm: 625000, origin: reported}
 
@@ -99,7 +105,7 @@
 - id: nvidia
   label: NVIDIA
   kind: free
-  dated: 2026-09-17
+  dated: 2026-12-29
   base_url: https://integrate.api.nvidia.com/v1
   key_variable: NVIDIA_API_KEY
   signup_url: https://build.nvidia.com
@@ -107,8 +113,13 @@
   note: For evaluation only. Models are retired often; `cadrectl provider refresh` shows what is served.
   trains: "yes"
   listing_is_public: true
+  pools:
+    - {unit: requests, window: minute, amount: 40, origin: reported}
   models:
-    - {name: nvidia/nemotron-3-ultra-550b-a55b, tier: strong, rpm: 40, origin: reported}
+    - {name: nvidia/nemotron-3-ultra-550b-a55b, tier: strong, origin: reported, thinks: true}
+    - {name: z-ai/glm-5.3-flash, tier: strong, origin: reported, thinks: true}
+    - {name: minimaxai/minimax-m3.1-flash, tier: strong, origin: reported, thinks: true}
+    - {name: google/gemma-4-31b-it, tier: fast, origin: reported}
 
 - id: cloudflare
   label: Cloudflare Workers AI
@@ -138,12 +149,13 @@
 - id: zai
   label: Z.ai
   kind: free
-  dated: 2026-09-17
+  dated: 2026-12-29
   base_url: https://api.z.ai/api/paas/v4
   key_variable: ZAI_API_KEY
   signup_url: https://z.ai/manage-apikey/apikey-list
   policy_url: https://docs.z.ai/legal-agreement/privacy-policy
   note: One call at a time.
+  listing_omits_free_models: true
   dialect:
     rules: [no_stream_options]
     clock_utc_offset_hours: 8
@@ -159,8 +171,8 @@
   pools:
     - {unit: in_flight, window: minute, amount: 1, origin: reported}
   models:
-    - {name: glm-4.7-flash, tier: fast, rpm: 10, origin: guess}
-    - {name: glm-4.5-flash, tier: fast, rpm: 10, origin: guess}
+    - {name: glm-4.5-flash, tier: fast, rpm: 10, origin: guess, thinks: true}
+    - {name: glm-4.7-flash, tier: fast, rpm: 10, origin: guess, thinks: true}
 
 - id: huggingface
   label: Hugging Face
@@ -183,8 +195,17 @@
   base_url: https://ollama.com/v1
   key_variable: OLLAMA_API_KEY
   signup_url: https://ollama.com/settings/keys
-  note: Usage is capped by the session, the week and the month; no figures are published.
+  note: One call at a time. Usage is capped by the session, the week and the month; no figures are published.
   listing_is_public: true
+  pools:
+    - {unit: in_flight, window: minute, amount: 1, origin: reported}
+  models:
+    - {name: nemotron-3-ultra, tier: strong, origin: reported, thinks: true}
+    - {name: "gemma4:31b", tier: strong, origin: reported}
+    - {name: nemotron-3-super, tier: strong, origin: reported, thinks: true}
+    - {name: "gpt-oss:120b", tier: strong, origin: reported, reasoning_effort: low}
+    - {name: "gpt-oss:20b", tier: fast, origin: reported, reasoning_effort: low}
+    - {name: "nemotron-3-nano:30b", tier: fast, origin: reported, thinks: true}
 
 - id: ollama
   label: Ollama
@@ -194,8 +215,6 @@
   note: The default context is as small as 4,096 tokens. Start Ollama with OLLAMA_CONTEXT_LENGTH=16384 or more.
   trains: "no"
   dialect: {truncates_silently: true, constrains_json: true}
-  models:
-    - {name: "qwen2.5:1.5b", tier: fast, origin: docs}
 
 - id: llamacpp
   label: llama.cpp

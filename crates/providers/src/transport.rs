@@ -1,17 +1,18 @@
 //! HTTP: connections, deadlines, and where a key may go.
 
+use std::collections::{BTreeMap, HashMap};
 use std::error::Error;
 use std::net::IpAddr;
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use cadre_quota::Scope;
+use parking_lot::Mutex;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
 use reqwest::{Url, redirect};
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{Instant, timeout_at};
 
-use crate::{Fault, FaultClass, Provider};
+use crate::{Fault, FaultClass, Network, Provider};
 
 /// A model on the owner's own processor may read a prompt for minutes before it says anything.
 const LOCAL_PATIENCE: u32 = 6;
@@ -39,8 +40,14 @@ impl Default for Timeouts {
 #[derive(Debug, Default)]
 pub(crate) struct Transport {
     timeouts: Timeouts,
+    connections: Mutex<Connections>,
+}
+
+#[derive(Debug, Default)]
+struct Connections {
+    network: Network,
     /// Built when first needed, by loopback and TLS: the system's certificates take megabytes.
-    clients: [[OnceLock<reqwest::Client>; 2]; 2],
+    clients: HashMap<(bool, bool), reqwest::Client>,
 }
 
 pub(crate) struct Response {
@@ -52,6 +59,15 @@ pub(crate) struct Response {
 impl Transport {
     pub(crate) fn new(timeouts: Timeouts) -> Self {
         Self { timeouts, ..Self::default() }
+    }
+
+    pub(crate) fn take_network_variables(&self, variables: &BTreeMap<String, String>) -> bool {
+        let mut connections = self.connections.lock();
+        let changed = connections.network.take(variables);
+        if changed {
+            connections.clients.clear();
+        }
+        changed
     }
 
     /// Posts `body`, or without one gets `url`.
@@ -86,13 +102,9 @@ impl Transport {
             }
         }
         let inner = within(idle, deadline, request.send()).await?.map_err(|error| {
-            if error.is_connect() {
-                of_account(
-                    FaultClass::Unreachable,
-                    format!("Cannot reach {address}: {}", root_cause(&error)),
-                )
-            } else {
-                connection_lost(&error)
+            match error.is_connect() {
+                true => self.not_connected(&address, &root_cause(&error)),
+                false => connection_lost(&error),
             }
         })?;
         if inner.status().is_redirection() {
@@ -111,31 +123,45 @@ impl Transport {
         Ok(Response { inner, idle, deadline })
     }
 
-    fn client(&self, url: &Url) -> Result<&reqwest::Client, Fault> {
-        let (loopback, tls) = (is_loopback(url), url.scheme() == "https");
-        let slot = &self.clients[usize::from(loopback)][usize::from(tls)];
-        if let Some(client) = slot.get() {
-            return Ok(client);
+    fn not_connected(&self, address: &str, cause: &str) -> Fault {
+        // A certificate for another name is a captive portal's, which will let us through later.
+        if !cause.contains("invalid peer certificate") || cause.contains("not valid for name") {
+            return of_account(FaultClass::Unreachable, format!("Cannot reach {address}: {cause}"));
         }
-        let mut builder = reqwest::Client::builder()
+        let mut connections = self.connections.lock();
+        // The next try reads the certificates again, in case they have been mended.
+        connections.clients.clear();
+        let advice = connections.network.certificate_advice();
+        of_account(FaultClass::Untrusted, format!("{address} has an {cause}. {advice}"))
+    }
+
+    fn client(&self, url: &Url) -> Result<reqwest::Client, Fault> {
+        let (loopback, tls) = (is_loopback(url), url.scheme() == "https");
+        let Connections { network, clients } = &mut *self.connections.lock();
+        if let Some(client) = clients.get(&(loopback, tls)) {
+            return Ok(client.clone());
+        }
+        let builder = reqwest::Client::builder()
             .user_agent(concat!("cadre/", env!("CARGO_PKG_VERSION")))
             .redirect(redirect::Policy::none())
             .connect_timeout(self.timeouts.connect)
             .pool_idle_timeout(Duration::from_secs(30));
-        if loopback {
-            builder = builder.no_proxy();
-        }
-        if !tls {
-            builder = builder.tls_certs_only([]);
-        }
+        let builder = if loopback { Ok(builder.no_proxy()) } else { network.with_proxies(builder) };
+        let builder = builder.map_err(|problem| of_account(FaultClass::Unreachable, problem))?;
+        let builder = match tls {
+            // A bad file is reported only if the system's certificates turn out not to do.
+            true => builder.tls_certs_merge(network.certificates().unwrap_or_default()),
+            false => builder.tls_certs_only([]),
+        };
         let client = builder.build().map_err(|error| {
+            let (cause, advice) = (root_cause(&error), network.certificate_advice());
             let message = format!(
-                "Cannot set up HTTPS: {}. Install the system's CA certificates",
-                root_cause(&error)
+                "Cannot set up HTTPS: {cause}. The system's CA certificates may be missing. {advice}"
             );
-            of_account(FaultClass::Unreachable, message)
+            of_account(FaultClass::Untrusted, message)
         })?;
-        Ok(slot.get_or_init(|| client))
+        clients.insert((loopback, tls), client.clone());
+        Ok(client)
     }
 }
 

@@ -10,6 +10,9 @@ use crate::cost::Calibration;
 use crate::ledger::{Entry, Ledger, TRANSIT};
 use crate::{Cost, Demand, Lesson, Limit, ModelKey, Readiness, Refill, Scope, Tier, Unit, Window};
 
+/// A model that has thought for longer than this has lost its way.
+const MOST_THINKING: u64 = 12_000;
+
 /// What configuration and presets say of a model.
 #[derive(Clone, Debug)]
 pub struct Profile {
@@ -225,6 +228,10 @@ impl Book {
             }
             Lesson::OutputCeiling(tokens @ 1..) => {
                 self.edit(pages.model).entry.output_ceiling = Some(tokens);
+            }
+            Lesson::Thinking(tokens) => {
+                let known = &mut self.edit(pages.model).entry.thinking_tokens;
+                *known = tokens.max((7 * *known + tokens) / 8).min(MOST_THINKING);
             }
             Lesson::Remaining { .. } | Lesson::ContextWindow(0) | Lesson::OutputCeiling(0) => {}
         }

@@ -1,9 +1,15 @@
 //! Which model serves a call.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::time::Duration;
 
 use crate::{Book, ModelKey, Profile, Tier, Unit};
+
+/// In all, a run waits this long for its tier and family while another model is free...
+const WISHES_ARE_WORTH: Duration = Duration::from_secs(60);
+/// ...and from then on, this long for each call.
+const ALWAYS_WORTH: Duration = Duration::from_secs(5);
 
 /// What a caller would like of a model. Each wish gives way rather than leave a call unserved.
 #[derive(Clone, Debug)]
@@ -14,6 +20,8 @@ pub struct Wishes {
     pub prefer_family: Option<String>,
     /// Leave one family untouched, for a reviewer.
     pub keep_a_family_in_reserve: bool,
+    /// How long its run has already waited for models.
+    pub waited: Duration,
 }
 
 impl Wishes {
@@ -25,37 +33,72 @@ impl Wishes {
             avoid_families: Vec::new(),
             prefer_family: None,
             keep_a_family_in_reserve: false,
+            waited: Duration::ZERO,
         }
+    }
+
+    fn avoids(&self, profile: &Profile) -> [bool; 2] {
+        [self.avoid_models.contains(&profile.key), self.avoid_families.contains(&profile.family)]
     }
 }
 
+/// A model that could serve a call.
+#[derive(Clone, Copy, Debug)]
+pub struct Offer<'a> {
+    pub model: &'a ModelKey,
+    pub wait: Duration,
+    pub suitability: Suitability,
+}
+
+/// Whether a call of this size is what a model's quota is good for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suitability {
+    /// It gives way to a good one that is as strong and about as soon.
+    Poor,
+    Neutral,
+    Good,
+}
+
 impl Book {
-    /// Picks among models, each with its wait, and returns the index of the best. Of those within
-    /// `patience`, wishes rank first, so a short wait beats a worse model; then the least wait, the
-    /// lowest priority number and the most headroom. If none is within it, the soonest wins.
+    /// Returns the index of the best offer. Of those within `patience`, wishes rank first, so a
+    /// short wait beats a worse model; then the least wait, the lowest priority number, the best
+    /// track record and the most headroom. If none is within it, the soonest wins.
     pub fn choose(
         &self,
         wishes: &Wishes,
-        offers: &[(&ModelKey, Duration)],
+        offers: &[Offer<'_>],
         patience: Duration,
     ) -> Option<usize> {
-        let patience = patience.max(offers.iter().map(|(_, wait)| *wait).min()?);
-        let near = offers.iter().enumerate().filter(|(_, (_, wait))| *wait <= patience);
-        let known = near
-            .filter_map(|(index, (model, wait))| Some((index, &self.models.get(*model)?.0, *wait)));
-        let reserve = reserve_family(wishes, known.clone().map(|(_, profile, _)| profile));
-        let best = known.min_by_key(|(_, profile, wait)| {
+        let patience = patience.max(offers.iter().map(|offer| offer.wait).min()?);
+        let within = offers.iter().enumerate().filter(|(_, offer)| offer.wait <= patience);
+        let near: Vec<_> = within
+            .filter_map(|(index, offer)| Some((index, offer, &self.models.get(offer.model)?.0)))
+            .collect();
+        let profiles = near.iter().map(|(.., profile)| *profile);
+        let reserve = reserve_family(wishes, profiles.clone());
+        let families: HashSet<_> = profiles.map(|profile| &profile.family).collect();
+
+        let (_, soonest) = near.iter().map(|(_, it, p)| (wishes.avoids(p), it.wait)).min()?;
+        let worth = WISHES_ARE_WORTH.saturating_sub(wishes.waited) + ALWAYS_WORTH;
+        let standard = |offer: &Offer<'_>, profile: &Profile| {
+            let is_late = offer.wait > soonest.saturating_add(worth);
+            let leaves_no_reviewer = reserve == Some(&profile.family) && families.len() <= 2;
+            (wishes.avoids(profile), is_late, profile.tier != wishes.tier, leaves_no_reviewer)
+        };
+        let rank = |(_, offer, profile): &&(usize, &Offer<'_>, &Profile)| {
             let family = &profile.family;
-            let unwished = [
-                wishes.avoid_models.contains(&profile.key),
-                wishes.avoid_families.contains(family),
-                profile.tier != wishes.tier,
-                reserve == Some(family),
-                wishes.prefer_family.as_ref().is_some_and(|preferred| preferred != family),
-            ];
-            (unwished, *wait, profile.priority, Reverse(self.headroom(&profile.key)))
+            let changes_family = wishes.prefer_family.as_ref().is_some_and(|own| own != family);
+            let merit = (self.track_record(offer.model).score(), self.headroom(offer.model));
+            let families = [reserve == Some(family), changes_family];
+            (standard(offer, profile), families, offer.wait, profile.priority, Reverse(merit))
+        };
+
+        let &(first, first_offer, first_profile) = near.iter().min_by_key(rank)?;
+        let better_suited = near.iter().filter(|(_, offer, profile)| {
+            (first_offer.suitability, offer.suitability) == (Suitability::Poor, Suitability::Good)
+                && standard(offer, profile) <= standard(first_offer, first_profile)
         });
-        best.map(|(index, ..)| index)
+        Some(better_suited.min_by_key(rank).map_or(first, |(index, ..)| *index))
     }
 
     /// The unspent share of the model's fullest bucket, in thousandths.

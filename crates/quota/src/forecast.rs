@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 
 use crate::clock::{duration, millis, timestamp};
 use crate::room::least;
-use crate::{Book, Cost, Demand, ModelKey, Readiness, Unit, Wishes};
+use crate::{Book, Cost, Demand, ModelKey, Offer, Readiness, Suitability, Unit, Wishes};
 
 /// A job that waits for quota no longer than this, in all, fits now.
 const NO_REAL_WAIT: Duration = Duration::from_secs(120);
@@ -153,6 +153,7 @@ struct Opening<'a> {
 struct Play<'a> {
     book: Book,
     scenario: &'a Scenario<'a>,
+    waited: Duration,
 }
 
 impl<'a> Play<'a> {
@@ -163,7 +164,7 @@ impl<'a> Play<'a> {
         work: Work,
         others: &'a [(Access, Work)],
     ) -> Option<Ending> {
-        let mut play = Self { book: book.clone(), scenario };
+        let mut play = Self { book: book.clone(), scenario, waited: Duration::ZERO };
         let start = book.millis();
         for ledger in &mut play.book.ledgers {
             let open = std::mem::take(&mut ledger.open);
@@ -207,12 +208,14 @@ impl<'a> Play<'a> {
     fn best_opening(&self, access: &'a Access, work: Work) -> Option<Opening<'a>> {
         let mut openings: Vec<_> =
             access.models.iter().filter_map(|model| self.opening(model, work)).collect();
-        let offers: Vec<_> = openings.iter().map(|opening| (opening.model, opening.wait)).collect();
-        Some(openings.swap_remove(self.book.choose(
-            &access.wishes,
-            &offers,
-            self.scenario.patience,
-        )?))
+        let offer = |&Opening { model, wait, .. }: &Opening<'a>| Offer {
+            model,
+            wait,
+            suitability: Suitability::Neutral,
+        };
+        let offers: Vec<_> = openings.iter().map(offer).collect();
+        let wishes = Wishes { waited: self.waited, ..access.wishes.clone() };
+        Some(openings.swap_remove(self.book.choose(&wishes, &offers, self.scenario.patience)?))
     }
 
     /// An average call, trimmed to the model's room as a real one would be. It is admitted with
@@ -243,6 +246,7 @@ impl<'a> Play<'a> {
     /// Returns whether the call had to wait for a daily allowance.
     fn call(&mut self, opening: &Opening<'_>) -> bool {
         self.pass(opening.wait);
+        self.waited = self.waited.saturating_add(opening.wait);
         let now = self.book.millis();
         for page in self.book.pages(opening.model).into_iter().flat_map(|pages| pages.both()) {
             self.book.ledgers[page].charge(opening.cost, now, now);

@@ -6,7 +6,7 @@ use crate::clock::{Millis, SECOND};
 use crate::cost::Calibration;
 use crate::meter::{Bucket, Meter};
 use crate::setback::Block;
-use crate::{Cost, Limit, Origin, Profile, Refill, Scope, Unit, Window};
+use crate::{Cost, Limit, Origin, Profile, Refill, Scope, TrackRecord, Unit, Window};
 
 /// The longest that a call is taken to need, from its reservation, to reach its provider.
 pub(crate) const TRANSIT: Millis = 15 * SECOND;
@@ -25,6 +25,9 @@ pub struct Entry {
     pub(crate) context_window: Option<u64>,
     pub(crate) output_ceiling: Option<u64>,
     pub(crate) calibration: Calibration,
+    /// What a reply has lately needed for thinking. It rises at once and falls slowly.
+    pub(crate) thinking_tokens: u64,
+    pub(crate) track_record: TrackRecord,
     pub(crate) block: Option<Block>,
     /// Passing faults since the last answer.
     pub(crate) strikes: u32,

@@ -15,10 +15,11 @@ mod meter;
 mod readiness;
 mod room;
 mod setback;
+mod track_record;
 mod view;
 
 pub use book::{Book, Profile, Reservation};
-pub use choice::Wishes;
+pub use choice::{Offer, Suitability, Wishes};
 pub use clock::Moment;
 pub use cost::{Cost, Demand};
 pub use forecast::{Access, Fit, Forecast, Job, Outlook, Scenario, Work};
@@ -26,4 +27,5 @@ pub use ledger::Entry;
 pub use limit::{Lesson, Limit, ModelKey, Origin, Refill, Room, Scarce, Scope, Tier, Unit, Window};
 pub use readiness::{Holdup, Readiness, Wait};
 pub use setback::Setback;
+pub use track_record::{Outcome, TrackRecord};
 pub use view::{BlockView, BucketView, Standing};

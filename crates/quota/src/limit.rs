@@ -98,10 +98,22 @@ pub enum Tier {
 /// What a provider told us, by header or by error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lesson {
-    Limit { scope: Scope, unit: Unit, window: Window, amount: u64 },
-    Remaining { scope: Scope, unit: Unit, window: Window, amount: u64 },
+    Limit {
+        scope: Scope,
+        unit: Unit,
+        window: Window,
+        amount: u64,
+    },
+    Remaining {
+        scope: Scope,
+        unit: Unit,
+        window: Window,
+        amount: u64,
+    },
     ContextWindow(u64),
     OutputCeiling(u64),
+    /// The tokens that one reply needed for thinking.
+    Thinking(u64),
 }
 
 /// What one request to a model may hold, in raw tokens: the unit of the caller's own estimate.

@@ -22,6 +22,11 @@ impl Book {
         }
     }
 
+    /// The tokens to allow a reply for thinking, on top of its answer.
+    pub fn thinking_allowance(&self, model: &ModelKey) -> u64 {
+        self.pages(model).map_or(0, |pages| self.ledgers[pages.model].entry.thinking_tokens * 4 / 3)
+    }
+
     /// The model's own bounds, in its own tokens, whatever its quota.
     pub(crate) fn bounds(&self, model: &ModelKey) -> Room {
         let mut room = Room { tokens: None, output: None, scarce: Scarce::Tokens };

@@ -16,6 +16,8 @@ pub enum Setback {
     MinuteLimit,
     Overloaded,
     Unreachable,
+    /// Its certificate is not trusted.
+    Untrusted,
     DayLimit,
     NoCredit,
     BadKey,
@@ -64,6 +66,8 @@ impl Book {
             Setback::MinuteLimit => back_off(5 * SECOND, 15 * MINUTE),
             Setback::Overloaded => back_off(2 * SECOND, 15 * MINUTE),
             Setback::Unreachable => back_off(SECOND, 5 * MINUTE),
+            // Trying costs no quota, and a parked run then finds a mended system by itself.
+            Setback::Untrusted => Some(now + 15 * MINUTE),
             Setback::DayLimit => Some(self.end_of_day_limit(model, advised)),
             Setback::NoCredit => advised.map(|span| now + span).max(self.end_of_month(model)),
             Setback::BadKey | Setback::ModelGone => None,
@@ -92,6 +96,15 @@ impl Book {
             entry.block.take_if(|block| block.cause != Setback::MinuteLimit);
             (entry.strikes, entry.context_window, entry.output_ceiling) = (0, None, None);
             ledger.changed = true;
+        }
+    }
+
+    /// Lifts the blocks that another proxy or certificate may have made needless.
+    pub fn reconnect(&mut self) {
+        let is_of_the_network =
+            |block: &mut Block| matches!(block.cause, Setback::Unreachable | Setback::Untrusted);
+        for ledger in &mut self.ledgers {
+            ledger.changed |= ledger.entry.block.take_if(is_of_the_network).is_some();
         }
     }
 

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::clock::timestamp;
 use crate::ledger::Ledger;
-use crate::{Book, Limit, ModelKey, Setback};
+use crate::{Book, Limit, ModelKey, Setback, TrackRecord};
 
 /// The state of one model, or of one provider's account.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub struct Standing {
     pub model: Option<String>,
     pub buckets: Vec<BucketView>,
     pub block: Option<BlockView>,
+    /// Empty for an account.
+    pub track_record: TrackRecord,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +72,7 @@ impl Ledger {
             model: self.entry.model.clone(),
             buckets: buckets.collect(),
             block: self.block(),
+            track_record: self.entry.track_record,
         }
     }
 

@@ -66,14 +66,18 @@ fn orgs() -> [(&'static str, String, &'static str); 4] {
 fn replies() -> [(&'static str, String); 5] {
     let message = |bytes| json!({ "choices": [{ "message": { "content": "a".repeat(bytes) } }] });
     let stream = |event: &str| format!("data: {event}\n\n").repeat(80 * MIB / event.len());
+    // It counts, as one that repeated itself would be stopped early.
+    let event = |digit: u8| {
+        let delta = json!({ "content": char::from(digit) });
+        format!("data: {}\n\n", json!({ "choices": [{ "delta": delta }] }))
+    };
+    let digits = (0_u32..).flat_map(|number| number.to_string().into_bytes());
+    let counting = digits.take(80 * MIB / event(b'0').len()).map(event).collect();
     [
         ("A reply of 200 MiB", message(200 * MIB).to_string()),
         ("A reply with 7 MiB of text", message(7 * MIB).to_string()),
         ("A reply with 7 MiB of `[0],`", format!("{{\"a\":[{}0]}}", "[0],".repeat(7 * MIB / 4))),
-        (
-            "A stream of 80 MiB, a letter at a time",
-            stream(r#"{"choices":[{"delta":{"content":"a"}}]}"#),
-        ),
+        ("A stream of 80 MiB, a letter at a time", counting),
         ("A stream of 80 MiB of empty events", stream(r#"{"choices":[]}"#)),
     ]
 }

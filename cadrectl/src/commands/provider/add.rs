@@ -37,7 +37,7 @@ pub(crate) struct Add {
     /// Read the key from standard input
     #[arg(long)]
     key_stdin: bool,
-    /// Prove the key first (the default)
+    /// Prove the key and a model first, with one short request (the default)
     #[arg(long, overrides_with = "no_test")]
     test: bool,
     /// Save it without proving the key

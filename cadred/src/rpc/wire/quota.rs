@@ -1,6 +1,7 @@
 use cadre_client::v1;
 use cadre_quota::{
-    BlockView, BucketView, Fit, Forecast, Origin, Refill, Setback, Standing, Unit, Window,
+    BlockView, BucketView, Fit, Forecast, Origin, Refill, Setback, Standing, TrackRecord, Unit,
+    Window,
 };
 
 use super::{Wire, same_variants};
@@ -13,7 +14,10 @@ impl Wire for Standing {
     type Form = v1::Standing;
 
     fn wire(self) -> v1::Standing {
+        let TrackRecord { edits, edits_landed, rounds, rounds_accepted } = self.track_record;
+        let track_record = v1::TrackRecord { edits, edits_landed, rounds, rounds_accepted };
         v1::Standing {
+            track_record: self.model.is_some().then_some(track_record),
             provider: self.provider,
             model: self.model.unwrap_or_default(),
             buckets: self.buckets.wire(),
@@ -55,6 +59,7 @@ impl Wire for BlockView {
             Setback::MinuteLimit => "minute limit",
             Setback::Overloaded => "overloaded",
             Setback::Unreachable => "unreachable",
+            Setback::Untrusted => "untrusted certificate",
             Setback::DayLimit => "day limit",
             Setback::NoCredit => "no credit",
             Setback::BadKey => "bad key",

@@ -33,6 +33,9 @@ use transcript::Transcript;
 
 /// Models that think before they answer need about this much room to say anything.
 const LEAST_REPLY: u64 = 640;
+/// Where only requests are scarce, a reply that is cut off is the dearer loss. Nearly every model
+/// takes this much.
+const GENEROUS_REPLY: u64 = 8_000;
 /// With less room than this for the conversation, no work can be done.
 const LEAST_CONVERSATION: u64 = 200;
 /// Where tokens are scarce, older results go beyond this much, whatever the window.
@@ -127,11 +130,16 @@ impl Draft<'_> {
             system = format!("{system}\n{}", prompts::SYSTEM_FEW_REQUESTS.text());
         }
         let share = room.tokens.map(|window| window / if self.needs_more_room { 2 } else { 4 });
+        let wanted = match room.scarce {
+            Scarce::Requests if self.needs_more_room => self.max_tokens.max(2 * GENEROUS_REPLY),
+            Scarce::Requests => self.max_tokens.max(GENEROUS_REPLY),
+            Scarce::Tokens => self.max_tokens,
+        };
         let ceilings = [share.map(|share| share.max(LEAST_REPLY)), room.output];
         ChatRequest {
             system,
             messages: Vec::new(),
-            max_tokens: ceilings.into_iter().flatten().fold(self.max_tokens, u64::min),
+            max_tokens: ceilings.into_iter().flatten().fold(wanted, u64::min),
             temperature: self.temperature,
             unlisted_tools: self.tools.unlisted(&tools),
             tools,

@@ -93,6 +93,17 @@ fn where_requests_are_scarce_nothing_is_dropped_while_it_fits() {
 }
 
 #[test]
+fn where_requests_are_scarce_the_first_reply_has_generous_room() {
+    let room = |tokens, scarce| Room { tokens: Some(tokens), output: None, scarce };
+    let rooms = [
+        room(250_000, Scarce::Tokens),
+        room(250_000, Scarce::Requests),
+        room(20_000, Scarce::Requests),
+    ];
+    assert_eq!(rooms.map(|room| fit(&[task()], &room).unwrap().max_tokens), [1500, 8000, 5000]);
+}
+
+#[test]
 fn a_request_only_grows_at_its_end_until_a_batch_is_stale() {
     let mut turns = [vec![task()], check(&["a"], "a failed")].concat();
     for exchange in [read("a.py", &file("A", 50)), edit("a.py", "x"), check(&["a"], "again")] {

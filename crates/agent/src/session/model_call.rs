@@ -2,13 +2,13 @@
 
 use cadre_providers::estimate_tokens;
 use cadre_quota::ModelKey;
-use cadre_store::{About, Flaw, Reply, Turn};
+use cadre_store::{About, Call, Flaw, Reply, Turn};
 use cadre_workspace::{Change, FileError, holds_patch};
 
 use super::{Session, intention};
 use crate::conversation::{Step, steps};
-use crate::tools::{Offer, apply_patch, blocked};
-use crate::{Answer, Draft, Flow, ModelRequest, progress};
+use crate::tools::{Effect, Offer, apply_patch, blocked};
+use crate::{Answer, Draft, Flow, ModelRequest, Record, progress};
 
 /// Each reply that is cut off doubles the room for the next, within these bounds.
 const RETRY_TOKENS: std::ops::RangeInclusive<u64> = 1024..=16_000;
@@ -95,6 +95,18 @@ impl Session<'_> {
             // Before any change it must be meant, and the model must hear why it fails.
             Err(_) => earlier.is_empty(),
         }
+    }
+
+    /// Whether a call of the latest reply changed files, if that is what it was for.
+    pub(super) fn fate_of_edit(&self, call: &Call, about: &About) -> Option<Record> {
+        let landed = match about {
+            _ if self.toolbox.effect(call) != Some(Effect::EditsFiles) => return None,
+            About::Change { .. } => true,
+            About::Refusal => false,
+            _ => return None,
+        };
+        let reply = self.conversation().replies().next_back()?;
+        Some(Record::Edit { model: ModelKey::new(&reply.provider, &reply.model), landed })
     }
 
     fn memory_tokens(&self) -> u64 {

@@ -68,6 +68,7 @@ impl Session<'_> {
             diff: clip(&host.redact(&diff), DIFF_BYTES),
             output: clip_middle(output, OUTPUT_BYTES),
         };
+        records.extend(self.fate_of_edit(call, &about));
         let compressed = self.compressed(call, &text, &about).await;
         records.extend([Record::Turn(Turn::Result { text, about }), Record::Event(event)]);
         records.extend(compressed.map(Record::Turn));

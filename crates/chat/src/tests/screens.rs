@@ -33,7 +33,7 @@ fn quota() -> Response {
         provider: "groq".into(),
         model: model.into(),
         buckets: vec![bucket],
-        block: None,
+        ..Default::default()
     };
     Response::Quota(vec![
         standing("", bucket(api::QuotaWindow::Day, 38, 50)),

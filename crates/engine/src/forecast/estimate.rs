@@ -87,7 +87,7 @@ struct Shape<'a> {
     org: &'a Org,
     goal_tokens: u64,
     project_bytes: u64,
-    /// Tasks take twice the calls, loops go round again, and plans are longer.
+    /// Tasks take more calls, loops go round again, and plans are longer.
     unlucky: bool,
 }
 
@@ -113,7 +113,10 @@ impl Shape<'_> {
                 let rounds = if is_judged { self.rounds(it.review_rounds) } else { 1 };
                 let work = it.workers.iter().cycle().take(tasks as usize);
                 let work = self.tasks(work) + times(self.reviews(&it.reviewer), tasks);
-                self.reviews([&it.manager]) + times(work, rounds) + self.remark(tasks)
+                // On a project, code writes the report and a plan of one task.
+                let is_project = self.project_bytes > 0;
+                let plan = times(self.reviews([&it.manager]), (!is_project || tasks > 1).into());
+                plan + times(work, rounds) + times(self.remark(tasks), (!is_project).into())
             }
         };
         step.children().iter().fold(own, |sum, child| sum + self.step(child))
@@ -123,17 +126,21 @@ impl Shape<'_> {
         u64::from(most).min(if self.unlucky { 2 } else { 1 })
     }
 
-    /// A larger project takes more finding one's way: two more calls each time it doubles.
+    /// In a small project the first request shows the code to change. Each doubling makes that less
+    /// likely, and costs a call. Work from nothing has several files to write.
     fn tasks<'i>(&self, ids: impl IntoIterator<Item = &'i String>) -> Tally {
-        let usual = 5 + 2 * u64::from((1 + self.project_bytes / 10_000).ilog2());
-        let writing = if self.unlucky { 2 * usual } else { usual };
+        let usual = match self.project_bytes {
+            0 => 4,
+            bytes => 1 + u64::from((1 + bytes / 50_000).ilog2()),
+        };
+        let writing = if self.unlucky { 2 * usual + 2 } else { usual };
         self.sum(ids, |agent| {
             if is_writer(agent) { self.work(agent, writing, 300) } else { self.work(agent, 3, 300) }
         })
     }
 
     fn reviews<'i>(&self, ids: impl IntoIterator<Item = &'i String>) -> Tally {
-        self.sum(ids, |agent| self.work(agent, 2, 200))
+        self.sum(ids, |agent| self.work(agent, if self.unlucky { 2 } else { 1 }, 200))
     }
 
     fn sum<'i>(
@@ -152,7 +159,7 @@ impl Shape<'_> {
             return self.remark(1);
         }
         let fixed = 250 + estimate_tokens(&agent.instructions) + 70 * agent.tools.len() as u64;
-        let reading = (self.project_bytes / 16).clamp(700, 3500);
+        let reading = (self.project_bytes / 4).clamp(700, 3500);
         let call = Tally {
             calls: 1,
             prompt_tokens: fixed + self.goal_tokens + reading,
@@ -208,13 +215,16 @@ mod tests {
     }
 
     #[test]
-    fn with_no_history_a_larger_project_costs_more_and_solo_is_cheaper_than_a_managed_team() {
+    fn with_no_history_a_small_bug_is_an_edit_and_a_review_and_a_larger_project_costs_more() {
         let org = |name| {
             cadre_org::parse_org(name, cadre_org::template(name).unwrap().source.as_bytes())
                 .unwrap()
         };
         let cost = |name, bytes| from_shape(&org(name), "", bytes).typical.tokens();
         assert!(cost("solo", 10_000) < cost("solo", 1_000_000));
-        assert!(cost("solo", 10_000) < cost("project-finisher", 10_000));
+        for name in ["solo", "project-finisher"] {
+            assert_eq!(from_shape(&org(name), "", 10_000).typical.calls, 2, "{name}");
+        }
+        assert!(cost("solo", 0) < cost("project-finisher", 0));
     }
 }

@@ -18,6 +18,7 @@ use cadre_agent::{
     Persona, Places, Question, Record, Refusable,
 };
 use cadre_org::{Agent, Check};
+use cadre_quota::Outcome;
 use cadre_store::{ApprovalKind, Batch, Call};
 use cadre_workspace::{Change, FileError, Files};
 use futures_util::FutureExt;
@@ -81,6 +82,8 @@ impl StepHost<'_> {
                 Record::Turn(turn) => txn.add_turn(&run, &origin.step, turn),
                 Record::Event(event) => txn.add_event(&run, origin.clone(), event),
                 Record::Note(note) => txn.add_note(&run, note),
+                // The gateway keeps these.
+                Record::Edit { .. } => Ok(()),
             })
         });
         batch
@@ -90,7 +93,13 @@ impl StepHost<'_> {
 #[async_trait]
 impl Host for StepHost<'_> {
     async fn record(&self, records: Vec<Record>) -> Flow<()> {
-        Ok(self.scope.run.store().submit(self.writes(records)).await.map_err(Halt::from)?)
+        let edit = records.iter().find_map(|record| match record {
+            Record::Edit { model, landed } => {
+                Some((model.clone(), Outcome::Edit { landed: *landed }))
+            }
+            _ => None,
+        });
+        Ok(self.scope.submit(self.writes(records), edit).await?)
     }
 
     async fn preflight(&self) -> Flow<()> {

@@ -53,6 +53,7 @@ impl StepHost<'_> {
             audiences.clear_draft(&run.id);
         }
         let answer = answer.map_err(|unserved| mind(deadline, unserved))?;
+        *run.meter.waited.lock() += answer.waited;
         let (reply, room, memory_tokens) =
             (stored_reply(&answer, run), answer.room, request.memory_tokens);
         let settle = move |reply| {
@@ -83,6 +84,7 @@ impl StepHost<'_> {
             prefer_family: request.family.clone().or_else(|| families_of(&agent.id).pop()),
             keep_a_family_in_reserve: assignment.will_be_reviewed,
             avoid_models: request.avoid_models.clone(),
+            waited: *run.meter.waited.lock(),
             ..run::needs(agent, &run.org, &run.request)
         }
     }

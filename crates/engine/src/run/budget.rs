@@ -19,6 +19,8 @@ pub(crate) struct Meter {
     calls_in_flight: AtomicU64,
     /// The end of the latest work that was counted.
     counted_until: Mutex<Option<Instant>>,
+    /// How long its calls have queued for models, since this worker took it.
+    pub(crate) waited: Mutex<Duration>,
 }
 
 /// Leave to make one call. It counts against the budget until it is dropped.

@@ -1,4 +1,5 @@
-use cadre_store::{EventKind, Origin};
+use cadre_quota::{ModelKey, Outcome};
+use cadre_store::{Batch, EventKind, Origin};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -72,11 +73,38 @@ impl<'a> Scope<'a> {
 
     /// Logs `event` the first time that the workflow passes here.
     pub(crate) async fn announce(&self, agent: &str, event: EventKind) -> Flow<()> {
+        self.announce_with(agent, event, None).await
+    }
+
+    /// As [`Self::announce`], and enters an outcome in a model's track record.
+    pub(crate) async fn announce_with(
+        &self,
+        agent: &str,
+        event: EventKind,
+        outcome: Option<(ModelKey, Outcome)>,
+    ) -> Flow<()> {
         let marker = self.child(step_keys::ANNOUNCED);
-        if marker.stored::<bool>().await?.is_none() {
-            marker.finish(true, Some((self.origin(agent), event))).await?;
+        if marker.stored::<bool>().await?.is_some() {
+            return Ok(());
         }
-        Ok(())
+        let ((run, path), origin, mut batch) = (marker.key(), self.origin(agent), Batch::new());
+        batch.push(move |txn| {
+            txn.put_step(&run, &path, &true)?;
+            txn.add_event(&run, origin, event)
+        });
+        self.submit(batch, outcome).await
+    }
+
+    /// Stores `batch`, and with it any outcome for a model's track record.
+    pub(crate) async fn submit(
+        &self,
+        batch: Batch,
+        outcome: Option<(ModelKey, Outcome)>,
+    ) -> Flow<()> {
+        Ok(match outcome {
+            Some((model, outcome)) => self.run.engine.gateway.note(&model, outcome, batch).await,
+            None => self.run.store().submit(batch).await,
+        }?)
     }
 
     pub(crate) async fn stored<T: DeserializeOwned + Send + 'static>(&self) -> Flow<Option<T>> {

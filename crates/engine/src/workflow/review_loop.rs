@@ -3,7 +3,7 @@
 use cadre_agent::Work;
 use cadre_agent::text::{clip, clip_middle, headline};
 use cadre_org::{Agent, MemoryRole, ReviewLoop, ReviewRule};
-use cadre_quota::ModelKey;
+use cadre_quota::{ModelKey, Outcome};
 use cadre_store::{Background, CheckResult, EventKind, Review};
 use regex::regex;
 use serde::{Deserialize, Serialize};
@@ -109,15 +109,14 @@ impl Loop<'_> {
             }
             let ended =
                 EventKind::RoundEnded { round: number, rounds: self.rounds, passed: round.passed };
-            place.announce(&self.builder.id, ended).await?;
+            place.announce_with(&self.builder.id, ended, round.outcome()).await?;
             if let Some(reason) = &round.work.blocked {
                 return Ok(Output::blocked(scope, &self.builder.id, &self.title, reason));
             }
             let is_over =
                 round.passed || round.awaits_owner || round.checks.iter().any(checks::was_refused);
             if !is_over && !patience.note(&round.work, &round.checks) {
-                let (provider, model) = round.work.model.split_once('/').unwrap_or_default();
-                failed_models.push(ModelKey { provider: provider.into(), model: model.into() });
+                failed_models.push(round.model());
                 // Only what has fixed nothing is given up, and only for a round that will follow.
                 let is_dead_end = has_commits
                     && round.work.was_closed
@@ -344,6 +343,18 @@ impl Loop<'_> {
 }
 
 impl Round {
+    fn model(&self) -> ModelKey {
+        let (provider, model) = self.work.model.split_once('/').unwrap_or_default();
+        ModelKey::new(provider, model)
+    }
+
+    /// For the builder's track record, if the work was judged and the judgement stands.
+    fn outcome(&self) -> Option<(ModelKey, Outcome)> {
+        let was_judged = !(self.checks.is_empty() && self.reviews.is_empty());
+        let stands = !self.awaits_owner && !self.checks.iter().any(checks::was_refused);
+        (was_judged && stands).then(|| (self.model(), Outcome::Round { accepted: self.passed }))
+    }
+
     fn reasons(&self) -> Vec<String> {
         let refusals = self.reviews.iter().filter_map(review::refusal);
         self.objections.iter().cloned().chain(refusals).collect()

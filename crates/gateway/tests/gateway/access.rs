@@ -178,3 +178,24 @@ async fn a_days_block_outlasts_an_edit_unless_that_raises_the_limit() {
     rig.change(|config| config.providers[0].models[0].rpd = Some(500));
     rig.call().await.unwrap();
 }
+
+#[tokio::test]
+async fn adding_proves_the_model_that_a_run_will_use_and_spares_it_those_that_refused() {
+    let server = Server::start(|_, seen| match seen.model() {
+        "dear" => Response::error(402, "", "this model is not included in your free usage"),
+        _ => Response::ok(),
+    })
+    .await;
+    let dear = ModelConfig { priority: Some(1), ..strong("dear") };
+    let config = provider("p", &server, [fast("small"), dear, strong("free")]);
+    let mut rig = Rig::new([]);
+    let proof = rig.gateway.prove_a_model(&config, None).await.unwrap();
+    assert!(proof.contains("p/free answered") && proof.contains("p/dear did not"), "{proof}");
+    rig.change(|saved| saved.providers.push(config));
+    rig.call().await.unwrap();
+    assert_eq!(server.models(), ["dear", "free", "free"]);
+
+    for models in [vec![strong("dear")], vec![]] {
+        assert!(rig.gateway.prove_a_model(&provider("q", &server, models), None).await.is_err());
+    }
+}

@@ -5,6 +5,7 @@ mod access;
 mod allowances;
 mod faults;
 mod queueing;
+mod routing;
 mod server;
 
 use std::sync::Arc;

@@ -161,6 +161,7 @@ fn model(keys: &mut Keys<'_>, names: &mut Defined) -> Option<ModelConfig> {
         tpm: keys.optional("tpm", limit),
         tpd: keys.optional("tpd", limit),
         context_window: keys.optional("context_window", |field| field.at_least(1)),
+        reasoning_effort: keys.optional("reasoning_effort", Field::setting),
         source: keys.optional("source", Field::setting),
     })
 }

@@ -14,7 +14,7 @@ const RATES: [(&str, Unit, Window); 4] = [
 ];
 
 /// A number that the file leaves out is no limit, whatever the preset says. The exceptions are
-/// monthly caps and calls in flight, which a file written by Python Cadre has no keys for.
+/// monthly caps, calls in flight and input tokens, which Python Cadre's files have no keys for.
 pub(super) fn of(model: &ModelConfig, config: &ProviderConfig, provider: &Provider) -> Vec<Limit> {
     let preset = provider.preset;
     let rates = |model: &ModelConfig| [model.rpm, model.rpd, model.tpm, model.tpd];
@@ -66,6 +66,11 @@ pub(super) fn of(model: &ModelConfig, config: &ProviderConfig, provider: &Provid
             limits.push(limit(Scope::Model, unit, window, amount, origin));
         }
         limits.extend(pooled.and_then(|amount| shared(unit, window, amount)));
+    }
+    let on_presets_plan = preset.model(&model.name).filter(|known| known.tpm == model.tpm);
+    if let Some(amount) = on_presets_plan.and_then(|known| known.reported_itpm) {
+        let (unit, window) = (Unit::InputTokens, Window::Minute);
+        limits.push(limit(Scope::Model, unit, window, amount, Origin::Reported));
     }
     for (stated, unit, window) in [
         (account.requests_per_month, Unit::Requests, Window::Month),

@@ -56,6 +56,9 @@ pub struct Model {
     /// Its own and its account's. An account's limit is the same on every model that has it.
     pub limits: Vec<Limit>,
     pub context_window: Option<u64>,
+    pub reasoning_effort: Option<String>,
+    /// It is known to think at length before it answers.
+    pub thinks: bool,
 }
 
 impl Catalog {
@@ -104,6 +107,10 @@ impl Catalog {
     fn add(&mut self, provider: Provider, config: &ProviderConfig) {
         let provider = Arc::new(provider);
         self.models.extend(config.models.iter().filter(|model| model.enabled).map(|model| {
+            let known = provider.preset.model(&model.name);
+            let presets_effort = known
+                .and_then(|known| known.reasoning_effort.clone())
+                .filter(|_| !provider.request_params.contains_key("reasoning_effort"));
             Arc::new(Model {
                 key: ModelKey::new(&provider.id, &model.name),
                 provider: Arc::clone(&provider),
@@ -117,6 +124,8 @@ impl Catalog {
                 protocol: model.protocol.unwrap_or(Protocol::Native),
                 limits: limits::of(model, config, &provider),
                 context_window: model.context_window,
+                reasoning_effort: model.reasoning_effort.clone().or(presets_effort),
+                thinks: known.is_some_and(|known| known.thinks),
             })
         }));
         self.providers.push(provider);

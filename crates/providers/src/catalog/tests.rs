@@ -42,12 +42,12 @@ fn every_preset_loads_and_none_of_its_numbers_is_the_owners() {
 #[test]
 fn a_changed_number_is_the_owners_and_a_missing_one_is_no_limit() {
     let mut config = added("gemini");
-    (config.models[0].rpm, config.models[0].rpd) = (None, Some(7));
+    (config.models[1].rpm, config.models[1].rpd) = (None, Some(7));
     let expected = [
         (Scope::Model, Unit::Requests, Window::Day, 7, Origin::Owner),
         (Scope::Model, Unit::InputTokens, Window::Minute, 250_000, Origin::Guess),
     ];
-    assert_eq!(limits(&config, 0), expected);
+    assert_eq!(limits(&config, 1), expected);
 }
 
 #[test]
@@ -124,4 +124,44 @@ fn a_paid_model_is_held_to_the_owners_number_and_not_to_the_presets() {
         limits(&config, 0),
         [(Scope::Account, Unit::Requests, Window::Day, 3, Origin::Owner)]
     );
+}
+
+#[test]
+fn a_free_preset_starts_with_a_model_and_most_have_a_second_family_for_a_reviewer() {
+    for (preset, first, families) in [
+        ("groq", "qwen/qwen3.8-27b", 2),
+        ("gemini", "gemini-4-hydrogen", 1),
+        ("mistral", "mistral-large-4", 1),
+        ("nvidia", "nvidia/nemotron-3-ultra-550b-a55b", 4),
+        ("zai", "glm-4.5-flash", 1),
+        ("ollama-cloud", "nemotron-3-ultra", 3),
+    ] {
+        let models = Catalog::of_provider(&added(preset)).models;
+        let distinct: std::collections::HashSet<_> = models.iter().map(|it| &it.family).collect();
+        assert_eq!((models[0].key.model.as_str(), distinct.len()), (first, families));
+    }
+}
+
+#[test]
+fn a_reported_limit_on_input_holds_until_the_owner_names_another_plan() {
+    let mut groq = added("groq");
+    let input = (Scope::Model, Unit::InputTokens, Window::Minute, 7000, Origin::Reported);
+    assert!(limits(&groq, 0).contains(&input));
+    groq.models[0].tpm = Some(250_000);
+    assert!(!limits(&groq, 0).contains(&input));
+}
+
+#[test]
+fn an_effort_is_the_models_own_then_the_owners_for_the_provider_then_the_presets() {
+    let sent = |config: &ProviderConfig, index: usize| {
+        let model = &Catalog::of_provider(config).models[index];
+        let manner = crate::request::Manner { model, quirks: &crate::Quirks::default() };
+        crate::request::render(&crate::testing::request("Go"), manner).remove("reasoning_effort")
+    };
+    let mut groq = added("groq");
+    assert_eq!([sent(&groq, 0), sent(&groq, 1)], [None, Some("low".into())]);
+    groq.request_params = Some(Map::from_iter([("reasoning_effort".to_owned(), "medium".into())]));
+    assert_eq!(sent(&groq, 1), Some("medium".into()));
+    groq.models[1].reasoning_effort = Some("high".to_owned());
+    assert_eq!(sent(&groq, 1), Some("high".into()));
 }

@@ -64,17 +64,23 @@ impl<'a> Refusal<'a> {
         self.error.get("failed_generation").filter(|generation| !generation.is_null()).map(scalar)
     }
 
+    /// The model called a tool, in a request that offered none.
+    pub(crate) fn is_of_an_unwanted_call(&self) -> bool {
+        self.says(&["tool choice is none"])
+    }
+
     pub(super) fn says(&self, phrases: &[&str]) -> bool {
         phrases.iter().any(|phrase| self.text.contains(phrase))
     }
 
     /// The number that follows one of `markers`.
     pub(super) fn number_after(&self, markers: &[&str]) -> Option<u64> {
-        markers.iter().find_map(|marker| {
-            self.text
-                .match_indices(marker)
-                .find_map(|(at, _)| leading_number(&self.text[at + marker.len()..]))
-        })
+        markers.iter().find_map(|marker| self.numbers_after(marker).next())
+    }
+
+    pub(super) fn numbers_after(&self, marker: &str) -> impl Iterator<Item = u64> {
+        let places = self.text.match_indices(marker);
+        places.filter_map(|(at, marker)| leading_number(&self.text[at + marker.len()..]))
     }
 
     /// The number that stands before one of `markers`.
@@ -133,7 +139,7 @@ fn gather(value: &Value, text: &mut String) {
     }
 }
 
-pub(super) fn scalar(value: &Value) -> String {
+pub(crate) fn scalar(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Null => String::new(),

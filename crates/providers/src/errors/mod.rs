@@ -17,7 +17,7 @@ use serde::Deserialize;
 
 use crate::keys::hide;
 use crate::{Fault, FaultClass, Quirks};
-pub(crate) use envelope::Refusal;
+pub(crate) use envelope::{Refusal, scalar};
 pub(crate) use lessons::lessons_in_headers;
 
 const LONGEST_MESSAGE: usize = 400;
@@ -116,7 +116,7 @@ impl Refusal<'_> {
             _ if self.says(phrases::BAD_GENERATION) || self.failed_generation().is_some() => {
                 Cause::BadGeneration
             }
-            _ if self.has_no_allowance() => Cause::NoCredit,
+            _ if self.has_no_allowance() || self.says(phrases::NOT_IN_PLAN) => Cause::ModelGone,
             _ if self.says(&["in_flight_budget"]) => Cause::Overloaded,
             402 => Cause::NoCredit,
             401 if !self.says(phrases::NO_CREDIT) => Cause::BadKey,
@@ -149,18 +149,18 @@ impl Refusal<'_> {
         codes.find(|(_, codes)| codes.contains(&self.code)).map(|(cause, _)| *cause)
     }
 
-    /// A limit of zero: no amount of waiting helps.
+    /// The model has no free tier, whatever wait is advised.
     fn has_no_allowance(&self) -> bool {
         let zero_header = self
             .headers
             .iter()
             .any(|(name, value)| name.starts_with("x-ratelimit-limit") && value == "0");
-        self.status == 429 && (zero_header || self.number_after(&["limit: "]) == Some(0))
+        self.status == 429 && (zero_header || self.numbers_after("limit: ").max() == Some(0))
     }
 
     fn renews_monthly(&self) -> bool {
         let is_allowance = self.says(phrases::LIMIT) || self.says(&["included credits"]);
-        self.says(phrases::MONTH) && is_allowance && !self.has_no_allowance()
+        self.says(phrases::MONTH) && is_allowance
     }
 
     /// A captive portal or a proxy answered in the API's place. The pages with which a provider's
@@ -182,7 +182,7 @@ impl Refusal<'_> {
         let whole_account = match cause {
             _ if self.is_upstream() => false,
             Cause::BadKey => true,
-            Cause::NoCredit => !self.has_no_allowance() && !self.says(phrases::DEAR_MODEL),
+            Cause::NoCredit => !self.says(phrases::DEAR_MODEL),
             Cause::MinuteLimit | Cause::DayLimit => {
                 self.cause_by_code().is_some()
                     || self.says(phrases::ACCOUNT_POOL)

@@ -5,6 +5,7 @@ pub(super) const BAD_GENERATION: &[&str] = &[
     "json_validate_failed",
     "output_parse_failed",
     "failed to call a function",
+    "but model called a tool",
     "tool call validation failed",
     "malformed_function_call",
     "error parsing tool call",
@@ -69,6 +70,14 @@ pub(super) const NO_CREDIT: &[&str] = &[
 pub(super) const DEAR_MODEL: &[&str] =
     &["can only afford", "fewer max_tokens", "never purchased credits"];
 
+/// This model is closed to this key, whatever the status says; the others still answer.
+pub(super) const NOT_IN_PLAN: &[&str] = &[
+    "not included in your free usage",
+    "requires a subscription",
+    "not yet available to you",
+    "only available on agentic harnesses",
+];
+
 pub(super) const LIMIT: &[&str] = &["limit", "quota", "allocation", "exceeded", "used up"];
 pub(super) const MINUTE: &[&str] =
     &["per min", "per-min", "perminute", "/ minute", "/minute", "per second"];
@@ -132,7 +141,6 @@ pub(super) const MODEL_GONE: &[&str] = &[
     "no such model",
     "not a valid model",
     "no endpoints found",
-    "requires a subscription",
     "end of life",
 ];
 

@@ -54,6 +54,9 @@ const BEFORE_FIELD: &[&str] = &[
     "request argument supplied",
     "property",
 ];
+/// How servers name the effort when they refuse it, or its value.
+const EFFORT_WORDS: &[&str] =
+    &["`reasoning_effort` must be", "invalid reasoning", "thinking level", "not support thinking"];
 const TOOL_WORDS: &[&str] = &["tool", "function call", "function_call", "functions"];
 
 impl Refusal<'_> {
@@ -67,6 +70,8 @@ impl Refusal<'_> {
         } else if self.says(&["thought signature", "thought_signature"]) {
             // One that has expired or is another model's; the placeholder takes its place.
             quirks.dropped_fields.insert("thought_signature".to_owned());
+        } else if matches!(self.status, 400 | 422) && self.says(EFFORT_WORDS) {
+            quirks.dropped_fields.insert("reasoning_effort".to_owned());
         } else if let Some(field) = self.refused_field() {
             if field.starts_with("tool") {
                 quirks.json_protocol = true;

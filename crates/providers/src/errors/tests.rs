@@ -49,6 +49,37 @@ fn google_quota(id: &str, value: &str, delay: &str) -> Value {
 }
 
 #[test]
+fn a_refusal_of_one_model_blocks_only_that_model_and_is_not_waited_out() {
+    let no_tier = json!([{"error": {
+        "message": "Quota exceeded for metric: tokens, limit: 0\n* for metric: requests, limit: 0",
+        "details": [{"retryDelay": "52s"}],
+    }}]);
+    for (provider, status, body) in [
+        ("ollama-cloud", 402, plain("this model is not included in your free usage, add credits")),
+        ("ollama-cloud", 402, json!({"error": "it requires a subscription or usage credits"})),
+        ("openrouter", 403, plain("m:free is only available on agentic harnesses.")),
+        ("gemini", 429, no_tier),
+    ] {
+        let Fault { class, scope, retry_after, .. } = read(provider, status, &[], &body).0;
+        assert_eq!((class, scope, retry_after), (ModelGone, Model, None), "{body}");
+    }
+    let spent = plain("Over PerDay for tokens, limit: 0; over PerDay for requests, limit: 20");
+    assert_eq!(read("gemini", 429, &[], &spent).0.class, DayLimit);
+    let Fault { class, scope, .. } = read("mistral", 402, &[], &plain("Payment required")).0;
+    assert_eq!((class, scope), (NoCredit, Account));
+}
+
+#[test]
+fn an_effort_that_is_refused_is_left_out() {
+    for words in ["`reasoning_effort` must be one of `none`", "\"m\" does not support thinking"] {
+        let RequestRule(quirks) = read("groq", 400, &[], &plain(words)).0.class else {
+            panic!("{words}")
+        };
+        assert!(quirks.dropped_fields.contains("reasoning_effort"));
+    }
+}
+
+#[test]
 fn the_body_decides_before_the_status() {
     let cloudflare =
         |code: u32, message: &str| json!({"errors": [{"code": code, "message": message}]});
@@ -91,7 +122,7 @@ fn the_body_decides_before_the_status() {
             "gemini",
             429,
             json!([plain("Over PerDay for requests, limit: 0, model: big")]),
-            NoCredit,
+            ModelGone,
             Model,
         ),
         ("openrouter", 200, coded(429, "Slow down"), MinuteLimit, Model),
@@ -384,7 +415,7 @@ fn headers_teach_limits_in_each_dialect() {
 fn a_limit_of_zero_is_no_allowance() {
     let headers =
         [("x-ratelimit-limit-req-minute", "0"), ("x-ratelimit-remaining-req-minute", "0")];
-    assert_eq!(read("mistral", 429, &headers, &json!({"message": "Too fast"})).0.class, NoCredit);
+    assert_eq!(read("mistral", 429, &headers, &json!({"message": "Too fast"})).0.class, ModelGone);
     assert_eq!(lessons_in_headers(&header_map(&headers), &preset("mistral").unwrap().dialect), []);
 }
 

@@ -73,6 +73,9 @@ pub(crate) fn render(request: &ChatRequest, manner: Manner<'_>) -> Map<String, V
             set(field, value.clone());
         }
     }
+    if let Some(effort) = &manner.model.reasoning_effort {
+        set("reasoning_effort", json!(effort));
+    }
     if body.get("stream") == Some(&json!(true))
         && manner.allows("stream")
         && !manner.follows(Rule::NoStreamOptions)

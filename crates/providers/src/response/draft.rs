@@ -8,6 +8,8 @@ use crate::Usage;
 
 /// A larger count is nonsense, and would overflow the sums that it goes into.
 const MAX_TOKENS: u64 = 100_000_000;
+const PART_TYPES: [&str; 7] =
+    ["text", "output_text", "thinking", "redacted_thinking", "reasoning", "tool_use", "reference"];
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Draft {
@@ -17,6 +19,10 @@ pub(crate) struct Draft {
     /// In lower case. Providers invent their own.
     pub finish_reason: String,
     pub usage: Option<Usage>,
+    /// What the provider counted as thinking, which it may not show.
+    pub thinking_tokens: u64,
+    /// We stopped reading, as it only repeated itself.
+    pub ran_away: bool,
     pub(super) has_choice: bool,
     is_whole: bool,
     /// A signature that came before its call.
@@ -38,8 +44,8 @@ impl Draft {
     }
 
     pub(crate) fn hit_token_limit(&self) -> bool {
-        ["length", "max_tokens", "model_length", "max_output_tokens"]
-            .contains(&self.finish_reason.as_str())
+        let reasons = ["length", "max_tokens", "model_length", "max_output_tokens"];
+        self.ran_away || reasons.contains(&self.finish_reason.as_str())
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -55,17 +61,28 @@ impl Draft {
         calls.chain([&self.text]).map(String::as_str)
     }
 
+    /// The texts that a further delta may add to.
+    pub(super) fn growing(&self) -> impl Iterator<Item = &str> {
+        let arguments = self.calls.last().map(|call| &call.arguments);
+        [&self.text, &self.reasoning].into_iter().chain(arguments).map(String::as_str)
+    }
+
     pub(super) fn thought_bytes(&self) -> usize {
         let signatures = self.calls.iter().flat_map(|call| &call.signature);
         signatures.chain([&self.reasoning]).map(String::len).sum()
     }
 
+    pub(super) fn absorb_usage(&mut self, document: &Value) {
+        let places =
+            [&document["usage"], &document["x_groq"]["usage"], &document["choices"][0]["usage"]];
+        if let Some((usage, thinking_tokens)) = places.into_iter().find_map(usage) {
+            (self.usage, self.thinking_tokens) = (Some(usage), thinking_tokens);
+        }
+    }
+
     pub(super) fn absorb(&mut self, document: &Value) {
+        self.absorb_usage(document);
         let choice = &document["choices"][0];
-        let reported = [&document["usage"], &document["x_groq"]["usage"], &choice["usage"]]
-            .into_iter()
-            .find_map(usage);
-        self.usage = reported.or(self.usage);
         if !choice.is_object() {
             return;
         }
@@ -84,7 +101,11 @@ impl Draft {
     }
 
     fn absorb_message(&mut self, message: &Value, is_whole: bool) {
-        self.absorb_content(&message["content"]);
+        match &message["content"] {
+            // Cloudflare parses a reply that is JSON, and sends the value.
+            parsed if is_whole && !is_content(parsed) => self.text.push_str(&parsed.to_string()),
+            content => self.absorb_content(content),
+        }
         self.absorb_content(&message["refusal"]);
         let fields = ["reasoning_content", "reasoning", "thinking"];
         self.reasoning.extend(
@@ -188,6 +209,19 @@ impl DraftCall {
     }
 }
 
+/// Whether `value` is text or parts as the API has them, and not some JSON of the model's own.
+fn is_content(value: &Value) -> bool {
+    match value {
+        Value::Null | Value::String(_) => true,
+        Value::Array(parts) => parts.is_empty() || parts.iter().any(is_content),
+        Value::Object(part) => match value["type"].as_str() {
+            Some(kind) => PART_TYPES.contains(&kind),
+            None => part.keys().all(|key| key == "text"),
+        },
+        Value::Bool(_) | Value::Number(_) => false,
+    }
+}
+
 fn text_in(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
@@ -201,7 +235,8 @@ fn signature(holder: &Value) -> Option<String> {
     holder["extra_content"]["google"]["thought_signature"].as_str().map(str::to_owned)
 }
 
-fn usage(usage: &Value) -> Option<Usage> {
+/// With the part of it that was thinking.
+fn usage(usage: &Value) -> Option<(Usage, u64)> {
     let count = |pointers: &[&str]| {
         pointers
             .iter()
@@ -216,12 +251,14 @@ fn usage(usage: &Value) -> Option<Usage> {
         "/prompt_cache_hit_tokens",
         "/cached_tokens",
     ]);
-    Some(Usage {
+    let shown = count(&["/completion_tokens", "/output_tokens"]);
+    let hidden = shown.map_or(0, |shown| beyond_prompt.saturating_sub(shown));
+    let thinking = count(&["/completion_tokens_details/reasoning_tokens"]).unwrap_or(0).max(hidden);
+    let usage = Usage {
         prompt_tokens,
-        completion_tokens: count(&["/completion_tokens", "/output_tokens"])
-            .unwrap_or(0)
-            .max(beyond_prompt),
+        completion_tokens: shown.unwrap_or(0).max(beyond_prompt),
         cached_tokens: cached.unwrap_or(0).min(prompt_tokens),
         reported: true,
-    })
+    };
+    Some((usage, thinking))
 }

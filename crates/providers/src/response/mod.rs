@@ -1,6 +1,7 @@
 //! Reads a reply off the wire, whether it comes whole or as server-sent events.
 
 mod draft;
+pub(crate) mod runaway;
 #[cfg(test)]
 mod tests;
 
@@ -19,6 +20,9 @@ pub(crate) const MAX_CALLS: usize = 128;
 const MAX_STREAM_BYTES: usize = 64 << 20;
 /// Each is parsed, however little it holds. A stream takes two for each token.
 const MAX_LINES: usize = 400_000;
+
+/// How many events pass between two looks for a reply that is repeating itself.
+const EVENTS_PER_LOOK: usize = 64;
 
 const TOO_LARGE: Body = Body::Broken("is past the limits on its size, brackets or calls");
 
@@ -44,7 +48,9 @@ pub(crate) struct Decoder {
     plain: String,
     received: usize,
     lines: usize,
-    saw_done: bool,
+    events: usize,
+    /// The reply has ended, or no more of it is wanted.
+    is_over: bool,
     verdict: Option<Body>,
 }
 
@@ -53,7 +59,7 @@ impl Decoder {
     pub(crate) fn feed(&mut self, chunk: &[u8]) -> bool {
         self.received = self.received.saturating_add(chunk.len());
         for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
-            if self.saw_done || self.verdict.is_some() {
+            if self.is_over || self.verdict.is_some() {
                 break;
             }
             self.line.extend_from_slice(piece);
@@ -64,7 +70,7 @@ impl Decoder {
         if self.holds_too_much() {
             self.verdict = Some(TOO_LARGE);
         }
-        !self.saw_done && self.verdict.is_none()
+        !self.is_over && self.verdict.is_none()
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -97,7 +103,7 @@ impl Decoder {
             Some(verdict) => verdict,
             None if is_too_large => TOO_LARGE,
             None if !self.draft.has_choice => Body::Broken("was empty"),
-            None if !self.saw_done && !self.draft.is_finished() => {
+            None if !self.is_over && !self.draft.is_finished() => {
                 Body::Broken("broke off before its end")
             }
             None => Body::Reply(Box::new(self.draft)),
@@ -123,7 +129,7 @@ impl Decoder {
             _ if line.trim().is_empty() => self.end_event(),
             Some(("data", data)) if data.trim() == "[DONE]" => {
                 self.end_event();
-                self.saw_done = true;
+                self.is_over = true;
             }
             Some(("data" | "error", data)) if is_too_intricate([data.as_bytes()]) => {
                 self.verdict = Some(TOO_LARGE);
@@ -166,12 +172,29 @@ impl Decoder {
             document.pointer_mut("/choices/0").filter(|choice| is_error(choice)).map(Value::take);
         let error = match in_choice {
             None if !self.is_error_event && !is_error(&document) => {
-                return self.draft.absorb(&document);
+                self.draft.absorb(&document);
+                return self.stop_a_runaway();
+            }
+            // OpenRouter follows a reply that ran out of tokens with an error that says so.
+            _ if self.draft.hit_token_limit() => {
+                self.draft.absorb_usage(&document);
+                self.is_over = true;
+                return;
             }
             None => document,
             Some(choice) => choice,
         };
         self.verdict.get_or_insert(Body::Error(error));
+    }
+
+    fn stop_a_runaway(&mut self) {
+        self.events += 1;
+        if self.events.is_multiple_of(EVENTS_PER_LOOK)
+            && !self.draft.is_finished()
+            && self.draft.growing().any(runaway::is_repeating)
+        {
+            (self.draft.ran_away, self.is_over) = (true, true);
+        }
     }
 }
 

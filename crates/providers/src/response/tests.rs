@@ -117,6 +117,47 @@ fn an_error_anywhere_discards_what_came_before() {
 }
 
 #[test]
+fn an_error_after_the_token_limit_leaves_a_reply_that_was_cut_off() {
+    let cut = json!({"choices": [{"delta": {"reasoning": "Hm"}, "finish_reason": "length"}]});
+    let error = json!({
+        "error": {"code": 400, "message": "Token limit reached"},
+        "usage": {"prompt_tokens": 43, "completion_tokens": 10},
+    });
+    let draft = draft(&format!("data: {cut}\n\ndata: {error}\n\n"));
+    assert!(draft.hit_token_limit() && draft.usage.is_some());
+}
+
+#[test]
+fn content_that_was_parsed_is_read_as_its_json() {
+    for content in [
+        json!({"approve": true, "text": "Fine."}),
+        json!({"type": "function", "name": "read_file"}),
+        json!([{"name": "read_file", "arguments": {}}]),
+        json!(42),
+    ] {
+        let reply = json!({"choices": [{"message": {"content": content}}]});
+        assert_eq!(draft(&reply.to_string()).text, content.to_string());
+    }
+}
+
+#[test]
+fn reading_stops_at_a_runaway_in_any_part_but_not_at_what_is_only_long() {
+    let parts: [fn(String) -> Value; 3] = [
+        |piece| json!({"content": piece}),
+        |piece| json!({"reasoning": piece}),
+        |piece| json!({"tool_calls": [{"index": 0, "function": {"arguments": piece}}]}),
+    ];
+    for part in parts {
+        for period in [1, 7, 150, usize::MAX] {
+            let deltas: Vec<_> = (0..2000).map(|n| part(format!("é {},\n", n % period))).collect();
+            let draft = draft(&(events(&deltas) + "data: [DONE]"));
+            let read: usize = draft.growing().map(str::len).sum();
+            assert_eq!((draft.ran_away, read < 8000), (period < 2000, period < 2000), "{period}");
+        }
+    }
+}
+
+#[test]
 fn an_incomplete_body_is_no_reply() {
     let start = events(&[json!({"content": "So"})]);
     for body in [

@@ -1,14 +1,17 @@
 //! Writes a provider's entry for `config.yaml`, and keeps its models up to date.
 
+mod ranking;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 
-use cadre_org::{AccountLimits, ModelConfig, ProviderConfig};
+use cadre_org::{AccountLimits, ModelConfig, Protocol, ProviderConfig};
 use cadre_quota::{Origin, Unit, Window};
+use jiff::Zoned;
 
 use crate::catalog::fill_url;
+use crate::naming::{is_relayed, tier_of};
 use crate::preset::preset_or_plain;
 use crate::transport::web_address;
 use crate::{Kind, ListedModel, Preset, guess_family, guess_tier, preset, presets};
@@ -93,13 +96,13 @@ impl NewProvider {
     }
 }
 
-/// Tops the entry up to six enabled models from the listing, and returns the names added.
+/// Tops the entry up to six enabled models with the best of the listing, and returns their names.
 pub fn discover(config: &mut ProviderConfig, listed: &[ListedModel]) -> Vec<String> {
     let room =
         MAX_DISCOVERED.saturating_sub(config.models.iter().filter(|model| model.enabled).count());
-    let chosen: Vec<&ListedModel> = candidates(config, listed).take(room).collect();
+    let chosen: Vec<&ListedModel> = candidates(config, listed).into_iter().take(room).collect();
     for model in &chosen {
-        add_model(config, &model.id, model.context_window);
+        add_model(config, &model.id, Some(model));
     }
     chosen.into_iter().map(|model| model.id.clone()).collect()
 }
@@ -109,9 +112,10 @@ pub fn refresh(config: &ProviderConfig, listed: &[ListedModel]) -> Refresh {
     let preset = preset_or_plain(&config.preset);
     let mut config = config.clone();
     let is_listed = |name: &str| {
-        listed
-            .iter()
-            .any(|model| model.id == name || model.id.strip_suffix(":latest") == Some(name))
+        (preset.listing_omits_free_models && preset.model(name).is_some())
+            || listed
+                .iter()
+                .any(|model| model.id == name || model.id.strip_suffix(":latest") == Some(name))
     };
     let mut vanished = Vec::new();
     for model in config
@@ -124,30 +128,30 @@ pub fn refresh(config: &ProviderConfig, listed: &[ListedModel]) -> Refresh {
     }
     // Where a preset names the free models, another might cost money and is not added unasked.
     let mut eligible = listed.to_vec();
-    eligible.retain(|model| {
-        preset.models.is_empty() || preset.kind == Kind::Local || preset.model(&model.id).is_some()
-    });
+    eligible.retain(|model| preset.models.is_empty() || preset.model(&model.id).is_some());
     let added = discover(&mut config, &eligible);
-    let others = candidates(&config, listed).map(|model| model.id.clone()).collect();
+    let others = candidates(&config, listed).iter().map(|model| model.id.clone()).collect();
     Refresh { config, added, vanished, others }
 }
 
-fn candidates<'a>(
-    config: &ProviderConfig,
-    listed: &'a [ListedModel],
-) -> impl Iterator<Item = &'a ListedModel> {
+/// The listed models that could be added, the best first.
+fn candidates<'a>(config: &ProviderConfig, listed: &'a [ListedModel]) -> Vec<&'a ListedModel> {
     let preset = preset_or_plain(&config.preset);
     let is_new = |id: &str| {
         config.models.iter().all(|model| {
             model.name != id && Some(model.name.as_str()) != id.strip_suffix(":latest")
         })
     };
-    listed
-        .iter()
-        .filter(move |model| model.chats && preset.is_free_model(&model.id) && is_new(&model.id))
+    // Private runs count on a local provider to keep prompts on this machine.
+    let is_fit = |id: &str| preset.is_free_model(id) && !(config.local && is_relayed(id));
+    let mut candidates: Vec<_> =
+        listed.iter().filter(|it| it.chats && is_fit(&it.id) && is_new(&it.id)).collect();
+    let today = Zoned::now().date();
+    candidates.sort_by_cached_key(|model| ranking::rank(model, today));
+    candidates
 }
 
-fn add_model(config: &mut ProviderConfig, name: &str, context_window: Option<u64>) {
+fn add_model(config: &mut ProviderConfig, name: &str, listed: Option<&ListedModel>) {
     if name.is_empty() || config.models.iter().any(|model| model.name == name) {
         return;
     }
@@ -158,15 +162,18 @@ fn add_model(config: &mut ProviderConfig, name: &str, context_window: Option<u64
         Origin::Reported => "reported",
         _ => "guess",
     });
+    let guessed_tier = listed.map_or_else(|| guess_tier(name), |it| tier_of(ranking::billions(it)));
     config.models.push(ModelConfig {
-        tier: Some(known.map_or_else(|| guess_tier(name), |known| known.tier)),
+        tier: Some(known.map_or(guessed_tier, |known| known.tier)),
+        protocol: listed.is_some_and(|it| it.lacks_tools).then_some(Protocol::Json),
         family: Some(guess_family(name)),
         priority: Some(last.saturating_add(PRIORITY_STEP)),
         rpm: known.and_then(|known| known.rpm),
         rpd: known.and_then(|known| known.rpd),
         tpm: known.and_then(|known| known.tpm),
         tpd: known.and_then(|known| known.tpd),
-        context_window,
+        context_window: listed.and_then(|it| it.context_window),
+        reasoning_effort: listed.and_then(|it| it.moderate_effort.clone()),
         source: source.map(str::to_owned),
         ..ModelConfig::new(name)
     });

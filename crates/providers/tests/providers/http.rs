@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cadre_providers::{
-    Catalog, ChatRequest, Client, Exchange, FaultClass, Message, Model, NewProvider, Quirks,
+    Catalog, ChatRequest, Client, Exchange, FaultClass, Flaw, Message, Model, NewProvider, Quirks,
     Timeouts, ToolSpec,
 };
 use cadre_quota::Lesson;
@@ -73,7 +73,7 @@ fn response(status: u16, headers: &str, body: &Value) -> String {
     format!("HTTP/1.1 {status} X\r\nconnection: close\r\n{headers}\r\n{body}")
 }
 
-fn model_at(url: &str, preset: &str) -> Arc<Model> {
+pub(crate) fn model_at(url: &str, preset: &str) -> Arc<Model> {
     let new = NewProvider {
         preset: preset.into(),
         base_url: Some(url.into()),
@@ -209,6 +209,7 @@ async fn silent_truncation_is_noticed_on_a_local_server() {
         ("ollama", 4096, true),
         ("lmstudio", 2500, true),
         ("ollama", 5200, false),
+        ("llamacpp", 4096, false),
         ("groq", 2500, false),
     ] {
         let server = Server::answering(200, "", &completion("Hello.", "stop", read)).await;
@@ -216,6 +217,85 @@ async fn silent_truncation_is_noticed_on_a_local_server() {
         assert_eq!(outcome.err().map(|fault| fault.class), cut.then_some(FaultClass::TooLarge));
         assert_eq!(lessons, Vec::from_iter(cut.then_some(Lesson::ContextWindow(4096))));
     }
+}
+
+#[tokio::test]
+async fn a_whole_prompt_that_comes_to_a_round_size_is_not_taken_as_cut() {
+    let request = ChatRequest {
+        messages: vec![Message::User("word ".repeat(2400))],
+        ..ChatRequest::default()
+    };
+    for read in 2040..=2048 {
+        let server = Server::answering(200, "", &completion("Hello.", "stop", read)).await;
+        let model = server.model("ollama");
+        let exchange = Client::new().chat(&model, None, &request, &Quirks::default()).await;
+        assert!(exchange.outcome.is_ok() && exchange.lessons.is_empty(), "{read}: {exchange:?}");
+    }
+}
+
+#[tokio::test]
+async fn thinking_is_measured_whether_it_is_shown_counted_or_hidden() {
+    let thoughts = "word ".repeat(300);
+    for (message, finish_reason, usage, needed) in [
+        (json!({"content": "Hi", "reasoning": thoughts}), "stop", json!({}), 300),
+        (json!({"content": format!("<think>{thoughts}")}), "length", json!({}), 600),
+        (
+            json!({"content": "Hi"}),
+            "stop",
+            json!({"prompt_tokens": 9, "completion_tokens": 1, "total_tokens": 90}),
+            80,
+        ),
+        (
+            json!({"content": "Hi"}),
+            "stop",
+            json!({"prompt_tokens": 9, "completion_tokens_details": {"reasoning_tokens": 70}}),
+            70,
+        ),
+    ] {
+        let choice = json!({"message": message, "finish_reason": finish_reason});
+        let server =
+            Server::answering(200, "", &json!({"choices": [choice], "usage": usage})).await;
+        assert_eq!(chat(&server.model("custom")).await.lessons, [Lesson::Thinking(needed)]);
+    }
+}
+
+#[tokio::test]
+async fn a_runaway_is_hung_up_on_and_earns_no_more_room() {
+    for (field, is_in_text) in [("content", true), ("reasoning", false)] {
+        let event = format!("data: {}\n\n", json!({"choices": [{"delta": {field: "Wait. "}}]}));
+        let endless = OPEN_STREAM.to_owned() + &event.repeat(900);
+        let server = Server::start(vec![endless], Then::Hang).await;
+        let Exchange { outcome, lessons } = chat(&server.model("custom")).await;
+        assert_eq!(outcome.unwrap().flaw.unwrap() == Flaw::CutOff, is_in_text);
+        assert_eq!(lessons, []);
+    }
+}
+
+#[tokio::test]
+async fn a_call_where_no_tool_was_offered_is_put_to_the_model_at_once() {
+    let body = json!({"error": {"message": "Tool choice is none, but model called a tool"}});
+    let model = Server::answering(400, "", &body).await.model("groq");
+    let exchange =
+        Client::new().chat(&model, None, &ChatRequest::default(), &Quirks::default()).await;
+    assert!(matches!(exchange.outcome.unwrap().flaw, Some(Flaw::Garbled(_))));
+}
+
+#[tokio::test]
+async fn a_proxy_that_is_handed_over_is_used_from_the_next_call() {
+    let proxy = Server::answering(200, "", &completion("Hello.", "stop", 6000)).await;
+    let client = Client::new();
+    let variables = [("http_proxy", proxy.url.as_str()), ("NO_PROXY", "")];
+    let variables = variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+    assert!(client.take_network_variables(&variables));
+    assert!(!client.take_network_variables(&variables));
+    chat_with(client, &model_at("http://provider.invalid/v1", "custom")).await.outcome.unwrap();
+    assert!(proxy.requests.lock()[0].starts_with("POST http://provider.invalid/v1/chat"));
+}
+
+#[tokio::test]
+async fn an_ollama_with_nothing_pulled_lists_nothing() {
+    let server = Server::answering(200, "", &json!({"object": "list", "data": null})).await;
+    assert_eq!(Client::new().list_models(&server.model("ollama").provider, None).await, Ok(vec![]));
 }
 
 #[tokio::test]

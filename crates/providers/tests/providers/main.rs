@@ -2,6 +2,9 @@
 
 #![allow(clippy::unwrap_used, reason = "clippy exempts only #[test] functions, not their helpers")]
 
+// Other systems refuse a certificate that lasts as long as this one.
+#[cfg(target_os = "linux")]
+mod certificates;
 mod http;
 #[cfg(target_os = "linux")]
 mod secret_service;

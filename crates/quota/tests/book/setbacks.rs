@@ -70,3 +70,12 @@ fn a_lasting_block_is_stored_and_lifts_with_a_new_key() {
     assert_eq!(bench.readiness("a", 100), Readiness::Now);
     assert_eq!(bench.buckets()[0].used, 1);
 }
+
+#[test]
+fn an_untrusted_certificate_blocks_until_the_network_is_set_up_anew() {
+    let mut bench = Bench::with([]);
+    bench.book.set_back(&key("a"), Scope::Account, Setback::Untrusted, None, "unknown issuer");
+    assert_eq!(bench.seconds_to_wait("a", 1), 15 * 60);
+    bench.book.reconnect();
+    assert_eq!(bench.readiness("a", 1), Readiness::Now);
+}
