@@ -60,7 +60,9 @@ pub(crate) struct Query {
 
 impl Query {
     pub(crate) fn read(clues: Clues<'_>) -> Self {
-        let plain = |text| regex!(r"\x1b\[[0-9;]*m").replace_all(&ends(text), "").into_owned();
+        let plain = |text| {
+            regex!(r"\x1b\[[0-9;]*m").replace_all(&ends(&without_repeats(text)), "").into_owned()
+        };
         let [task, failure] = [clues.task, clues.failure].map(plain);
         let text = format!("{task}\n{failure}");
         let title = clues.task.trim_start().lines().next().unwrap_or_default();
@@ -152,6 +154,13 @@ impl Query {
         let known = parts().filter(|part| self.position(terms::word(part)).is_some());
         known.count() as f32 / parts().count().max(1) as f32
     }
+}
+
+/// In a pasted log most lines differ only in their numbers, and would push out what is asked.
+fn without_repeats(text: &str) -> String {
+    let (is_short, mut shapes) = (text.len() <= 2 * END_BYTES, FxHashSet::default());
+    let is_new = |line: &&str| is_short || shapes.insert(line.replace(char::is_numeric, ""));
+    text.split_inclusive('\n').filter(is_new).collect()
 }
 
 fn ends(text: &str) -> String {
