@@ -49,8 +49,22 @@ class Project(NamedTuple):
 
 
 PROJECTS = [
-    Project("mongoose", "5.13.20", from_npm, "History.md", r"^(5\.\d+\.\d+) / .*", "lib/**/*.js"),
-    Project("tokio", "1.47.1", from_cargo, "CHANGELOG.md", r"^# (1\.\d+\.\d+) .*", "src/**/*.rs"),
+    Project(
+        "mongoose",
+        "5.13.20",
+        from_npm,
+        "History.md",
+        r"^(5\.\d+\.\d+) / .*",
+        "lib/**/*.js",
+    ),
+    Project(
+        "tokio",
+        "1.47.1",
+        from_cargo,
+        "CHANGELOG.md",
+        r"^# (1\.\d+\.\d+) .*",
+        "src/**/*.rs",
+    ),
 ]
 
 
@@ -77,7 +91,11 @@ def short_releases(project: Project, folder: Path) -> Iterator[tuple[str, str, s
     _, *parts = re.split(project.heading, changelog, flags=re.MULTILINE)
     for version, notes in zip(parts[::2], parts[1::2], strict=True):
         entries = re.findall(r"^ ?[-*] (.*(?:\n  +\S.*)*)", notes, re.MULTILINE)
-        entries = [it for it in entries if not re.match(r"docs?\b|chore|test|\w+\((types|index\.d)", it)]
+        entries = [
+            it
+            for it in entries
+            if not re.match(r"docs?\b|chore|test|\w+\((types|index\.d)", it)
+        ]
         minor, _, patch = version.rpartition(".")
         if patch != "0" and 0 < len(entries) <= MOST_ENTRIES:
             task = "\n".join(" ".join(LINKS.sub("", it).split()) for it in entries)
@@ -90,14 +108,20 @@ def places(project: Project, before: Path, after: Path) -> Iterator[dict[str, ob
         path = file.relative_to(before)
         if "tests" in path.parts or not (after / path).exists():
             continue
-        old, new = file.read_text().splitlines(), (after / path).read_text().splitlines()
+        old, new = (
+            file.read_text().splitlines(),
+            (after / path).read_text().splitlines(),
+        )
         if old == new:
             continue
         for hunk in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(3):
             for tag, start, end, new_start, new_end in hunk:
                 changed = old[start:end] + new[new_start:new_end]
                 if tag != "equal" and not all(map(NOT_CODE.match, changed)):
-                    yield {"path": path.as_posix(), "line": max(1, start + (end > start))}
+                    yield {
+                        "path": path.as_posix(),
+                        "line": max(1, start + (end > start)),
+                    }
                     break
 
 
@@ -107,9 +131,15 @@ def main(folder: Path) -> None:
     for project in PROJECTS:
         for old, new, task in islice(short_releases(project, folder), MOST_RELEASES):
             try:
-                before, after = release(project, old, folder), release(project, new, folder)
+                before, after = (
+                    release(project, old, folder),
+                    release(project, new, folder),
+                )
             except subprocess.CalledProcessError:
-                print(f"{project.name} {old} or {new} could not be fetched", file=sys.stderr)
+                print(
+                    f"{project.name} {old} or {new} could not be fetched",
+                    file=sys.stderr,
+                )
                 continue
             changed = list(places(project, before, after))
             # The same fix is released on several branches.

@@ -73,6 +73,11 @@ impl Session<'_> {
             }
             Background { title, text: self.host.redact(&part.text), ..part }
         };
-        Excerpt::joined(excerpts).into_iter().map(attach).collect()
+        // A lone line is only the head of a class.
+        let joined = Excerpt::joined(excerpts).into_iter();
+        joined
+            .filter(|it| it.last_line > it.first_line || it.total_lines == 1)
+            .map(attach)
+            .collect()
     }
 }

@@ -22,6 +22,8 @@ static NOISE: Pattern = Pattern::new(|| {
             // Tests that passed
             r"\S \.\.\. ok$|^\S+::.* PASSED\b|^\s*[✓✔√] |^\s*ok \d+ - |^\s*--- PASS: |^=== (?:RUN|PAUSE|CONT) |^ ?PASS +\S+\.[cm]?[jt]sx?\b",
             r"^\s*(?:# Subtest: |duration_ms: |failureType: |(?:---|\.\.\.)$)",
+            // Tests that were skipped, or expected to fail
+            r"^SKIPPED \[\d+\] |^XFAIL \S+::",
             // Stack frames in the runtime or the test tool
             r"\(node:[\w/]+:\d+:\d+\)$|^\s+at (?:async )?node:|^\s+at .*node_modules[/\\](?:@?jest|mocha|@?vitest)",
             r"^\s+at /rustc/|^\s+\d+: (?:__rustc|core|std|<fn\(\) -> core)::|^note: .*RUST_BACKTRACE",
