@@ -1,5 +1,5 @@
 name: software-team
-description: Builds a small Python program from nothing, with a spec, tests, an independent review and a README.
+description: Builds a small program in any language from nothing, with a spec, tests, an independent review and a README.
 
 agents:
   - id: product
@@ -9,10 +9,12 @@ agents:
     max_turns: 3
 
   - id: engineer
-    role: Python engineer
+    role: Software engineer
     instructions: |
-      Use only the standard library. Keep the logic in small functions that tests can call.
-      Write each file whole once, then fix it with edits. Run the checks, and stop when they pass.
+      Use the language that the goal names, or else Python. Nothing can be installed, so use only its
+      standard library and its own test runner: unittest, node:test, cargo test or go test.
+      Lay the project out as that language does, with its manifest. Keep the logic in small functions that tests can call.
+      Write each file whole once, then fix it with edits. Stop when the tests pass.
     tools: [list_files, read_file, write_file, edit_file, run_check, bash]
     sandbox_only: true
     max_turns: 16
@@ -22,7 +24,7 @@ agents:
   - id: reviewer
     role: Code reviewer
     instructions: |
-      Judge the code against the spec. Reject a bug, a missing requirement or a test that proves nothing.
+      Judge the code against the spec. Reject a bug, a missing requirement, a lack of tests or a test that proves nothing.
       Name the file and the fix. Never reject for style.
     tools: [read_file]
     diverse_from: engineer
@@ -37,14 +39,6 @@ agents:
     tools: [list_files, read_file, write_file]
     max_turns: 5
 
-checks:
-  - name: compile
-    description: The program and its tests are valid Python.
-    command: ["{python}", -m, py_compile, app.py, test_app.py]
-  - name: tests
-    description: The unit tests pass.
-    command: ["{python}", -m, unittest, discover, -p, "test_*.py"]
-
 budget: {max_calls: 150, max_tokens: 900000, max_minutes: 120}
 
 workflow:
@@ -53,7 +47,7 @@ workflow:
     agent: product
     task: |
       Write SPEC.md for: {goal}
-      In at most 250 words, give the inputs, the outputs, what happens on bad input, and three examples.
+      In at most 250 words, give the language, the inputs, the outputs, what happens on bad input, and three examples.
       Then reply with the same text.
 
   - id: build
@@ -61,9 +55,9 @@ workflow:
     builder: engineer
     task: |
       Build this: {goal}
-      Write app.py, and write test_app.py with unittest tests for each requirement of this spec:
+      Write the program, and tests for each requirement of this spec:
       {out.spec}
-    checks: [compile, tests]
+    checks: [all]
     reviewers: [reviewer]
     max_rounds: 4
 

@@ -134,13 +134,31 @@ pub(crate) fn absolute(folder: &Path) -> Result<String> {
         .map_err(|_| Error::new(format!("the path {folder:?} is not valid Unicode")))
 }
 
-/// What a run is to do.
+/// A team, and what it is to do.
 #[derive(Args)]
 pub(crate) struct Job {
     #[command(flatten)]
     org: OrgName,
     #[command(flatten)]
     goal: Goal,
+    #[command(flatten)]
+    setting: Setting,
+}
+
+impl Job {
+    /// Reads the files and input that it names. The environment is left for [`with_environment`].
+    pub(crate) fn spec(&self) -> Result<api::RunSpec> {
+        Ok(api::RunSpec {
+            org: Some(self.org.read()?),
+            goal: self.goal.read()?,
+            ..self.setting.spec()?
+        })
+    }
+}
+
+/// Where a run works, and on which models.
+#[derive(Args)]
+pub(crate) struct Setting {
     /// Work on this git repository, and deliver a branch
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     project: Option<PathBuf>,
@@ -155,12 +173,9 @@ pub(crate) struct Job {
     team: Option<String>,
 }
 
-impl Job {
-    /// Reads the files and input that it names. The environment is left for [`with_environment`].
+impl Setting {
     pub(crate) fn spec(&self) -> Result<api::RunSpec> {
         Ok(api::RunSpec {
-            org: Some(self.org.read()?),
-            goal: self.goal.read()?,
             project: self.project.as_deref().map(absolute).transpose()?.unwrap_or_default(),
             private: self.private,
             demo: self.demo,
@@ -175,6 +190,19 @@ impl Job {
 pub(crate) struct Order {
     #[command(flatten)]
     job: Job,
+    #[command(flatten)]
+    terms: Terms,
+}
+
+impl Order {
+    pub(crate) fn spec(&self) -> Result<api::RunSpec> {
+        Ok(self.terms.add_to(self.job.spec()?))
+    }
+}
+
+/// Where a run starts from, and what it may do.
+#[derive(Args)]
+pub(crate) struct Terms {
     /// Start from this branch or commit instead of HEAD
     #[arg(long, value_name = "REV", requires = "project")]
     base: Option<String>,
@@ -182,12 +210,12 @@ pub(crate) struct Order {
     #[arg(long)]
     allow_dirty: bool,
     #[command(flatten)]
-    leave: Leave,
+    permissions: Permissions,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Permissions")]
-struct Leave {
+struct Permissions {
     /// Run checks, and so the agents' code, without asking
     #[arg(long)]
     allow_exec: bool,
@@ -208,31 +236,28 @@ struct Leave {
     plan: bool,
 }
 
-impl Order {
-    pub(crate) fn spec(&self) -> Result<api::RunSpec> {
-        let Self { job, base, allow_dirty, leave } = self;
-        let exec = match (leave.allow_exec, leave.allow_container_exec) {
+impl Terms {
+    pub(crate) fn add_to(&self, spec: api::RunSpec) -> api::RunSpec {
+        let Self { base, allow_dirty, permissions } = self;
+        let exec = match (permissions.allow_exec, permissions.allow_container_exec) {
             (true, _) => api::ExecPolicy::Allowed,
             (false, true) => api::ExecPolicy::ContainerOnly,
             (false, false) => api::ExecPolicy::Unspecified,
         };
-        Ok(api::RunSpec {
+        api::RunSpec {
             base: base.clone().unwrap_or_default(),
             allow_dirty: *allow_dirty,
             exec: exec.into(),
-            no_sandbox: leave.no_sandbox,
-            allow_test_changes: leave.allow_test_changes,
-            auto_approve: leave.yes,
-            approve_plan: leave.plan,
-            ..job.spec()?
-        })
+            no_sandbox: permissions.no_sandbox,
+            allow_test_changes: permissions.allow_test_changes,
+            auto_approve: permissions.yes,
+            approve_plan: permissions.plan,
+            ..spec
+        }
     }
 }
 
-pub(crate) async fn with_environment(
-    spec: api::RunSpec,
-    client: &Client,
-) -> Result<Option<api::RunSpec>> {
+pub(crate) async fn with_environment(spec: api::RunSpec, client: &Client) -> Result<api::RunSpec> {
     let environment = client.environment_for(Some(spec.clone())).await?;
-    Ok(Some(api::RunSpec { environment: Some(environment), ..spec }))
+    Ok(api::RunSpec { environment: Some(environment), ..spec })
 }

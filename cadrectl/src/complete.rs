@@ -28,8 +28,10 @@ pub(crate) fn answer_the_shell() {
 
 pub(crate) fn runs(typed: &OsStr) -> Vec<CompletionCandidate> {
     let listed = ask(async |client| {
-        let runs =
-            client.runs().list_runs(api::ListRunsRequest { limit: 50, live_only: false }).await?;
+        let runs = client
+            .runs()
+            .list_runs(api::ListRunsRequest { limit: 50, live_only: false, ..Default::default() })
+            .await?;
         let offer = |run: &api::Run| {
             (run.id.clone(), format!("{}: {}", run.status().word(), first_line(&run.goal)))
         };

@@ -10,6 +10,7 @@ mod error;
 mod follow;
 mod git;
 mod json;
+mod permission;
 mod service;
 mod term;
 mod view;

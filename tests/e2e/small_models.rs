@@ -138,3 +138,56 @@ fn a_call_written_as_text_is_understood_with_no_further_call() {
     assert_eq!(read(cadre.workspace().join("hello.txt")), "Hello\n");
     assert_eq!(provider.calls(), 2);
 }
+
+#[test]
+fn a_model_that_flounders_with_tools_is_asked_for_the_function_and_its_litter_is_taken_back() {
+    let function = |sign| {
+        Reply::say(format!(
+            "It adds.\n```python\ndef area(width, height):\n    return width {sign} height\n```"
+        ))
+    };
+    let litter = || Reply::edit("shapes.py", "def area(", "# Hmm\ndef area(");
+    let floundering = [
+        vec![Reply::say("The test is wrong.")],
+        vec![
+            litter(),
+            Reply::edit("test_shapes.py", "15", "8"),
+            Reply::edit("shapes.py", "nowhere", "x"),
+        ],
+    ];
+    for replies in floundering {
+        let before = replies.len();
+        let mut rewrites = [function('-'), function('*')].into_iter();
+        let script = Script::engineer(replies)
+            .rule(move |asked| asked.has("in a code block").then(|| rewrites.next())?);
+        let (provider, repo) = (Provider::playing(script), Repo::broken());
+        let cadre = Cadre::using(&provider);
+
+        cadre
+            .ctl(&["run", "solo", "Make the tests pass", "--project", repo.path(), "--allow-exec"])
+            .succeeds();
+
+        assert_eq!(repo.show(&cadre.branch(), "shapes.py"), Repo::CODE.replace('+', "*").trim());
+        let requests = provider.requests();
+        assert_eq!(requests.len(), before + 3);
+        for asked in &requests[before..before + 2] {
+            assert_has!(asked, Repo::CODE.trim(), "8 != 15");
+            assert!(asked.tools().is_empty() && asked.tokens() < 400, "{asked}");
+        }
+    }
+}
+
+#[test]
+fn a_model_that_looks_round_keeps_its_tools_and_its_edits() {
+    let notes = (1..4)
+        .map(|line| Reply::edit("shapes.py", "def area(", &format!("# Note {line}\ndef area(")));
+    let replies = [Reply::read("test_shapes.py")].into_iter().chain(notes).chain([Repo::fix()]);
+    let (provider, repo) = (Provider::playing(Script::engineer(replies)), Repo::broken());
+    let cadre = Cadre::using(&provider);
+
+    cadre
+        .ctl(&["run", "solo", "Make the tests pass", "--project", repo.path(), "--allow-exec"])
+        .succeeds();
+
+    assert_has!(repo.show(&cadre.branch(), "shapes.py"), "# Note 1", "height * width");
+}

@@ -21,9 +21,12 @@ const STYLES: Styles =
 const GROUPS: [(&str, &[&str]); 8] = [
     ("Get started", &["demo", "init", "provider", "presets", "trial", "doctor"]),
     ("Work with one agent", &["ask", "chat", "chats", "slack"]),
-    ("Run a team", &["run", "forecast", "locate", "runs", "ls", "show", "watch", "ui", "schedule"]),
+    (
+        "Run a team",
+        &["run", "queue", "forecast", "locate", "runs", "ls", "show", "watch", "ui", "schedule"],
+    ),
     ("Steer a run", &["approvals", "approve", "say", "pause", "resume", "cancel", "continue"]),
-    ("Take its work", &["diff", "accept", "apply", "discard"]),
+    ("Take its work", &["review", "diff", "accept", "update", "apply", "discard"]),
     ("Orgs and quota", &["org", "checks", "memory", "skills", "quota", "usage", "swebench"]),
     ("Share it", &["user", "token", "team", "audit"]),
     (
@@ -75,6 +78,7 @@ commands! {
     Chats(chats::Chats),
     Slack(slack::Slack),
     Run(run::Run),
+    Queue(queue::Queue),
     Forecast(forecast::Forecast),
     Locate(locate::Locate),
     Runs(runs::Runs),
@@ -91,8 +95,10 @@ commands! {
     Resume(resume::Resume),
     Cancel(cancel::Cancel),
     Continue(continue_run::Continue),
+    Review(review::Review),
     Diff(diff::Diff),
     Accept(accept::Accept),
+    Update(update::Update),
     Apply(apply::Apply),
     Discard(discard::Discard),
     #[command(subcommand)]

@@ -20,7 +20,8 @@ impl Forecast {
     pub(crate) async fn run(self) -> Result {
         let spec = self.job.spec()?;
         let client = daemon::connect().await?;
-        let request = api::ForecastRunRequest { spec: with_environment(spec, &client).await? };
+        let request =
+            api::ForecastRunRequest { spec: Some(with_environment(spec, &client).await?) };
         let forecast = client.runs().forecast_run(request).await?.into_inner();
         self.format.print(
             || json::Forecast::from(&forecast),

@@ -9,7 +9,7 @@ use crate::cli::examples;
 use crate::error::Result;
 use crate::follow::Following;
 use crate::term::{bold, dim, out, row};
-use crate::{api, daemon, view};
+use crate::{api, daemon, permission, view};
 
 /// Give a team a goal, and follow its work
 #[derive(Args)]
@@ -37,7 +37,11 @@ pub(super) async fn start(
     spec: api::RunSpec,
     following: &Following,
 ) -> Result<ExitCode> {
-    let spec = with_environment(spec, client).await?;
+    let mut spec = with_environment(spec, client).await?;
+    if following.leaves_unanswered() {
+        permission::settle_or_warn(client, &mut spec).await?;
+    }
+    let spec = Some(spec);
     let mut forecast = None;
     if following.shows_progress() {
         // Whatever stops a forecast is either no reason not to run, or is about to be said by `start_run`.

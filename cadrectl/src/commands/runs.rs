@@ -1,18 +1,20 @@
-use clap::{Args, Subcommand};
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand, ValueHint};
 use jiff::Zoned;
 
 use super::prune::Prune;
-use crate::args::Format;
+use crate::args::{Format, absolute};
 use crate::cli::examples;
 use crate::error::Result;
-use crate::term::format::{first_line, moment, plural, rough};
-use crate::term::{Line, Table, caution, dim, out, plain, prompt, row};
-use crate::wire::time;
+use crate::term::format::plural;
+use crate::term::{caution, out, plain, prompt, row};
 use crate::{api, daemon, json, view};
 
 /// List runs, newest first
 #[derive(Args)]
-#[command(args_conflicts_with_subcommands = true, after_help = examples(&["runs --live", "runs cleanup", "runs prune --older-than 30d"]))]
+#[command(args_conflicts_with_subcommands = true, after_help = examples(&["runs --live", "runs --project . --status unapproved,failed", "runs --search parser", "runs cleanup", "runs prune --older-than 30d"]))]
 pub(crate) struct Runs {
     /// The most to list
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
@@ -20,6 +22,15 @@ pub(crate) struct Runs {
     /// Only those that have not ended
     #[arg(long)]
     live: bool,
+    /// Only those on this repository
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    project: Option<PathBuf>,
+    /// Only those with one of these statuses
+    #[arg(long, value_delimiter = ',', value_parser = status_parser())]
+    status: Vec<i32>,
+    /// Only those with these words in their goal, org or reason
+    #[arg(long, value_name = "TEXT")]
+    search: Option<String>,
     #[command(flatten)]
     format: Format,
     #[command(subcommand)]
@@ -44,40 +55,34 @@ impl Runs {
             Some(Action::Prune(prune)) => return prune.run().await,
             None => {}
         }
-        let request = api::ListRunsRequest { limit: self.limit, live_only: self.live };
+        let is_filtered =
+            self.project.is_some() || !self.status.is_empty() || self.search.is_some();
+        let request = api::ListRunsRequest {
+            limit: self.limit,
+            live_only: self.live,
+            project: self.project.as_deref().map(absolute).transpose()?.unwrap_or_default(),
+            statuses: self.status,
+            text: self.search.unwrap_or_default(),
+            awaiting_review: false,
+        };
         let runs = daemon::connect().await?.runs().list_runs(request).await?.into_inner().runs;
         self.format.print(
             || json::all::<_, json::Run>(&runs),
-            || match (runs.is_empty(), self.live) {
-                (true, true) => vec![plain("No run is under way.")],
-                (true, false) => vec![plain("No runs yet. To see one with no key: cadrectl demo")],
-                (false, _) => table(&runs, &Zoned::now()),
+            || match runs.is_empty() {
+                true if is_filtered => vec![plain("No run is like that.")],
+                true if self.live => vec![plain("No run is under way.")],
+                true => vec![plain("No runs yet. To see one with no key: cadrectl demo")],
+                false => view::list::runs(&runs, &Zoned::now(), out::terminal_width()),
             },
         )
     }
 }
 
-fn table(runs: &[api::Run], now: &Zoned) -> Vec<Line> {
-    let mut table = Table::new(["id", "status", "org", ">calls", ">tokens", "goal"]);
-    for run in runs {
-        let totals = run.totals.unwrap_or_default();
-        let wait = run.wait.as_ref().map(|wait| match time(wait.until) {
-            Some(until) => format!(" until {}", moment(until, now)),
-            None => format!(" ({})", wait.reason().word().replace('_', " ")),
-        });
-        table.push([
-            plain(&run.id),
-            row![
-                view::status_and_evidence(run.status(), run.evidence()),
-                dim(wait.unwrap_or_default())
-            ],
-            plain(&run.org),
-            plain(totals.calls.to_string()),
-            plain(rough(totals.tokens())),
-            row![dim(if run.demo { "[demo] " } else { "" }), first_line(&run.goal)],
-        ]);
-    }
-    table.fitted()
+fn status_parser() -> impl TypedValueParser<Value = i32> {
+    let statuses = || (1..).map_while(|number| api::RunStatus::try_from(number).ok());
+    let number =
+        move |word: String| statuses().find(|it| it.word() == word).unwrap_or_default().into();
+    PossibleValuesParser::new(statuses().map(|status| status.word())).map(number)
 }
 
 async fn clean_up(yes: bool) -> Result {

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::term::format::{due, first_line};
 use crate::term::{Line, bad, block, bold, dim, fields, out, plain, row};
 use crate::wire::time;
-use crate::{api, daemon, json, view};
+use crate::{api, daemon, json, permission, view};
 
 /// Start runs by the clock
 #[derive(Subcommand)]
@@ -47,9 +47,10 @@ impl Schedule {
                 let zone = zone
                     .or_else(|| now.time_zone().iana_name().map(str::to_owned))
                     .unwrap_or_default();
-                let spec = with_environment(order.spec()?, &client).await?;
+                let mut spec = with_environment(order.spec()?, &client).await?;
+                permission::settle_or_warn(&client, &mut spec).await?;
                 let added = schedules
-                    .add_schedule(api::AddScheduleRequest { cron, zone, spec })
+                    .add_schedule(api::AddScheduleRequest { cron, zone, spec: Some(spec) })
                     .await?
                     .into_inner();
                 let schedule = added.schedule.unwrap_or_default();

@@ -72,6 +72,11 @@ impl Following {
         !(self.detach || self.quiet || self.json)
     }
 
+    /// Whether no one is expected to be there when the run asks something.
+    pub(crate) fn leaves_unanswered(&self) -> bool {
+        self.detach && !self.approve_elsewhere
+    }
+
     pub(crate) fn format(&self) -> Format {
         Format { json: self.json }
     }

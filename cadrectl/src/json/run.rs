@@ -38,6 +38,11 @@ shapes! {
         branch: Option<String> = run.project.as_ref().map(|project| project.branch.clone()),
         project: Option<Project> = run.project.as_ref().map(Project::from),
         discarded: bool = run.discarded,
+        applied: bool = !run.applied_to.is_empty(),
+        applied_to: Option<String> = text(&run.applied_to),
+        awaits_review: bool = run.awaits_review,
+        size: Option<DiffSize> = run.size.as_ref().map(DiffSize::from),
+        queue: Option<QueueEntry> = run.queue.as_ref().map(QueueEntry::from),
         demo: bool = run.demo,
         user: Option<String> = text(&run.user),
         team: Option<String> = text(&run.team),
@@ -50,6 +55,29 @@ shapes! {
         worked_ms: u64 = milliseconds(run.worked),
         totals: Tally = Tally::from(&run.totals),
         usage: Vec<AgentUsage> = all(&run.usage),
+    }
+
+    DiffSize(size: api::DiffSize) {
+        files: u64 = size.files,
+        added: u64 = size.added,
+        removed: u64 = size.removed,
+    }
+
+    QueueEntry(entry: api::QueueEntry) {
+        after: Option<String> = text(&entry.after),
+        has_begun: bool = entry.has_begun,
+        in_line: bool = entry.in_line,
+    }
+
+    QueuedJob(job: api::QueuedJob) {
+        #[serde(flatten)]
+        run: Option<Run> = job.run.as_ref().map(Run::from),
+        expected_finish: Option<Timestamp> = time(job.expected_finish),
+    }
+
+    AddedJob(job: api::AddedJob) {
+        id: String = job.run_id.clone(),
+        already_added: bool = job.already_added,
     }
 
     RunDetail(shown: api::GetRunResponse) {
@@ -97,6 +125,7 @@ shapes! {
         root: String = project.root.clone(),
         subfolder: Option<String> = text(&project.subfolder),
         base: String = project.base.clone(),
+        target: Option<String> = text(&project.target),
     }
 
     AgentUsage(usage: api::AgentUsage) {

@@ -67,6 +67,7 @@ shapes! {
         running_runs: u32 = status.running_runs,
         parked_runs: u32 = status.parked_runs,
         waiting_runs: u32 = status.waiting_runs,
+        queued_runs: u32 = status.queued_runs,
         schedules: u32 = status.schedules,
         providers: u32 = status.providers,
         config_error: Option<String> = text(&status.config_error),

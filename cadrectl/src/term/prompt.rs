@@ -46,6 +46,41 @@ pub(crate) fn confirm(question: &str, yes: bool) -> Result {
     if yes || agrees(question) { Ok(()) } else { Err(Error::new("nothing was changed")) }
 }
 
+/// A line of words, or `None` if there are none.
+pub(crate) fn line(question: &str) -> Option<String> {
+    show(&bold(question));
+    read_line().filter(|line| !line.is_empty())
+}
+
+/// The next key that is one of `keys`, in either case. Escape, Ctrl-C and Ctrl-D give `None`.
+pub(crate) fn key(keys: &[char]) -> Result<Option<char>> {
+    use crossterm::event::{self, Event, KeyCode, KeyModifiers};
+    let read = || loop {
+        let Event::Key(key) = event::read()? else { continue };
+        let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
+        match key.code {
+            _ if !key.is_press() => {}
+            KeyCode::Esc => return Ok(None),
+            KeyCode::Char('c' | 'd') if is_control => return Ok(None),
+            KeyCode::Char(typed) if !is_control && keys.contains(&typed.to_ascii_lowercase()) => {
+                return Ok(Some(typed.to_ascii_lowercase()));
+            }
+            _ => {}
+        }
+    };
+    let pressed = crossterm::terminal::enable_raw_mode().and_then(|()| {
+        // A key that was pressed twice must not decide what has only now been shown.
+        while event::poll(std::time::Duration::ZERO)? {
+            event::read()?;
+        }
+        read()
+    });
+    let restored = crossterm::terminal::disable_raw_mode();
+    restored
+        .and(pressed)
+        .map_err(|error| Error::new(format!("cannot read from the terminal: {error}")))
+}
+
 /// Reads a line without showing it.
 pub(crate) fn secret(question: &str) -> Result<String> {
     show(&bold(question));

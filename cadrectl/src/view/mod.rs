@@ -5,6 +5,7 @@ pub(crate) mod checks;
 pub(crate) mod code;
 pub(crate) mod event;
 pub(crate) mod forecast;
+pub(crate) mod list;
 pub(crate) mod outcome;
 #[cfg(test)]
 mod tests;

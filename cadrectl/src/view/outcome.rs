@@ -26,22 +26,33 @@ pub(crate) fn result(shown: &GetRunResponse) -> Vec<Line> {
 }
 
 pub(crate) fn account(shown: &GetRunResponse, now: &Zoned) -> Vec<Line> {
+    let report = shown.report.clone().unwrap_or_default();
+    let steps = shown.run.iter().flat_map(|run| steps(run, &report));
+    [facts(shown, now), next_steps(steps)].concat()
+}
+
+/// The account, without what to type next.
+pub(crate) fn facts(shown: &GetRunResponse, now: &Zoned) -> Vec<Line> {
     let Some(run) = &shown.run else { return Vec::new() };
     let no_report = Report::default();
     let report = shown.report.as_ref().unwrap_or(&no_report);
-    let goals = [&run.goal].into_iter().chain(&run.follow_ups);
+    let mut goals = Vec::from_iter([&run.goal].into_iter().chain(&run.follow_ups));
+    // A resume or an update is a further pass at the same goal.
+    goals.dedup();
     let place = match &run.project {
         Some(project) if run.discarded => (
             "Branch",
             vec![row![caution("discarded"), dim(format!(" (it was {})", project.branch))]],
         ),
+        Some(project) if !has_begun(run) => ("Project", vec![plain(&project.root)]),
         Some(project) => {
             ("Branch", vec![row![&project.branch, dim(format!(" in {}", project.root))]])
         }
         None => ("Files", vec![plain(&shown.workspace)]),
     };
     let details = fields([
-        ("Goal", goals.map(|goal| plain(first_line(goal)).clipped(200)).collect()),
+        ("Goal", goals.iter().map(|goal| plain(first_line(goal)).clipped(200)).collect()),
+        ("After run", run.queue.iter().flat_map(|entry| block(&entry.after, 0, plain)).collect()),
         ("Started by", block(&run.user, 0, plain)),
         ("For team", block(&run.team, 0, plain)),
         // What is left says the same, item by item.
@@ -66,9 +77,13 @@ pub(crate) fn account(shown: &GetRunResponse, now: &Zoned) -> Vec<Line> {
         ("Not committed", remarks(&report.kept_out)),
         ("Usage", usage(run)),
         place,
+        ("Applied to", block(&run.applied_to, 0, good)),
     ]);
-    [vec![headline(run)], details, test_changes(run, report), next_steps(steps(run, report))]
-        .concat()
+    [vec![headline(run)], details, test_changes(run, report)].concat()
+}
+
+fn has_begun(run: &Run) -> bool {
+    run.queue.as_ref().is_none_or(|entry| entry.has_begun)
 }
 
 fn headline(run: &Run) -> Line {
@@ -209,6 +224,9 @@ fn steps(run: &Run, report: &Report) -> Vec<(String, &'static str)> {
         (RunStatus::Failed | RunStatus::Cancelled, _) | (_, Some(WaitReason::Paused)) => {
             vec![(on_run("resume", ""), "carry on from where it stopped")]
         }
+        (RunStatus::Queued, _) if run.queue.is_some() => {
+            vec![("queue".to_owned(), "see its place, and when it should finish")]
+        }
         (RunStatus::Waiting, _) => vec![(on_run("watch", ""), "see the question and answer it")],
         (_, Some(WaitReason::Key)) => {
             vec![("provider list".to_owned(), "see which key is missing")]
@@ -224,8 +242,8 @@ fn steps(run: &Run, report: &Report) -> Vec<(String, &'static str)> {
     };
     if !run.status().has_ended() {
         steps.push((on_run("cancel", ""), "stop it, keeping its work"));
-    } else if run.project.is_some() {
-        if !report.commits.is_empty() {
+    } else if run.project.is_some() && has_begun(run) {
+        if !report.commits.is_empty() && run.applied_to.is_empty() {
             steps.push((on_run("diff", ""), "review the changes"));
             steps.push((on_run("apply", ""), "merge them into your checkout"));
         }

@@ -189,8 +189,8 @@ async fn bring_up_to_date(store: &Store, spent: Vec<(String, Value)>) -> Result<
             txn.put_schedule(&Schedule { next_at, ..schedule })?;
         }
         // A chat goes on only when someone opens it.
-        let would_go_on = |run: &Run| run.chat.is_none() && run.status != Status::Cancelling;
-        let live = txn.read().open_runs()?.into_iter().filter(would_go_on);
+        let would_go_on = |run: &Run| run.status != Status::Cancelling;
+        let live = txn.read().open_jobs()?.into_iter().filter(would_go_on);
         live.map(|Run { id, .. }| txn.update_run(&id, cadre_engine::pause_now).map(|()| id))
             .collect()
     });

@@ -1,11 +1,13 @@
 //! Tells the owner when a run ends, parks or needs them: once, and never at a run's expense.
 
 mod deliver;
+mod summary;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use cadre_engine::QueueSummary;
 use cadre_store::{Approval, ApprovalState, Evidence, Run, Status, WaitReason};
 use jiff::civil::Date;
 use jiff::{Timestamp, Zoned};
@@ -80,7 +82,7 @@ impl Notifier {
         let (queue, queued) = mpsc::channel(MOST_QUEUED);
         let courier = tokio::spawn(deliver::all(daemon.clone(), queued));
         let mut notifier = Self { daemon, told: HashMap::new(), queue, courier };
-        for run in live.iter().filter(|run| run.chat.is_none()) {
+        for run in live.iter().filter(|run| is_told_of_alone(run)) {
             let question = notifier.question(run).await;
             notifier.note(run, question.as_ref());
         }
@@ -88,8 +90,7 @@ impl Notifier {
     }
 
     pub(crate) async fn observe(&mut self, run: &Run) {
-        // Its user is watching.
-        if run.chat.is_some() {
+        if !is_told_of_alone(run) {
             return;
         }
         let question = self.question(run).await;
@@ -100,6 +101,23 @@ impl Notifier {
         };
         if is_news && self.queue.try_send(self.compose(run, question.as_ref())).is_err() {
             tracing::warn!(run = run.id, "too many notifications are queued; dropped one");
+        }
+    }
+
+    pub(crate) fn sum_up(&self, summary: &QueueSummary) {
+        let (title, text) = summary::words(summary, &Zoned::now());
+        let notification = Notification {
+            run: String::new(),
+            org: String::new(),
+            status: "queue_summary",
+            evidence: None,
+            text: self.daemon.gateway.diagnostic(text),
+            title,
+            branch: None,
+            resume_at: summary.resume_at,
+        };
+        if self.queue.try_send(notification).is_err() {
+            tracing::warn!("too many notifications are queued; dropped the queue's summary");
         }
     }
 
@@ -166,6 +184,11 @@ pub(crate) async fn missed_firing(daemon: &Daemon, schedule: &str, org: &str, wh
         resume_at: None,
     };
     deliver::one(daemon, &notification).await;
+}
+
+/// A chat's user is watching, and the queue's jobs are summed up together.
+fn is_told_of_alone(run: &Run) -> bool {
+    run.chat.is_none() && run.queue.is_none()
 }
 
 fn occasion(run: &Run, question: Option<&Approval>) -> Option<Occasion> {

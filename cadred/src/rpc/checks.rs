@@ -4,7 +4,7 @@ use cadre_client::v1;
 use cadre_store::RunRequest;
 
 use super::caller;
-use super::spec::{non_empty, receive};
+use super::spec::{draft_request, non_empty, receive};
 use super::wire::Wire;
 use crate::daemon::Daemon;
 use crate::error::Result;
@@ -45,4 +45,16 @@ pub(super) async fn run_project_checks(
         ..RunRequest::default()
     };
     Ok(daemon.engine.rehearse(request).await?.wire())
+}
+
+pub(super) async fn get_permission_needed(
+    daemon: &Daemon,
+    request: v1::GetPermissionNeededRequest,
+) -> Result<v1::GetPermissionNeededResponse> {
+    let request = draft_request(daemon, request.spec.unwrap_or_default()).await?;
+    let Some(needed) = daemon.engine.permission_needed(request).await? else {
+        return Ok(v1::GetPermissionNeededResponse::default());
+    };
+    let prompt = daemon.gateway.diagnostic(needed.prompt);
+    Ok(v1::GetPermissionNeededResponse { prompt, needs_no_sandbox: needed.needs_no_sandbox })
 }

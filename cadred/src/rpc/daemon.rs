@@ -34,6 +34,7 @@ async fn get_status(
     let view = View::of(daemon);
     let (live, schedules) = (view.open_runs().await?, view.schedules().await?);
     let count = |status| live.iter().filter(|run| run.status == status).count();
+    let queued = live.iter().filter(|run| run.status == Status::Queued && run.is_in_line()).count();
     let (parked, waiting) = (count(Status::Parked), count(Status::Waiting));
     let wakings = live.iter().filter_map(|run: &Run| run.wait.as_ref()?.until);
     Ok(v1::GetStatusResponse {
@@ -42,7 +43,8 @@ async fn get_status(
         home: daemon.home.path().wire(),
         socket: daemon.home.socket().wire(),
         started_at: Some(daemon.started_at.wire()),
-        running_runs: (live.len() - parked - waiting).wire(),
+        running_runs: (live.len() - parked - waiting - queued).wire(),
+        queued_runs: queued.wire(),
         parked_runs: parked.wire(),
         waiting_runs: waiting.wire(),
         schedules: schedules.len().wire(),

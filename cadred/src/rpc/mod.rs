@@ -21,6 +21,7 @@ mod access;
 mod accounts;
 mod approvals;
 mod attach;
+mod branches;
 mod caller;
 mod chats;
 mod checks;
@@ -31,9 +32,11 @@ mod memory;
 mod orgs;
 mod providers;
 mod prune;
+mod queue;
 mod quota;
 mod rules;
 mod run_files;
+mod run_list;
 mod runs;
 mod schedules;
 mod spec;
@@ -99,6 +102,7 @@ pub(crate) async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<()>
         .add_service(v1::memory_service_server::MemoryServiceServer::new(services.clone()))
         .add_service(v1::org_service_server::OrgServiceServer::new(services.clone()))
         .add_service(v1::provider_service_server::ProviderServiceServer::new(services.clone()))
+        .add_service(v1::queue_service_server::QueueServiceServer::new(services.clone()))
         .add_service(v1::quota_service_server::QuotaServiceServer::new(services.clone()))
         .add_service(v1::run_service_server::RunServiceServer::new(services.clone()))
         .add_service(v1::schedule_service_server::ScheduleServiceServer::new(services))

@@ -103,6 +103,10 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("RemoveProvider", ADMIN),
         ],
     ),
+    (
+        "cadre.v1.QueueService",
+        &[("ListQueue", ANYONE), ("AddToQueue", MEMBER_OR_AGENT), ("MoveInQueue", ADMIN)],
+    ),
     ("cadre.v1.QuotaService", &[("GetQuota", ANYONE), ("GetUsage", ANYONE)]),
     (
         "cadre.v1.RunService",
@@ -127,6 +131,9 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("ResumeRun", MEMBER),
             ("SendMessage", MEMBER),
             ("ContinueRun", MEMBER),
+            ("UpdateRun", MEMBER),
+            ("MarkRunReviewed", MEMBER),
+            ("GetPermissionNeeded", MEMBER),
             // A member may start a run with changes to tests allowed, and an agent may not.
             ("AcceptRun", MEMBER),
             ("ResumeDueRuns", ADMIN),

@@ -6,10 +6,12 @@ use futures_util::stream::BoxStream;
 use serde_json::json;
 use tonic::{Request, Response};
 
+use super::branches::{apply_run, discard_run, get_diff, mark_run_reviewed};
 use super::caller::{self, Caller, audit};
-use super::checks::{get_project_checks, run_project_checks};
+use super::checks::{get_permission_needed, get_project_checks, run_project_checks};
 use super::prune::prune_runs;
 use super::run_files::{get_run_org, list_run_files, read_run_file};
+use super::run_list::list_runs;
 use super::spec::{self, receive, volatile_keys};
 use super::view::View;
 use super::watch;
@@ -17,7 +19,6 @@ use super::wire::Wire;
 use crate::daemon::Daemon;
 use crate::error::{Error, Result};
 
-const DEFAULT_RUNS: u32 = 20;
 const MOST_EVENTS: u32 = 1000;
 
 service!(v1::run_service_server::RunService {
@@ -32,6 +33,9 @@ service!(v1::run_service_server::RunService {
     send_message: SendMessageRequest => SendMessageResponse,
     continue_run: ContinueRunRequest => ContinueRunResponse,
     accept_run: AcceptRunRequest => AcceptRunResponse,
+    update_run: UpdateRunRequest => UpdateRunResponse,
+    mark_run_reviewed: MarkRunReviewedRequest => MarkRunReviewedResponse,
+    get_permission_needed: GetPermissionNeededRequest => GetPermissionNeededResponse,
     get_diff: GetDiffRequest => GetDiffResponse,
     list_run_files: ListRunFilesRequest => ListRunFilesResponse,
     read_run_file: ReadRunFileRequest => ReadRunFileResponse,
@@ -77,7 +81,9 @@ async fn start_run(daemon: &Daemon, request: v1::StartRunRequest) -> Result<v1::
 
 async fn get_run(daemon: &Arc<Daemon>, request: v1::GetRunRequest) -> Result<v1::GetRunResponse> {
     let view = View::of(daemon);
-    let id = view.run(&request.run_id).await?.id;
+    let mut found = [view.run(&request.run_id).await?];
+    daemon.engine.notice_merges(&mut found).await?;
+    let [Run { id, .. }] = found;
     let read = view.read(&id, |reader, run| {
         Ok((reader.report(&run.id)?, reader.last_event_number(&run.id)?, run))
     });
@@ -94,21 +100,6 @@ async fn get_run(daemon: &Arc<Daemon>, request: v1::GetRunRequest) -> Result<v1:
         run: Some(run.wire()),
         last_seq,
     })
-}
-
-async fn list_runs(
-    daemon: &Arc<Daemon>,
-    request: v1::ListRunsRequest,
-) -> Result<v1::ListRunsResponse> {
-    let limit = if request.limit == 0 { DEFAULT_RUNS } else { request.limit } as usize;
-    let view = View::of(daemon);
-    if !request.live_only {
-        return Ok(v1::ListRunsResponse { runs: view.runs(limit).await?.wire() });
-    }
-    let mut live = view.open_runs().await?;
-    live.sort_by_key(|run| std::cmp::Reverse(run.created_at));
-    live.truncate(limit);
-    Ok(v1::ListRunsResponse { runs: live.wire() })
 }
 
 async fn list_events(
@@ -174,6 +165,24 @@ async fn continue_run(
     Ok(v1::ContinueRunResponse { run: Some(run.wire()), volatile_keys, after_seq })
 }
 
+async fn update_run(
+    daemon: &Arc<Daemon>,
+    request: v1::UpdateRunRequest,
+) -> Result<v1::UpdateRunResponse> {
+    let (run, after_seq) = prepare_to_revive(daemon, &request.run_id, request.environment).await?;
+    let (run, merging) = daemon.engine.update(&run.id).await?;
+    audit(daemon, Deed::new("run.updated", &run.id)).await?;
+    let up_to_date = run.status.has_ended();
+    let volatile_keys = if run.demo || up_to_date { Vec::new() } else { volatile_keys(daemon) };
+    Ok(v1::UpdateRunResponse {
+        run: Some(run.wire()),
+        volatile_keys,
+        after_seq,
+        merging,
+        up_to_date,
+    })
+}
+
 async fn accept_run(
     daemon: &Arc<Daemon>,
     request: v1::AcceptRunRequest,
@@ -227,46 +236,6 @@ async fn send_message(
     let run = daemon.engine.say(&id, request.text).await?;
     audit(daemon, Deed::new("run.steered", &id)).await?;
     Ok(v1::SendMessageResponse { run: Some(run.wire()) })
-}
-
-async fn get_diff(
-    daemon: &Arc<Daemon>,
-    request: v1::GetDiffRequest,
-) -> Result<v1::GetDiffResponse> {
-    let run = View::of(daemon).run(&request.run_id).await?;
-    caller::require_reach(daemon, &run)?;
-    let redactor = daemon.gateway.redactor(run.demo).await;
-    let diff = daemon.engine.diff(&run.id).await?;
-    let exact = diff.patch.exact.unwrap_or_default();
-    Ok(v1::GetDiffResponse {
-        stat: diff.stat,
-        patch: redactor.hide_keys(&diff.patch.text).into(),
-        exact_patch: cadre_text::replace_ascii(&exact, |text| redactor.hide_keys(text)),
-    })
-}
-
-async fn apply_run(
-    daemon: &Arc<Daemon>,
-    request: v1::ApplyRunRequest,
-) -> Result<v1::ApplyRunResponse> {
-    let id = View::of(daemon).run(&request.run_id).await?.id;
-    let summary = daemon.engine.apply(&id).await?;
-    audit(daemon, Deed::new("run.applied", &id)).await?;
-    Ok(v1::ApplyRunResponse { summary })
-}
-
-async fn discard_run(
-    daemon: &Arc<Daemon>,
-    request: v1::DiscardRunRequest,
-) -> Result<v1::DiscardRunResponse> {
-    let id = View::of(daemon).run(&request.run_id).await?.id;
-    if request.dry_run {
-        let (run, at_stake) = daemon.engine.at_stake(&id).await?;
-        return Ok(v1::DiscardRunResponse { run: Some(run.wire()), at_stake });
-    }
-    let run = daemon.engine.discard(&id, &request.confirmed).await?;
-    audit(daemon, Deed::new("run.discarded", &id)).await?;
-    Ok(v1::DiscardRunResponse { run: Some(run.wire()), at_stake: Vec::new() })
 }
 
 async fn clean_up_runs(

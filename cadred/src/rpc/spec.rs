@@ -131,6 +131,7 @@ pub(super) async fn draft_request(daemon: &Daemon, spec: v1::RunSpec) -> Result<
         allow_test_changes: spec.allow_test_changes,
         auto_approve: spec.auto_approve,
         approve_plan: spec.approve_plan,
+        max_calls: None,
         demo: spec.demo,
         private: spec.private,
         env: receive(daemon, spec.environment),

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use cadre_knowledge::{Fact, Scope};
 use cadre_repository::Project;
-use cadre_store::{Accounts, Approval, DayUsage, Reader, Run, RunRequest, Schedule};
+use cadre_store::{Accounts, Approval, DayUsage, Reader, Run, RunRequest, Schedule, Stage};
+use jiff::Timestamp;
 use jiff::civil::Date;
 use tokio::sync::broadcast;
 
@@ -62,7 +63,7 @@ impl View {
     /// The run that `fragment` means: a whole id, a part of one, or `last`.
     pub(super) async fn run(&self, fragment: &str) -> Result<Run> {
         let matches = match fragment {
-            "last" => self.runs(1).await?,
+            "last" => self.runs(1, |_| true).await?,
             _ => {
                 let wanted = fragment.to_owned();
                 let matching = self.query(move |view, reader| {
@@ -100,9 +101,29 @@ impl View {
         .await
     }
 
-    /// The latest runs, newest first.
-    pub(super) async fn runs(&self, limit: usize) -> Result<Vec<Run>> {
-        self.query(move |view, reader| reader.runs_where(limit, |run| view.sees(run))).await
+    /// The latest runs that are `wanted`, newest first.
+    pub(super) async fn runs(
+        &self,
+        limit: usize,
+        wanted: impl Fn(&Run) -> bool + Send + 'static,
+    ) -> Result<Vec<Run>> {
+        self.query(move |view, reader| {
+            reader.runs_where(limit, |run| view.sees(run) && wanted(run))
+        })
+        .await
+    }
+
+    /// The queue's jobs that have not ended, each with when it should, and how many await review.
+    pub(super) async fn queue(&self) -> Result<(Vec<(Run, Option<Timestamp>)>, usize)> {
+        let mut jobs = self.daemon.engine.queue_forecast().await?;
+        jobs.retain(|(job, _)| self.sees(job));
+        let ended = self.query(|_, reader| {
+            let slots = reader.queue()?.into_iter().filter(|slot| slot.stage == Stage::Unreviewed);
+            slots.map(|slot| reader.run(&slot.run)).collect()
+        });
+        let mut ended: Vec<_> = ended.await?;
+        self.daemon.engine.notice_merges(&mut ended).await?;
+        Ok((jobs, ended.iter().filter(|job| job.awaits_review && self.sees(job)).count()))
     }
 
     /// The runs that have not ended, oldest first.

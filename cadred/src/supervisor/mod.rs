@@ -12,6 +12,7 @@ mod worker;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use cadre_engine::Dispatch;
 use cadre_store::{Run, Status};
 use futures_util::FutureExt;
 use jiff::{SignedDuration, Timestamp};
@@ -75,6 +76,8 @@ struct Supervisor {
     /// When a schedule next fires. Unset while they are being read or fired.
     next_firing: Option<Timestamp>,
     firings: JoinSet<Result<Option<Timestamp>>>,
+    /// When to see which jobs of the queue may go.
+    next_dispatch: Option<Timestamp>,
     notifier: Notifier,
 }
 
@@ -90,6 +93,7 @@ pub(crate) async fn supervise(
     let mut alarm = Alarm::new();
     let mut supervisor = Supervisor::start(daemon.clone()).await?;
     loop {
+        supervisor.dispatch_if_due().await;
         let (due, expecting) = (supervisor.next_due(), supervisor.is_expecting());
         tokio::select! {
             () = daemon.stopping.cancelled() => return supervisor.stop().await,
@@ -141,6 +145,7 @@ impl Supervisor {
             resting: Resting::default(),
             next_firing: None,
             firings: JoinSet::new(),
+            next_dispatch: Some(Timestamp::MIN),
             notifier: Notifier::new(daemon.clone(), &live).await,
             daemon,
         };
@@ -170,12 +175,33 @@ impl Supervisor {
     }
 
     fn next_due(&self) -> Option<Timestamp> {
-        self.resting.next_due().into_iter().chain(self.next_firing).min()
+        self.resting.next_due().into_iter().chain(self.next_firing).chain(self.next_dispatch).min()
     }
 
     /// Whether the passing of time, or an edit to the config, could give us something to do.
     fn is_expecting(&self) -> bool {
-        !self.resting.is_empty() || self.next_firing.is_some() || !self.firings.is_empty()
+        !self.resting.is_empty() || self.next_due().is_some() || !self.firings.is_empty()
+    }
+
+    fn dispatch_soon(&mut self) {
+        self.next_dispatch = Some(Timestamp::MIN);
+    }
+
+    /// A job that is let go is a changed run like any other, and gets its worker that way.
+    async fn dispatch_if_due(&mut self) {
+        if self.next_dispatch.is_none_or(|due| due > Timestamp::now()) {
+            return;
+        }
+        match self.daemon.engine.dispatch().await {
+            Ok(Dispatch { look_again, summary }) => {
+                self.next_dispatch = look_again;
+                summary.iter().for_each(|summary| self.notifier.sum_up(summary));
+            }
+            Err(error) => {
+                tracing::error!("cannot see to the queue: {error}");
+                self.next_dispatch = Some(after(REST_AFTER_TROUBLE));
+            }
+        }
     }
 
     async fn obey(&mut self, order: Order) {
@@ -200,6 +226,7 @@ impl Supervisor {
     }
 
     async fn attend_to_all(&mut self) {
+        self.dispatch_soon();
         match self.daemon.store.read(|reader| reader.open_runs()).await {
             Ok(live) => {
                 for run in live {
@@ -220,6 +247,10 @@ impl Supervisor {
     /// Gives a run that has no worker what its status calls for.
     async fn place(&mut self, run: &Run) {
         let is_waking = self.resting.remove(&run.id) || run.updated_at < self.daemon.started_at;
+        self.dispatch_soon();
+        if run.is_in_line() {
+            return;
+        }
         if let Some(job) = Job::for_status(run.status) {
             self.workers.start(run, job, is_waking);
         } else if run.status == Status::Parked
@@ -248,6 +279,7 @@ impl Supervisor {
     /// Like an answer to an approval, this is a write. So a run that is parking is either found
     /// here, or sees the change in its own write and does not park.
     async fn providers_changed(&mut self) {
+        self.dispatch_soon();
         let requeued = self.daemon.store.write(|txn| {
             for run in txn.read().open_runs()? {
                 let rest = Rest::of(run.wait.as_ref());
@@ -267,6 +299,9 @@ impl Supervisor {
         // Times worked out on a clock that was ahead may be far too late. Waking early costs nothing.
         let (now, suspect) = (Timestamp::now(), ring == Ring::ClockWentBack);
         self.wake(|rest| suspect || rest.is_due(now)).await;
+        if suspect {
+            self.dispatch_soon();
+        }
         if self.next_firing.is_some_and(|next| suspect || next <= now) {
             self.read_schedules();
         }
@@ -278,6 +313,7 @@ impl Supervisor {
         for run in self.read(ids.clone()).await {
             if run.status == Status::Parked && Rest::of(run.wait.as_ref()).is_some() {
                 self.workers.start(&run, Job::Drive, true);
+                self.dispatch_soon();
             } else {
                 self.place(&run).await;
             }

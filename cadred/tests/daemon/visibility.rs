@@ -26,7 +26,10 @@ async fn waiting(client: &Client, spec: v1::RunSpec) -> String {
 }
 
 async fn listed(client: &Client, limit: u32) -> Vec<String> {
-    let runs = client.runs().list_runs(v1::ListRunsRequest { limit, live_only: false }).await;
+    let runs = client
+        .runs()
+        .list_runs(v1::ListRunsRequest { limit, live_only: false, ..Default::default() })
+        .await;
     runs.unwrap().into_inner().runs.into_iter().map(|run| run.id).collect()
 }
 

@@ -214,7 +214,9 @@ impl<'a> Conversation<'a> {
                     let landed = landed.filter(|(path, _)| about.paths().any(|it| it == *path));
                     digests.extend(landed.map(|(path, it)| (path.to_owned(), vec![it.clone()])));
                 }
-                Turn::Prompt { purpose: Purpose::Lost, .. } | Turn::Started => digests.clear(),
+                Turn::Prompt { purpose: Purpose::Lost | Purpose::Rewrite, .. } | Turn::Started => {
+                    digests.clear();
+                }
                 _ => {}
             }
         }

@@ -67,6 +67,9 @@ pub trait Host: Sync {
     /// Empty if those are not worth running unasked.
     async fn check_edits(&self) -> Flow<Vec<CheckNews>>;
 
+    /// Puts these files back as they were when the task began. New ones stay.
+    async fn restore(&self, paths: Vec<String>) -> Flow<()>;
+
     async fn prepare_command<'a>(
         &'a self,
         line: &str,

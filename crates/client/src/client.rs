@@ -16,6 +16,7 @@ use crate::v1::daemon_service_client::DaemonServiceClient;
 use crate::v1::memory_service_client::MemoryServiceClient;
 use crate::v1::org_service_client::OrgServiceClient;
 use crate::v1::provider_service_client::ProviderServiceClient;
+use crate::v1::queue_service_client::QueueServiceClient;
 use crate::v1::quota_service_client::QuotaServiceClient;
 use crate::v1::run_service_client::RunServiceClient;
 use crate::v1::schedule_service_client::ScheduleServiceClient;
@@ -151,6 +152,8 @@ impl Client {
         quota: QuotaServiceClient,
         /// Starting, following and steering runs.
         runs: RunServiceClient,
+        /// Jobs that work one after another.
+        queue: QueueServiceClient,
         /// Runs that start by the clock.
         schedules: ScheduleServiceClient,
     }

@@ -54,7 +54,10 @@ pub use checks::{ProjectChecks, is_offer, widens_sandbox};
 pub use connectors::server_variables;
 pub use error::Error;
 pub use forecast::{Forecast, rough_cost};
-pub use lifecycle::{Diff, Rehearsal, RehearsedCheck, pause_now};
+pub use lifecycle::{
+    Added, Diff, Dispatch, Jobs, ListItem, Permission, QueueSummary, Rehearsal, RehearsedCheck,
+    pause_now,
+};
 pub use retention::{Pruned, Retention};
 pub use state::Engine;
 pub use verdict::report_markdown;

@@ -2,6 +2,8 @@
 
 cadre_agent::templates! {
     AFTER_MERGE = "after-merge",
+    AFTER_UPDATE = "after-update",
+    CONFLICTS = "conflicts",
     CRITIQUE = "critique",
     EDITED_BY_HAND = "edited-by-hand",
     FILTERED = "filtered",
@@ -30,6 +32,7 @@ cadre_agent::templates! {
     TASK = "task",
     TIE_BREAK = "tie-break",
     UNDONE = "undone",
+    UPDATE = "update",
     VOTE = "vote",
     WITHHELD = "withheld",
 }

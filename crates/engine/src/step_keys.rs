@@ -22,6 +22,8 @@ pub(crate) const RECORDS: &str = "@records";
 pub(crate) const KEPT_OUT: &str = "@kept-out";
 /// The content of the files that checks made or changed in the run's worktree.
 pub(crate) const BY_PRODUCTS: &str = "@by-products";
+/// The latest commit of the run that was applied as a squash, and the commit that it became.
+pub(crate) const SQUASHED: &str = "@squashed";
 /// How many worktrees had to be made again.
 pub(crate) const REMADE: &str = "@remade";
 /// The problems with skills and notes that the owner has been told of.
@@ -117,6 +119,8 @@ pub(crate) const LEFT: &str = "@left";
 pub(crate) const FINAL: &str = "@final";
 /// The commit that it judged.
 pub(crate) const JUDGED: &str = "@judged";
+/// What is to be merged in, for a pass that `cadrectl update` asked for.
+pub(crate) const UPDATE: &str = "@update";
 pub(crate) const RETROSPECTIVE: &str = "@retrospective";
 pub(crate) const FACT_APPROVAL: &str = "@id";
 
@@ -161,6 +165,12 @@ pub(crate) const BUILD: &str = "build";
 
 pub(crate) fn round(number: u32) -> String {
     format!("round-{number}")
+}
+
+/// The same for all the paths at which one step of a loop was done.
+pub(crate) fn without_pass_and_round(path: &str) -> String {
+    let is_repeat = |part: &&str| part.starts_with("round-") || part.starts_with("@more-");
+    Vec::from_iter(path.split('/').filter(|part| !is_repeat(part))).join("/")
 }
 
 pub(crate) fn review(reviewer: &str) -> String {

@@ -97,7 +97,8 @@ impl Source {
                 link.client.orgs().list_orgs(v1::ListOrgsRequest {}).await?.into_inner().orgs;
         }
         if std::mem::take(&mut link.projects_are_stale) {
-            let request = v1::ListRunsRequest { limit: RECENT_RUNS, live_only: false };
+            let request =
+                v1::ListRunsRequest { limit: RECENT_RUNS, live_only: false, ..Default::default() };
             let recent = link.client.runs().list_runs(request).await?.into_inner().runs;
             self.reading.recent_projects =
                 recent.into_iter().filter_map(|run| Some(run.project?.root)).collect();

@@ -6,12 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use cadre_org::Config;
 use cadre_providers::{Catalog, Client, Keys};
-use cadre_quota::{
-    Access, Cost, Forecast, Job, ModelKey, Outcome, Scarce, Scenario, Standing, Work,
-};
+use cadre_quota::{Cost, ModelKey, Outcome, Scarce, Standing};
 use cadre_secrets::Redactor;
 use cadre_store::{Batch, Store};
-use jiff::tz::TimeZone;
 use tokio::sync::watch;
 
 use crate::credentials::Credentials;
@@ -91,31 +88,6 @@ impl Gateway {
         state.identify_all(self.keys());
         let models = state.setup.eligible(needs).map(|it| it.models).unwrap_or_default();
         models.iter().any(|model| state.book.room(&model.key).scarce == Scarce::Requests)
-    }
-
-    /// Plays `job` against the book, beside the work that `others` still need. It can take tens
-    /// of milliseconds, none of them with the book locked.
-    pub fn forecast(&self, needs: &Needs, job: Job, others: &[(Needs, Work)]) -> Forecast {
-        let (setup, book) = {
-            let mut state = self.desk(needs.demo).lock();
-            state.identify_all(self.keys());
-            (Arc::clone(&state.setup), state.book.clone())
-        };
-        let access = |needs: &Needs| {
-            let models =
-                setup.eligible(needs)?.models.iter().map(|model| model.key.clone()).collect();
-            Ok(Access { models, wishes: needs.wishes() })
-        };
-        let rivals = others.iter().filter(|(other, _)| other.demo == needs.demo);
-        let others: Vec<_> =
-            rivals.filter_map(|(other, work)| Some((access(other).ok()?, *work))).collect();
-        let (patience, zone) = (setup.max_wait, &TimeZone::system());
-        match access(needs) {
-            Ok(access) => {
-                book.forecast(&Scenario { job, access: &access, others: &others, patience, zone })
-            }
-            Err(reason) => Forecast::CannotRun(reason),
-        }
     }
 
     /// Every account and model, with its buckets and any block.

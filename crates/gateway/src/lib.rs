@@ -9,6 +9,7 @@ mod ask;
 mod credentials;
 mod desk;
 mod errand;
+mod forecast;
 mod gateway;
 mod probe;
 mod queue;

@@ -21,6 +21,23 @@ pub(crate) struct Job {
 #[derive(Deserialize, JsonSchema)]
 #[schemars(crate = "rmcp::schemars")]
 #[serde(deny_unknown_fields)]
+pub(crate) struct Queued {
+    /// The job, in words. The team sees nothing of this conversation.
+    pub(crate) goal: String,
+    /// The team: a name from cadre_list_orgs. Leave it out for one engineer and a reviewer.
+    pub(crate) org: Option<String>,
+    /// A folder in a git repository. Leave it out for the open project.
+    pub(crate) project: Option<String>,
+    /// The id of a run whose branch it builds on, once that is accepted.
+    pub(crate) after: Option<String>,
+    /// Add it although there are uncommitted changes, which the team won't see.
+    #[serde(default)]
+    pub(crate) allow_dirty: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(crate = "rmcp::schemars")]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Locate {
     /// A task, a bug report or a failure's output.
     pub(crate) text: String,

@@ -71,6 +71,29 @@ impl Bridge {
         Ok(reply::object(summary::run(&run, None, &[])))
     }
 
+    /// Add a job to the user's queue, where jobs finish in order as quota allows. The same job is added once.
+    #[tool(annotations(destructive_hint = false, idempotent_hint = true))]
+    async fn cadre_queue_job(
+        &self,
+        Parameters(job): Parameters<arguments::Queued>,
+        context: RequestContext<RoleServer>,
+    ) -> Outcome {
+        let arguments::Queued { goal, org, project, after, allow_dirty } = job;
+        let job = arguments::Job {
+            org: org.unwrap_or_else(|| "solo".to_owned()),
+            goal,
+            project,
+            allow_dirty,
+        };
+        let client = self.daemon().await?;
+        let (spec, after) = (Some(spec(&client, job, &context).await?), after.unwrap_or_default());
+        let added = client
+            .queue()
+            .add_to_queue(v1::AddToQueueRequest { spec, after, ..Default::default() })
+            .await?;
+        status(&client, added.into_inner().jobs.pop().unwrap_or_default().run_id).await
+    }
+
     /// Say where a run stands: its status, what it waits for, and its outcome once it has ended.
     #[tool(annotations(read_only_hint = true))]
     async fn cadre_run_status(&self, Parameters(run): Parameters<arguments::Run>) -> Outcome {

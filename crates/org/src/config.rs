@@ -157,6 +157,7 @@ pub struct Settings {
     pub max_concurrency: Option<usize>,
     pub port: u16,
     pub notify: NotifySettings,
+    pub queue: QueueSettings,
     pub sandbox: SandboxSettings,
     /// Names of the variables that a repository's MCP servers may be given.
     pub mcp_variables: Vec<String>,
@@ -173,6 +174,7 @@ impl Default for Settings {
             max_concurrency: None,
             port: 8765,
             notify: NotifySettings::default(),
+            queue: QueueSettings::default(),
             sandbox: SandboxSettings::default(),
             mcp_variables: Vec::new(),
             unhide: Vec::new(),
@@ -197,6 +199,21 @@ impl Default for CompressionSettings {
     fn default() -> Self {
         let model = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank";
         Self { python: None, model: model.to_owned(), keep_pct: 50 }
+    }
+}
+
+/// What keeps the queue from spending a week on work that no one wants.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct QueueSettings {
+    /// No job begins while this many have begun and not been reviewed.
+    pub max_unreviewed: usize,
+    /// For each job, unless its org allows fewer or it was added with a number of its own.
+    pub max_calls: u64,
+}
+
+impl Default for QueueSettings {
+    fn default() -> Self {
+        Self { max_unreviewed: 20, max_calls: 40 }
     }
 }
 

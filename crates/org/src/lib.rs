@@ -23,7 +23,7 @@ pub use check::{
 };
 pub use config::{
     AccountLimits, CompressionSettings, Config, ModelConfig, NotifySettings, Protocol,
-    ProviderConfig, SandboxMode, SandboxSettings, Settings, Trains,
+    ProviderConfig, QueueSettings, SandboxMode, SandboxSettings, Settings, Trains,
 };
 pub use config_file::ConfigFile;
 pub use encoding::{DecodeError, decode};

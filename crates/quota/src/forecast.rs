@@ -80,6 +80,17 @@ impl Forecast {
     }
 }
 
+/// What every call of a job is like, quota aside.
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    /// The smallest request with which the job can be done.
+    pub smallest: Demand,
+    /// How long a call and the tools that follow it take.
+    pub time_per_call: Duration,
+    /// The longest that a call waits for a better model.
+    pub patience: Duration,
+}
+
 /// A job, and the world that it would run in.
 #[derive(Clone, Copy, Debug)]
 pub struct Scenario<'a> {
@@ -117,6 +128,26 @@ impl Book {
         Forecast::CanRun(Outlook { fit, earliest, expected: median.end, latest })
     }
 
+    /// When each of these jobs would end, if they worked one after another. One that no model can
+    /// serve has no time, and holds no other up.
+    pub fn finish_times(&self, jobs: &[(&Access, Work)], pace: Pace) -> Vec<Option<Timestamp>> {
+        let (mut play, start) = (Play::new(self, pace), self.millis());
+        let (mut played, mut wanted) = (0, 0u64);
+        let finish = |&(access, work): &(&Access, Work)| {
+            play.waited = Duration::ZERO;
+            for _ in 0..work.calls.min(MOST_CALLS_PLAYED - played) {
+                let opening = play.best_opening(access, work)?;
+                play.call(&opening);
+                play.pass(pace.time_per_call);
+                played += 1;
+            }
+            wanted = wanted.saturating_add(work.calls);
+            let took = scaled(duration(play.book.millis() - start), wanted, played.max(1));
+            Some(timestamp(start.saturating_add(millis(took))))
+        };
+        jobs.iter().map(finish).collect()
+    }
+
     fn obstacles(&self, scenario: &Scenario<'_>) -> String {
         let obstacles = scenario.access.models.iter().map(|model| match self.block(model) {
             Some(block) if block.until.is_none() => {
@@ -150,26 +181,33 @@ struct Opening<'a> {
     daily: bool,
 }
 
-struct Play<'a> {
+struct Play {
     book: Book,
-    scenario: &'a Scenario<'a>,
+    pace: Pace,
     waited: Duration,
 }
 
-impl<'a> Play<'a> {
+impl Play {
+    /// Calls in flight are taken to cost all that they have reserved.
+    fn new(book: &Book, pace: Pace) -> Self {
+        let (mut book, now) = (book.clone(), book.millis());
+        for ledger in &mut book.ledgers {
+            let open = std::mem::take(&mut ledger.open);
+            ledger.charge(open, now, now);
+        }
+        Self { book, pace, waited: Duration::ZERO }
+    }
+
     /// Runs take turns, as they do in the real queue. `None` if no model can serve the job.
     fn run(
         book: &Book,
-        scenario: &'a Scenario<'a>,
+        scenario: &Scenario<'_>,
         work: Work,
-        others: &'a [(Access, Work)],
+        others: &[(Access, Work)],
     ) -> Option<Ending> {
-        let mut play = Self { book: book.clone(), scenario, waited: Duration::ZERO };
+        let Scenario { job: Job { smallest, time_per_call, .. }, patience, .. } = *scenario;
+        let mut play = Self::new(book, Pace { smallest, time_per_call, patience });
         let start = book.millis();
-        for ledger in &mut play.book.ledgers {
-            let open = std::mem::take(&mut ledger.open);
-            ledger.charge(open, start, start);
-        }
 
         let rival_calls = |turns: u64| others.iter().map(move |(_, it)| it.calls.min(turns));
         let rival_calls = |turns| rival_calls(turns).sum::<u64>();
@@ -205,7 +243,7 @@ impl<'a> Play<'a> {
         Some(Ending { end: timestamp(start + millis(whole)), waited, parked })
     }
 
-    fn best_opening(&self, access: &'a Access, work: Work) -> Option<Opening<'a>> {
+    fn best_opening<'a>(&self, access: &'a Access, work: Work) -> Option<Opening<'a>> {
         let mut openings: Vec<_> =
             access.models.iter().filter_map(|model| self.opening(model, work)).collect();
         let offer = |&Opening { model, wait, .. }: &Opening<'a>| Offer {
@@ -215,13 +253,13 @@ impl<'a> Play<'a> {
         };
         let offers: Vec<_> = openings.iter().map(offer).collect();
         let wishes = Wishes { waited: self.waited, ..access.wishes.clone() };
-        Some(openings.swap_remove(self.book.choose(&wishes, &offers, self.scenario.patience)?))
+        Some(openings.swap_remove(self.book.choose(&wishes, &offers, self.pace.patience)?))
     }
 
     /// An average call, trimmed to the model's room as a real one would be. It is admitted with
     /// room for a whole reply, and charged for a usual one.
-    fn opening(&self, model: &'a ModelKey, work: Work) -> Option<Opening<'a>> {
-        let (book, smallest) = (&self.book, self.scenario.job.smallest);
+    fn opening<'a>(&self, model: &'a ModelKey, work: Work) -> Option<Opening<'a>> {
+        let (book, smallest) = (&self.book, self.pace.smallest);
         let room = book.room(model);
         let max_tokens = smallest.max_tokens.min(room.output.unwrap_or(u64::MAX));
         if !room.holds(Demand { max_tokens, ..smallest }) {

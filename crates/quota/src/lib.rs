@@ -22,7 +22,7 @@ pub use book::{Book, Profile, Reservation};
 pub use choice::{Offer, Suitability, Wishes};
 pub use clock::Moment;
 pub use cost::{Cost, Demand};
-pub use forecast::{Access, Fit, Forecast, Job, Outlook, Scenario, Work};
+pub use forecast::{Access, Fit, Forecast, Job, Outlook, Pace, Scenario, Work};
 pub use ledger::Entry;
 pub use limit::{Lesson, Limit, ModelKey, Origin, Refill, Room, Scarce, Scope, Tier, Unit, Window};
 pub use readiness::{Holdup, Readiness, Wait};

@@ -49,6 +49,10 @@ pub enum Error {
     Detached,
     #[error("{branch} is checked out in {}; switch to another branch there, then try again", .dir.display())]
     CheckedOut { branch: String, dir: PathBuf },
+    #[error("{branch} and the worktree {} each have commits that the other lacks; run `git merge {branch}` in that worktree, then try again", .dir.display())]
+    Diverged { branch: String, dir: PathBuf },
+    #[error("{} is not an empty folder, so nothing was written; name a new one", .0.display())]
+    NotEmpty(PathBuf),
     #[error(
         "git's configuration has {0:?}, which cannot be turned off under that name; rename it, in Unicode and without `=`"
     )]

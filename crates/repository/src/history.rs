@@ -110,6 +110,28 @@ impl History {
         Ok(bases.lines().map(str::to_owned).collect())
     }
 
+    /// The latest commits that two branches share. `name` is what the error calls `theirs`.
+    pub(crate) fn shared(&self, ours: &str, theirs: &str, name: &str) -> Result<Vec<String>> {
+        let bases = self.merge_bases(ours, theirs)?;
+        if bases.is_empty() { Err(Error::Unrelated(name.to_owned())) } else { Ok(bases) }
+    }
+
+    /// Whether `commit` is, or builds on, the commit with the id `earlier`.
+    pub(crate) fn contains(&self, commit: &str, earlier: &str) -> Result<bool> {
+        Ok(self.has(earlier)? && self.merge_bases(commit, earlier)? == [earlier])
+    }
+
+    /// Those of the latest commits up to `commit`, merges aside.
+    pub(crate) fn recent_subjects(&self, commit: &str) -> Result<Vec<String>> {
+        let list = ["log", "--no-merges", "--no-show-signature", "--max-count=40", "--format=%s"];
+        let subjects = self.0.call(list).args([operand(commit)?, "--"]).line()?;
+        Ok(subjects.lines().map(String::from).collect())
+    }
+
+    pub(crate) fn message(&self, commit: &str) -> Result<String> {
+        self.0.call(["rev-list", "--max-count=1", "--format=%B", operand(commit)?, "--"]).line()
+    }
+
     pub(crate) fn first_commit(&self, tip: &str) -> Result<String> {
         self.0.call(["rev-list", "--first-parent", "--max-parents=0", tip, "--"]).line()
     }

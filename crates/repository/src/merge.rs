@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::git::{Git, fields_and_path, listing, lossy, records};
 use crate::history::History;
-use crate::{Error, Result, files, partial};
+use crate::{Result, files, partial};
 
 const APPLIED_TRAILER: &str = "Applied-from";
 
@@ -20,46 +20,47 @@ pub(crate) enum Outcome {
     },
 }
 
-/// `name` is what conflict markers and errors call the commit `theirs`.
-pub(crate) fn work_out(git: &Git, ours: &str, theirs: &str, name: &str) -> Result<Outcome> {
-    let history = History::of(git);
-    let bases = history.merge_bases(ours, theirs)?;
-    match bases.as_slice() {
-        [] => return Err(Error::Unrelated(name.to_owned())),
+/// Merges from the commits `bases`, which both sides build on.
+pub(crate) fn work_out(
+    git: &Git,
+    bases: &[String],
+    [ours, theirs]: [&str; 2],
+    message: &str,
+) -> Result<Outcome> {
+    match bases {
         [base] if base == theirs => return Ok(Outcome::AlreadyMerged),
         [base] if base == ours => return Ok(Outcome::FastForward),
         _ => {}
     }
-
-    Ok(match merge_trees(git, &bases, ours, theirs)? {
+    Ok(match merge_trees(git, bases, ours, theirs)? {
         (tree, None) => {
-            Outcome::Merged(history.commit(&tree, &[ours, theirs], &format!("Merge {name}"))?.id)
+            Outcome::Merged(History::of(git).commit(&tree, &[ours, theirs], message)?.id)
         }
         (tree, Some(paths)) => Outcome::Conflicts { tree, paths },
     })
 }
 
-/// What `theirs` has changed since `base`, as one new commit on `ours`. Unlike a merge, it brings
-/// none of the history before `base`.
-pub(crate) fn replay(
+/// What `theirs` has changed since `bases`, as one new commit on `ours`. Unlike a merge, it brings
+/// no history.
+pub(crate) fn squash(
     git: &Git,
-    base: &str,
-    ours: &str,
-    theirs: &str,
-    name: &str,
+    bases: &[String],
+    [ours, theirs]: [&str; 2],
+    message: &str,
 ) -> Result<Outcome> {
     let history = History::of(git);
-    Ok(match merge_trees(git, &[base.to_owned()], ours, theirs)? {
+    Ok(match merge_trees(git, bases, ours, theirs)? {
         (tree, Some(paths)) => Outcome::Conflicts { tree, paths },
         (tree, None) if tree == history.tree_of(ours)? => Outcome::AlreadyMerged,
-        (tree, None) => {
-            let subjects =
-                history.log(base, theirs)?.into_iter().map(|it| format!("\n{}", it.subject));
-            let subjects: String = subjects.collect();
-            let message = format!("Apply {name}\n{subjects}\n\n{APPLIED_TRAILER}: {theirs}");
-            Outcome::Merged(history.commit(&tree, &[ours], &message)?.id)
-        }
+        (tree, None) => Outcome::Merged(history.commit(&tree, &[ours], message)?.id),
     })
+}
+
+/// The message for changes that must be squashed, by which [`replayed_tip`] finds them again.
+pub(crate) fn replay_message(git: &Git, base: &str, theirs: &str, name: &str) -> Result<String> {
+    let commits = History::of(git).log(base, theirs)?;
+    let subjects = String::from_iter(commits.iter().map(|it| format!("\n{}", it.subject)));
+    Ok(format!("Apply {name}\n{subjects}\n\n{APPLIED_TRAILER}: {theirs}"))
 }
 
 /// The commit of `name` up to which `ours` has had its changes replayed, if it has.

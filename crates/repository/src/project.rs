@@ -62,6 +62,50 @@ impl Project {
         }
     }
 
+    /// The local branch that `base` names or, without one, that is checked out.
+    pub fn branch_named(&self, base: Option<&str>) -> Result<Option<String>> {
+        let ask = ["rev-parse", "--quiet", "--verify", "--symbolic-full-name", "--end-of-options"];
+        let name = self.git.call(ask).args([base.unwrap_or("HEAD")]).answer()?;
+        Ok(name.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned())))
+    }
+
+    /// Those of the runs' branches that `target` holds, in the repository at `root`. It starts git
+    /// only once, for commands that list many runs.
+    pub fn merged_branches(root: &Path, target: &str) -> Result<Vec<String>> {
+        let merged = format!("--merged=refs/heads/{target}");
+        let list = ["for-each-ref", "--format=%(refname:lstrip=2)", &merged, "refs/heads/cadre/"];
+        Ok(Git::discovering(root).call(list).line()?.lines().map(String::from).collect())
+    }
+
+    /// Whether `commit` is, or builds on, the commit with the id `earlier`.
+    pub fn contains(&self, commit: &str, earlier: &str) -> Result<bool> {
+        self.history.contains(commit, earlier)
+    }
+
+    /// Those of the latest commits up to `commit`, newest first and merges aside.
+    pub fn recent_subjects(&self, commit: &str) -> Result<Vec<String>> {
+        self.history.recent_subjects(commit)
+    }
+
+    /// The files that differ between two commits, with their texts.
+    pub fn changes(&self, from: &str, to: &str) -> Result<Vec<crate::Change>> {
+        self.history.changes(from, to)
+    }
+
+    /// Moves `branch` on to what the owner has committed in its [released](Checkout::release) worktree.
+    pub fn adopt_commits(&self, dir: impl AsRef<Path>, branch: &str) -> Result<()> {
+        let name = format!("refs/heads/{branch}");
+        if !Registration::of(&self.git_dir, dir.as_ref())?.exists()
+            || !dir.as_ref().is_dir()
+            || self.history.find(&name)?.is_none()
+        {
+            return Ok(());
+        }
+        let Some(commit) = self.worktree(&dir)?.commit_beyond(&name)? else { return Ok(()) };
+        self.require_free(branch, None)?;
+        self.git.clone().disarmed()?.call(["update-ref", &name, &commit]).run()
+    }
+
     /// The first commit, which identifies a repository across clones and moves.
     pub fn root_commit(&self) -> Result<String> {
         self.history.first_commit(&self.resolve(None)?)
@@ -189,7 +233,7 @@ impl Project {
     }
 
     /// Fails if a worktree other than `ours` has the branch checked out.
-    fn require_free(&self, branch: &str, ours: Option<&Path>) -> Result<()> {
+    pub fn require_free(&self, branch: &str, ours: Option<&Path>) -> Result<()> {
         let name = format!("refs/heads/{branch}");
         let worktrees = self.git.call(["worktree", "list", "--porcelain"]).line()?;
         let ours = ours.map(files::normalize).transpose()?;

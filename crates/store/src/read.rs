@@ -23,6 +23,11 @@ impl Reader<'_> {
         self.require(&table::RUNS, "run", id)
     }
 
+    /// `None` if there never was one, or it has been pruned.
+    pub fn find_run(self, id: &str) -> Result<Option<Run>> {
+        self.get(&table::RUNS, id)
+    }
+
     pub fn request(self, run: &str) -> Result<RunRequest> {
         self.require(&table::REQUESTS, "run", run)
     }
@@ -37,21 +42,48 @@ impl Reader<'_> {
         self.latest(&table::RUN_ORDER, limit, wanted)
     }
 
+    /// How many runs and chats have not ended, give or take the queue's unreviewed jobs.
     pub fn open_run_count(self) -> Result<u64> {
-        Ok(match self.0 {
-            Source::Snapshot(txn) => txn.open_table(table::OPEN_RUNS.raw())?.len()?,
-            Source::Write(txn) => txn.open_table(table::OPEN_RUNS.raw())?.len()?,
-        })
+        let count = |table| match self.0 {
+            Source::Snapshot(txn) => Ok::<_, Error>(txn.open_table(table)?.len()?),
+            Source::Write(txn) => Ok(txn.open_table(table)?.len()?),
+        };
+        Ok(count(table::OPEN_RUNS.raw())? + count(table::QUEUE.raw())?)
     }
 
-    /// The runs that have not ended, oldest first.
+    /// The runs and chats that have not ended and are not in line in the queue, oldest first.
     pub fn open_runs(self) -> Result<Vec<Run>> {
         self.keys(&table::OPEN_RUNS, Scan::all())?.iter().map(|id| self.run(id)).collect()
     }
 
-    /// Those of [`Self::open_runs`] that are not chats.
+    /// The runs that have not ended, with those that are in line last, and no chats.
     pub fn open_jobs(self) -> Result<Vec<Run>> {
-        Ok(self.open_runs()?.into_iter().filter(|run| run.chat.is_none()).collect())
+        let mut jobs = self.open_runs()?;
+        jobs.retain(|run| run.chat.is_none());
+        for slot in self.queue()? {
+            if matches!(slot.stage, Stage::InLine | Stage::Paused) {
+                jobs.push(self.run(&slot.run)?);
+            }
+        }
+        Ok(jobs)
+    }
+
+    /// The queue's jobs that have not been reviewed, in its order.
+    pub fn queue(self) -> Result<Vec<Slot>> {
+        let mut slots = self.values(&table::QUEUE, Scan::all())?;
+        slots.sort_by_key(|slot| slot.rank);
+        Ok(slots)
+    }
+
+    /// A rank after that of every job so far.
+    pub fn next_rank(self) -> Result<u64> {
+        let highest = self.queue()?.last().map_or(0, |slot| slot.rank);
+        Ok(self.last_number(&table::RUN_ORDER, "")?.max(highest) + 1)
+    }
+
+    /// The latest job with this [`QueueEntry::key`].
+    pub fn job_with_key(self, key: &str) -> Result<Option<Run>> {
+        self.get(&table::QUEUE_KEYS, key)?.map(|id| self.run(&id)).transpose()
     }
 
     /// The latest chats that are `wanted`, newest first.
@@ -119,6 +151,15 @@ impl Reader<'_> {
     pub fn events(self, run: &str, after: u64, limit: usize) -> Result<Vec<Event>> {
         let from = numbered(run, after.saturating_add(1));
         self.values(&table::EVENTS, Scan::under(run).from(from).first(limit))
+    }
+
+    /// Gives `visit` all of a run's events in order, with only a few in memory at a time.
+    pub fn visit_events(self, run: &str, mut visit: impl FnMut(Event)) -> Result<()> {
+        const PAGE: usize = 500;
+        for after in (0..self.last_event_number(run)?).step_by(PAGE) {
+            self.events(run, after, PAGE)?.into_iter().for_each(&mut visit);
+        }
+        Ok(())
     }
 
     /// The number of a run's latest event, or 0.

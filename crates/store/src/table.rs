@@ -40,8 +40,12 @@ tables! {
     RUN_ORDER: String = "run_order";
     /// The same for chats, which are runs but are listed apart.
     CHAT_ORDER: String = "chat_order";
-    /// The runs that have not ended, so that start-up does not grow with history.
+    /// The runs that are under way, so that start-up grows with neither history nor the queue.
     OPEN_RUNS: () = "open_runs";
+    /// The queue's jobs until they are reviewed, by run id.
+    QUEUE: Slot = "queue";
+    /// The id of the latest job with each [`QueueEntry::key`].
+    QUEUE_KEYS: String = "queue_keys";
     /// By run id and number.
     EVENTS: Event = "events";
     /// What each finished step produced, by run id and step path.

@@ -29,9 +29,10 @@ impl Txn<'_> {
         self.put(&table::REQUESTS, &run.id, request)?;
         let order = if run.chat.is_some() { table::CHAT_ORDER } else { table::RUN_ORDER };
         self.append(&order, "", |_| run.id.clone())?;
-        if !run.status.has_ended() {
-            self.put(&table::OPEN_RUNS, &run.id, &())?;
+        if let Some(entry) = &run.queue {
+            self.put(&table::QUEUE_KEYS, &entry.key, &run.id)?;
         }
+        self.index(run)?;
         self.put(&table::RUNS, &run.id, run)?;
         self.add_event(&run.id, Origin::default(), run.status_event())
     }
@@ -40,19 +41,16 @@ impl Txn<'_> {
     /// disagree.
     pub fn update_run<T>(&mut self, id: &str, change: impl FnOnce(&mut Run) -> T) -> Result<T> {
         let mut run = self.read().run(id)?;
-        let before = run.status_event();
+        let (before, indexed) = (run.status_event(), (run.is_under_way(), run.slot()));
         let result = change(&mut run);
         let after = run.status_event();
         run.updated_at = Timestamp::now();
         if after != before {
-            if run.status.has_ended() {
-                run.ended_at = Some(run.updated_at);
-                self.remove(&table::OPEN_RUNS, id)?;
-            } else {
-                run.ended_at = None;
-                self.put(&table::OPEN_RUNS, id, &())?;
-            }
+            run.ended_at = run.status.has_ended().then_some(run.updated_at);
             self.add_event(id, Origin::default(), after)?;
+        }
+        if indexed != (run.is_under_way(), run.slot()) {
+            self.index(&run)?;
         }
         self.put(&table::RUNS, id, &run)?;
         self.changed_runs.insert(id.to_owned());
@@ -86,6 +84,12 @@ impl Txn<'_> {
                 self.remove(&order, &key)?;
             }
         }
+        for (run, entry) in runs.iter().filter_map(|run| Some((run, run.queue.as_ref()?))) {
+            self.remove(&table::QUEUE, &run.id)?;
+            if self.read().get(&table::QUEUE_KEYS, &entry.key)?.as_ref() == Some(&run.id) {
+                self.remove(&table::QUEUE_KEYS, &entry.key)?;
+            }
+        }
         for id in ids {
             for approval in self.read().approvals_of(id)? {
                 self.remove(&table::OPEN_APPROVALS, &approval.id)?;
@@ -115,6 +119,11 @@ impl Txn<'_> {
         let output = serde_json::to_value(output)
             .map_err(|error| Error::Unreadable { table: "steps", cause: error.to_string() })?;
         self.put(&table::STEPS, &key(&[run, path]), &output)
+    }
+
+    /// Has the step at `path` done again.
+    pub fn remove_step(&mut self, run: &str, path: &str) -> Result<()> {
+        self.remove(&table::STEPS, &key(&[run, path]))
     }
 
     pub fn add_turn(&mut self, run: &str, path: &str, turn: Turn) -> Result<()> {
@@ -203,6 +212,17 @@ impl<'a> Txn<'a> {
             replace(self.txn, *table, key, before.as_deref())?;
         }
         Ok(())
+    }
+
+    fn index(&mut self, run: &Run) -> Result<()> {
+        match run.is_under_way() {
+            true => self.put(&table::OPEN_RUNS, &run.id, &())?,
+            false => self.remove(&table::OPEN_RUNS, &run.id)?,
+        }
+        match run.slot() {
+            Some(slot) => self.put(&table::QUEUE, &run.id, &slot),
+            None => self.remove(&table::QUEUE, &run.id),
+        }
     }
 
     fn put<T>(&mut self, table: &Table<T>, key: &str, record: &T) -> Result<()>

@@ -39,6 +39,7 @@ pub fn wait(wait: &api::Wait, now: &Zoned) -> String {
         WaitReason::Key => "waiting for a key",
         WaitReason::Person => "waiting for an answer",
         WaitReason::Detached => "waiting for someone to attach",
+        WaitReason::Queue => "waiting in the queue",
         WaitReason::Paused => return "paused".to_owned(),
         WaitReason::Unspecified => "waiting",
     }

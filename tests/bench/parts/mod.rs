@@ -13,6 +13,8 @@ mod model;
 mod overlap;
 mod parked;
 mod project;
+mod queue;
+mod real_model;
 mod repository;
 mod rest;
 mod seed;
@@ -40,6 +42,15 @@ struct Arguments {
     /// The `cadre` command of cadre-ai, to compare with [default: the one on PATH, if any]
     #[arg(long, value_name = "FILE", value_parser = program)]
     peer: Option<PathBuf>,
+    /// For `real-model`: an OpenAI-compatible server, such as http://127.0.0.1:8080/v1
+    #[arg(long, value_name = "URL")]
+    model_url: Option<String>,
+    /// For `real-model`: the `mini` command of mini-swe-agent, to compare with
+    #[arg(long, value_name = "FILE", value_parser = program)]
+    mini: Option<PathBuf>,
+    /// For `real-model`: how many of the ten bugs to try
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    bugs: usize,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,12 +81,16 @@ enum Part {
     Long,
     /// A home with 2,000 parked runs
     Parked,
+    /// A home with 2,000 jobs in its queue
+    Queue,
+    /// Real bugs for a real model, beside mini-swe-agent; needs --model-url and bubblewrap
+    RealModel,
     /// What it costs to refuse an input that is past a limit
     Limits,
 }
 
 impl Part {
-    fn measure(self, peer: Option<&Path>) -> Vec<Table> {
+    fn measure(self, peer: Option<&Path>, arguments: &Arguments) -> Vec<Table> {
         let table = match self {
             Self::Jobs => jobs::measure(peer),
             Self::Latency => latency::measure(peer),
@@ -90,6 +105,14 @@ impl Part {
             Self::History => history::measure(),
             Self::Long => long::measure(),
             Self::Limits => limits::measure(),
+            Self::Queue => queue::measure(),
+            Self::RealModel => match &arguments.model_url {
+                Some(url) => real_model::measure(url, arguments.mini.as_deref(), arguments.bugs),
+                None => {
+                    eprintln!("skipped: real-model needs --model-url");
+                    return Vec::new();
+                }
+            },
             Self::Parked => return parked::measure(),
         };
         vec![table]
@@ -97,17 +120,18 @@ impl Part {
 }
 
 pub(crate) fn run() {
-    let Arguments { parts, bin_dir, peer } = Arguments::parse();
+    let arguments = Arguments::parse();
+    let Arguments { parts, bin_dir, peer, .. } = &arguments;
     if let Some(folder) = bin_dir {
-        cadre_tests::use_binaries_in(folder);
+        cadre_tests::use_binaries_in(folder.clone());
     }
-    let peer = peer.or_else(|| {
+    let peer = peer.clone().or_else(|| {
         let path = env::var_os("PATH")?;
         env::split_paths(&path).find_map(|folder| program(folder.join("cadre").to_str()?).ok())
     });
     println!("{}", setting(peer.as_deref()));
-    for part in if parts.is_empty() { Part::value_variants() } else { &parts } {
-        part.measure(peer.as_deref()).iter().for_each(|table| println!("\n{table}"));
+    for part in if parts.is_empty() { Part::value_variants() } else { parts } {
+        part.measure(peer.as_deref(), &arguments).iter().for_each(|table| println!("\n{table}"));
     }
 }
 

@@ -95,7 +95,8 @@ fn headline(status: &api::GetStatusResponse) -> Line {
 }
 
 fn describe(status: &api::GetStatusResponse, now: &Zoned) -> Vec<Line> {
-    let api::GetStatusResponse { running_runs, parked_runs, waiting_runs, .. } = status;
+    let api::GetStatusResponse { running_runs, parked_runs, waiting_runs, queued_runs, .. } =
+        status;
     let details = fields([
         (
             "Up for",
@@ -109,7 +110,7 @@ fn describe(status: &api::GetStatusResponse, now: &Zoned) -> Vec<Line> {
         (
             "Runs",
             vec![plain(format!(
-                "{running_runs} at work, {parked_runs} parked, {waiting_runs} waiting for you"
+                "{running_runs} at work, {parked_runs} parked, {waiting_runs} waiting for you, {queued_runs} in the queue"
             ))],
         ),
         ("Providers", vec![plain(status.providers.to_string())]),

@@ -63,7 +63,7 @@ impl Solver {
             }
             Self::Org(spec) => {
                 let spec = api::RunSpec { project: folder, goal: task(instance), ..spec.clone() };
-                let spec = with_environment(spec, client).await?;
+                let spec = Some(with_environment(spec, client).await?);
                 let started = client.runs().start_run(api::StartRunRequest { spec }).await?;
                 Ok(started.into_inner().run.unwrap_or_default().id)
             }
@@ -74,7 +74,8 @@ impl Solver {
     /// A chat costs nothing until it has been noted.
     pub(super) async fn stray(&self, client: &Client, checkout: &str) -> Result<Option<String>> {
         let Self::Org(_) = self else { return Ok(None) };
-        let request = api::ListRunsRequest { limit: RECENT_RUNS, live_only: false };
+        let request =
+            api::ListRunsRequest { limit: RECENT_RUNS, live_only: false, ..Default::default() };
         let runs = client.runs().list_runs(request).await?.into_inner().runs;
         let is_ours =
             |run: &api::Run| run.project.as_ref().is_some_and(|it| it.root.contains(checkout));

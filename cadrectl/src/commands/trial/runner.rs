@@ -54,7 +54,7 @@ impl<'a> Runner<'a> {
     pub(super) async fn finish(&self, spec: api::RunSpec, label: &str) -> Result<Ended> {
         let (exec, no_sandbox) = (api::ExecPolicy::Allowed.into(), self.no_sandbox);
         let spec = api::RunSpec { exec, no_sandbox, auto_approve: true, ..spec };
-        let spec = with_environment(spec, self.client).await?;
+        let spec = Some(with_environment(spec, self.client).await?);
         let mut runs = self.client.runs();
         let started = runs.start_run(api::StartRunRequest { spec }).await?.into_inner();
         let run_id = started.run.unwrap_or_default().id;

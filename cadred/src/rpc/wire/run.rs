@@ -8,7 +8,7 @@ same_variants!(store::Status => v1::RunStatus:
     Succeeded, Unapproved, Rejected, Stopped, Failed, Cancelled);
 same_variants!(store::Evidence => v1::Evidence: Proven, Tested, Reviewed);
 same_variants!(store::WaitReason => v1::WaitReason:
-    MinuteQuota, DailyQuota, DailyBudget, Busy, Network, Key, Person, Paused, Detached, Disk);
+    MinuteQuota, DailyQuota, DailyBudget, Busy, Network, Key, Person, Paused, Detached, Disk, Queue);
 same_variants!(store::ApprovalKind => v1::ApprovalKind: Gate, Exec, Question, Memory, Command, Server);
 same_variants!(store::ApprovalState => v1::ApprovalState: Pending, Approved, Rejected, Cancelled);
 
@@ -18,6 +18,11 @@ impl Wire for store::Run {
     fn wire(self) -> v1::Run {
         v1::Run {
             totals: Some(self.totals().wire()),
+            queue: self.queue.as_ref().map(|entry| v1::QueueEntry {
+                after: entry.after.clone().unwrap_or_default(),
+                has_begun: entry.has_begun,
+                in_line: self.is_in_line(),
+            }),
             id: self.id,
             org: self.org,
             goal: self.goal,
@@ -27,6 +32,7 @@ impl Wire for store::Run {
                 subfolder: project.subfolder,
                 base: project.base,
                 branch: project.branch,
+                target: project.target.unwrap_or_default(),
             }),
             status: self.status.wire(),
             wait: self.wait.wire(),
@@ -42,6 +48,13 @@ impl Wire for store::Run {
             team: self.team.unwrap_or_default(),
             confined_by: self.confined_by.unwrap_or_default(),
             discarded: self.discarded,
+            applied_to: self.applied_to.unwrap_or_default(),
+            awaits_review: self.awaits_review,
+            size: self.size.map(|store::DiffSize { files, added, removed }| v1::DiffSize {
+                files,
+                added,
+                removed,
+            }),
             evidence: self.evidence.wire().unwrap_or_default(),
             accepted: self.accepted.map(|store::Acceptance { by, at, commit }| v1::Acceptance {
                 by,

@@ -2,19 +2,22 @@
 
 mod after_edits;
 mod answer;
+mod code_block;
 mod compression;
 mod deliverable;
 mod guards;
 mod intention;
 mod model_call;
+mod rewrite;
 mod tool_call;
 
 use std::collections::BTreeSet;
 
 use cadre_org::Tool;
-use cadre_store::{About, EventKind, Purpose, Reply, Turn};
+use cadre_store::{About, Background, EventKind, Purpose, Reply, Turn};
 use cadre_workspace::Files;
 
+use self::rewrite::Rewrite;
 use crate::conversation::{Bounds, Conversation, Next};
 use crate::instructions::folders_down_to;
 use crate::tools::Toolbox;
@@ -59,6 +62,23 @@ impl Session<'_> {
                 }
                 continue;
             }
+            if let Some(rewrite) = self.next_rewrite().filter(|_| !matches!(next, Next::Use { .. }))
+            {
+                match rewrite {
+                    Rewrite::Prepare => self.prepare_rewrite().await?,
+                    Rewrite::Ask => {
+                        self.host.preflight().await?;
+                        self.ask_model(false).await?;
+                    }
+                    Rewrite::End(answer) => {
+                        self.take_back_fruitless_edits().await?;
+                        return self.accept(answer).await;
+                    }
+                }
+                // What the model wrote before has been taken back on purpose.
+                lost = None;
+                continue;
+            }
             let can_be_told = matches!(next, Next::Ask { .. } | Next::Answer(_));
             if let Some(paths) = lost.take_if(|_| can_be_told) {
                 self.say(Purpose::Lost, prompts::LOST.fill(&[("paths", &paths)])).await?;
@@ -97,13 +117,12 @@ impl Session<'_> {
     /// Where to look for the cause of failing tests. A small model does what it was told last, so
     /// this follows the task and is not among the instructions.
     fn hint(&self) -> Option<String> {
-        let Some(Turn::Task { background, .. }) = self.turns.first() else { return None };
         let shows_failure = self.conversation().began_with_a_failure();
         if self.task.policy.failing_tests.is_none() || !self.task.writes() || !shows_failure {
             return None;
         }
         let is_suspect = |about: &&About| about.found().is_none_or(|it| it.is_under_test);
-        let suspects = background.iter().map(|it| &it.about).filter(is_suspect);
+        let suspects = self.background().iter().map(|it| &it.about).filter(is_suspect);
         let paths: BTreeSet<_> = suspects.flat_map(About::paths).collect();
         let shown = paths.into_iter().map(String::from).reduce(|all, path| all + " or " + &path);
         Some(match shown.filter(|_| self.task.tools.contains(&Tool::EditFile)) {
@@ -171,6 +190,14 @@ impl Session<'_> {
         Conversation(&self.turns)
     }
 
+    /// What came with the task.
+    fn background(&self) -> &[Background] {
+        match self.turns.first() {
+            Some(Turn::Task { background, .. }) => background,
+            _ => &[],
+        }
+    }
+
     /// The turns of the whole dialogue, and not only of this task.
     fn all_turns(&self) -> impl DoubleEndedIterator<Item = &Turn> {
         self.task.policy.history.iter().flatten().flatten().chain(&self.turns)
@@ -190,6 +217,9 @@ impl Session<'_> {
             Purpose::Restart => Some(
                 "is repeating itself or failing, so it starts afresh, on another model if there is one",
             ),
+            Purpose::Rewrite if self.conversation().count(purpose) == 0 => {
+                Some("is getting nowhere with its tools, so it is asked to write the function anew")
+            }
             // The person who is waiting is told why by the host.
             Purpose::Close if self.task.policy.stops_at_errors => None,
             Purpose::Close if self.is_stuck() => Some("is still stuck, and was stopped"),

@@ -2,13 +2,13 @@
 
 use cadre_providers::estimate_tokens;
 use cadre_quota::ModelKey;
-use cadre_store::{About, Call, Flaw, Reply, Turn};
+use cadre_store::{About, Call, Flaw, Purpose, Reply, Turn};
 use cadre_workspace::{Change, FileError, holds_patch};
 
 use super::{Session, intention};
 use crate::conversation::{Step, steps};
 use crate::tools::{Effect, Offer, apply_patch, blocked};
-use crate::{Answer, Draft, Flow, ModelRequest, Record, progress};
+use crate::{Answer, Draft, Flow, ModelRequest, Record, progress, prompts};
 
 /// Each reply that is cut off doubles the room for the next, within these bounds.
 const RETRY_TOKENS: std::ops::RangeInclusive<u64> = 1024..=16_000;
@@ -28,14 +28,25 @@ impl Session<'_> {
         let history = task.policy.history.as_deref();
         // What the exchange before loaded is likely to be wanted again.
         let recent = history.and_then(<[_]>::last).into_iter().flatten().chain(&self.turns);
+        let rewrite = self
+            .pending_rewrite()
+            .map(|text| Turn::Task { text: text.to_owned(), background: Vec::new() });
+        let failed_attempts = match rewrite {
+            Some(_) => conversation.count(Purpose::Rewrite) - 1 + task.failed_models.len(),
+            None => avoid_models.len(),
+        };
         let draft = Draft {
-            system: &task.system_prompt(),
+            system: &if rewrite.is_some() {
+                prompts::SYSTEM_REWRITE.text()
+            } else {
+                task.system_prompt()
+            },
             tools: &if with_tools { self.toolbox.offer(recent) } else { Offer::default() },
             history,
-            turns: &self.turns,
+            turns: rewrite.as_ref().map_or(&self.turns, std::slice::from_ref),
             max_tokens: (0..cuts).fold(task.agent.max_output_tokens.into(), more),
             needs_more_room: cuts > 0,
-            temperature: task.agent.temperature.max(WARMER[avoid_models.len().min(2)]),
+            temperature: task.agent.temperature.max(WARMER[failed_attempts.min(2)]),
             reply_schema: task.form.as_ref().map(|form| &form.schema),
             cuts: Default::default(),
         };
@@ -43,13 +54,16 @@ impl Session<'_> {
             draft: &draft,
             avoid_models,
             family: conversation.replies().next_back().map(|reply| reply.family.clone()),
-            memory_tokens: self.memory_tokens(),
+            memory_tokens: if rewrite.is_some() { 0 } else { self.memory_tokens() },
         };
         let Answer { mut reply, room, settle } = self.host.ask_model(request).await?;
         let shown = draft.cuts_for(&room);
         (reply.page_tokens, reply.excerpts_shown) = (shown.page_tokens, shown.excerpts_shown);
         if task.can_be_blocked() {
             blocked::restate_as_answer(&mut reply);
+        }
+        if rewrite.is_some() {
+            self.restate_rewrite(&mut reply);
         }
         if with_tools && self.means_a_patch(&reply).await {
             apply_patch::restate_as_call(&mut reply, self.turns.len());
@@ -110,8 +124,7 @@ impl Session<'_> {
     }
 
     fn memory_tokens(&self) -> u64 {
-        let Some(Turn::Task { background, .. }) = self.turns.first() else { return 0 };
-        let facts = background.iter().filter(|part| part.about == About::Memory);
+        let facts = self.background().iter().filter(|part| part.about == About::Memory);
         facts.map(|part| estimate_tokens(&part.text)).sum()
     }
 }

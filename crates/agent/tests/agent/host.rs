@@ -207,6 +207,10 @@ impl Host for Memory {
         Ok(Err("there is no server".into()))
     }
 
+    async fn restore(&self, _: Vec<String>) -> Flow<()> {
+        Err(Halt(Box::new("there is no history")))
+    }
+
     async fn recover_command(&self) -> Flow<()> {
         Ok(())
     }

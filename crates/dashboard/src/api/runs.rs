@@ -17,8 +17,11 @@ pub(crate) struct Page {
 }
 
 pub(crate) async fn list(Daemon(daemon): Daemon, Query(page): Query<Page>) -> Result {
-    let request =
-        v1::ListRunsRequest { limit: page.limit.unwrap_or(DEFAULT_LIMIT), live_only: false };
+    let request = v1::ListRunsRequest {
+        limit: page.limit.unwrap_or(DEFAULT_LIMIT),
+        live_only: false,
+        ..Default::default()
+    };
     let runs = daemon.runs().list_runs(request).await?.into_inner().runs;
     Ok(Json(runs.iter().map(shape::run).collect()))
 }

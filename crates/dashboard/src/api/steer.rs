@@ -77,6 +77,10 @@ pub(crate) async fn say(
 }
 
 pub(crate) async fn apply(Daemon(daemon): Daemon, Path(run_id): Path<String>) -> Result {
-    let reply = daemon.runs().apply_run(v1::ApplyRunRequest { run_id }).await?.into_inner();
+    let reply = daemon
+        .runs()
+        .apply_run(v1::ApplyRunRequest { run_id, ..Default::default() })
+        .await?
+        .into_inner();
     Ok(Json(json!({ "summary": reply.summary })))
 }

@@ -107,15 +107,15 @@ pub(super) async fn for_runner(scope: &Scope<'_>, runner: &Runner) -> Flow<Optio
     let mut shells = Vec::new();
     for agent in run.org.agents.iter().filter(|agent| agent.tools.contains(&Tool::Bash)) {
         if !lacks_shell(scope, agent).await? {
-            shells.push(format!("\n- bash: any command that {} writes", agent.id));
+            shells.push(agent);
         }
     }
-    let what = if shells.is_empty() { "the checks" } else { "the checks and the agents' commands" };
-    let (place, question, containment) = match (found, run.request.exec) {
+    let checks = &run.checks.all;
+    let (place, prompt, containment) = match (found, run.request.exec) {
         // An image on this machine may hold anything of the owner's.
         (Ok(found @ Containment::Container(_)), _) if is_confined => {
             let question = "May a member's checks run in the images below, and read them? Only an admin can say yes.";
-            (step_keys::IMAGES, question.to_owned(), found)
+            (step_keys::IMAGES, question.to_owned() + &commands(checks, &shells), found)
         }
         (Ok(found), Exec::Allowed)
         | (Ok(found @ Containment::Container(_)), Exec::ContainerOnly) => {
@@ -124,26 +124,34 @@ pub(super) async fn for_runner(scope: &Scope<'_>, runner: &Runner) -> Flow<Optio
         (Ok(found), _) => {
             let opened =
                 if is_confined { Access::default() } else { run.engine.opened_to_checks() };
-            let how = found.describe(&opened);
-            (
-                step_keys::EXEC,
-                format!("May {what} run? They execute code that the agents write.\n{how}"),
-                found,
-            )
+            (step_keys::EXEC, question(Ok(found.describe(&opened)), checks, &shells), found)
         }
-        (Err(why), _) => {
-            let risk =
-                "Code that the agents write could then reach all of your files and the network.";
-            (
-                step_keys::BARE,
-                format!("May {what} run with no sandbox?\n{risk}\n{why}"),
-                Containment::Bare,
-            )
-        }
+        (Err(why), _) => (step_keys::BARE, question(Err(why), checks, &shells), Containment::Bare),
     };
-    let prompt = question + &run.checks.all.iter().map(listed).chain(shells).collect::<String>();
     let decision = scope.run_wide(place).ask_owner("", ApprovalKind::Exec, prompt).await?;
     Ok(decision.approved.then_some(containment))
+}
+
+/// `sandbox` describes what they would run in, or says why there is nothing.
+pub(crate) fn question(
+    sandbox: Result<String, String>,
+    checks: &[Check],
+    shells: &[&Agent],
+) -> String {
+    let what = if shells.is_empty() { "the checks" } else { "the checks and the agents' commands" };
+    let risk = "Code that the agents write could then reach all of your files and the network.";
+    let question = match sandbox {
+        Ok(how) => format!("May {what} run? They execute code that the agents write.\n{how}"),
+        Err(why) => format!("May {what} run with no sandbox?\n{risk}\n{why}"),
+    };
+    question + &commands(checks, shells)
+}
+
+fn commands(checks: &[Check], shells: &[&Agent]) -> String {
+    let unknown = checks.is_empty().then(|| "\n- any tests that the team writes".to_owned());
+    let shells =
+        shells.iter().map(|agent| format!("\n- bash: any command that {} writes", agent.id));
+    checks.iter().map(listed).chain(unknown).chain(shells).collect()
 }
 
 async fn members_sandbox(engine: &Engine) -> Flow<Containment> {

@@ -14,13 +14,13 @@ mod run;
 mod setup;
 
 pub use containment::widens_sandbox;
-pub(crate) use containment::{for_shell, lacks_shell};
+pub(crate) use containment::{for_shell, lacks_shell, question};
 pub(crate) use diagnosis::{faults, require_environment};
 pub(crate) use execute::{Attempt, was_refused};
 pub(crate) use job::shell_job;
 pub use offer::is_offer;
 pub use project::ProjectChecks;
-pub(crate) use project::{BaseTree, of_project};
+pub(crate) use project::{BaseTree, of_folder, of_project};
 pub(crate) use reporting::{Inquiry, Outcome};
-pub(crate) use run::{find_programs, run, run_all};
+pub(crate) use run::{are_allowed, find_programs, run, run_all};
 pub(crate) use setup::prepare;

@@ -11,6 +11,7 @@ use cadre_sandbox::Environment;
 use cadre_store::RunRequest;
 use parking_lot::Mutex;
 
+use super::folder_tree::FolderTree;
 use crate::blocking::blocking;
 use crate::error::Error;
 use crate::run::{self, CHECKS_FILE, wants_all};
@@ -89,6 +90,15 @@ pub(crate) fn of_project(base: &BaseTree<'_>, env: &Environment) -> Result<Proje
     let file =
         ChecksFile { checks: checks.iter().map(|(check, _)| check.clone()).collect(), ..file };
     Ok(ProjectChecks { root, declared, checks, left_out, yaml: file.to_yaml() })
+}
+
+/// The checks for the tests that are in a folder now, as far as this machine can run them. Blocks.
+pub(crate) fn of_folder(folder: &Path, env: &Environment) -> std::io::Result<Vec<Check>> {
+    let found = cadre_checks::detect(&FolderTree::open(folder)?, &has_program(env));
+    let can_start = |check: &Check| {
+        check.command.first().is_some_and(|it| it.contains(['{', '/']) || has_program(env)(it))
+    };
+    Ok(found.into_iter().map(|it| it.check).filter(can_start).collect())
 }
 
 /// A file that says nothing is a mistake, which would otherwise leave the work unjudged.

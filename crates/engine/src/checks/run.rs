@@ -45,15 +45,22 @@ pub(super) fn could_not_start(result: &CheckResult) -> bool {
     result.ending.starts_with(COULD_NOT_START)
 }
 
-/// In an empty workspace the checks have nothing to run on yet, but their programs must exist.
-pub(crate) async fn find_programs(scope: &Scope<'_>, checks: &[&Check]) -> Flow<()> {
+/// Asks the owner, if that is needed and has not been done.
+pub(crate) async fn are_allowed(scope: &Scope<'_>, checks: &[&Check]) -> Flow<bool> {
     for check in checks {
-        let allowed = containment::for_runner(scope, &check.runner).await?.is_some();
+        if containment::for_runner(scope, &check.runner).await?.is_none() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// In an empty workspace the checks have nothing to run on yet, but their programs must exist.
+pub(crate) fn find_programs(scope: &Scope<'_>, checks: &[&Check]) -> Flow<()> {
+    for check in checks.iter().filter(|check| check.runner == Runner::Subprocess) {
         let (argv, env) = (command(scope.run, check), &scope.run.request.env);
         let program = argv.into_iter().next().unwrap_or_default();
-        let is_expected =
-            allowed && check.runner == Runner::Subprocess && !program.contains(['/', '\\']);
-        if is_expected && cadre_sandbox::find_program(&program, env).is_none() {
+        if !program.contains(['/', '\\']) && cadre_sandbox::find_program(&program, env).is_none() {
             return Err(cannot_start(check, &CannotStart::NotFound(program)));
         }
     }

@@ -3,8 +3,9 @@
 mod adoption;
 mod authorship;
 mod by_products;
+mod message;
 mod owners_edits;
-mod subject;
+mod style;
 mod undoable;
 mod unfinished;
 
@@ -16,9 +17,10 @@ use cadre_workspace::{Change, FileError};
 
 use crate::folder::{Folder, IGNORED};
 use crate::halt::Flow;
-use crate::run::Scope;
+use crate::run::{Scope, writing_steps};
 use crate::step_keys;
-pub(crate) use authorship::AgentsCommits;
+pub(crate) use authorship::{AgentsCommits, LANE_MERGE};
+pub(crate) use message::Description;
 pub(crate) use owners_edits::{BY_HAND, Handover};
 pub(crate) use undoable::Coverage;
 
@@ -107,20 +109,36 @@ impl Scope<'_> {
         Ok(by_folder.unwrap_or_default().remove(&self.folder.name()).unwrap_or_default())
     }
 
-    /// Commits a finished step's work, if the run is on a project.
-    pub(crate) async fn commit_step(&self, title: &str) -> Flow<()> {
-        if self.run.project.is_some() { self.commit(title).await.map(drop) } else { Ok(()) }
+    /// Commits a finished step's work. One with no project and nothing to tell it from is committed
+    /// only if it is taken out, so that a small job starts no git.
+    pub(crate) async fn commit_step(
+        &self,
+        Description { title, account }: Description<'_>,
+    ) -> Flow<()> {
+        if !self.folder.has_history() && writing_steps(&self.run.org) < 2 {
+            return Ok(());
+        }
+        let [title, account] = [title, account].map(|text| self.run.redactor.mask(text));
+        let filter = self.folder.filter().clone();
+        let describe = move |it: &Checkout| {
+            Description { title: &title, account: &account }.of_uncommitted(it, &filter)
+        };
+        self.commit(&self.folder.git(describe).await?).await.map(drop)
+    }
+
+    /// `message`, with a trailer that says which step of which run made the commit.
+    pub(crate) fn signed(&self, message: &str) -> String {
+        format!("{message}\n\nCadre-Run: {} ({})", self.run.id, self.path)
     }
 
     /// Commits whatever has changed, and returns the latest commit.
-    pub(crate) async fn commit(&self, title: &str) -> Flow<String> {
-        let (filter, label) = (self.folder.filter().clone(), format!("cadre({}):", self.path));
-        let message = format!("{label} {}", subject::closing_nothing(title));
+    pub(crate) async fn commit(&self, message: &str) -> Flow<String> {
+        let (filter, message) = (self.folder.filter().clone(), self.signed(message));
         let commit = move |it: &Checkout| Ok((filter.commit(it, &message)?, it.head()?));
         let (Committed { mut commit, kept_out }, head) = self.folder.git(commit).await?;
         let Some(project) = &self.run.project else { return Ok(head) };
         if commit.is_none() {
-            commit = self.unlogged_commit(&project.base, &head, label).await?;
+            commit = self.unlogged_commit(&project.base, &head).await?;
         }
         let event = commit.map(committed);
         let folder = self.folder.name();
@@ -138,12 +156,11 @@ impl Scope<'_> {
         Ok(head)
     }
 
-    /// `head`, if this step made it and a crash came before it was logged.
+    /// `head`, if this step made it and it has not been logged, as after a merge or a crash.
     async fn unlogged_commit(
         &self,
         base: &str,
         head: &str,
-        label: String,
     ) -> Flow<Option<cadre_repository::Commit>> {
         let logged: Option<String> =
             self.run_wide(&step_keys::tip(self.folder.top())).stored().await?;
@@ -151,8 +168,12 @@ impl Scope<'_> {
         if from == to {
             return Ok(None);
         }
-        let latest = self.folder.git(move |checkout| checkout.log(&from, &to)).await?.pop();
-        Ok(latest.filter(|commit| commit.subject.starts_with(&label)))
+        let trailer = self.signed("");
+        let latest = move |checkout: &Checkout| match checkout.message(&to)?.ends_with(&trailer) {
+            true => Ok(checkout.log(&from, &to)?.pop()),
+            false => Ok(None),
+        };
+        self.folder.git(latest).await
     }
 }
 

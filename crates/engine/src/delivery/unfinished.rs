@@ -6,7 +6,7 @@ use crate::folder::{WORKSPACE, reopen};
 use crate::halt::Flow;
 use crate::state::Engine;
 
-pub(super) const UNFINISHED: &str = "cadre(unfinished): Keep the work so far";
+pub(super) const UNFINISHED: &str = "Keep the unfinished work so far";
 
 impl Engine {
     /// Puts the work of a step that was cut short on the branch. Returns what was kept out.

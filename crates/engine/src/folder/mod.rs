@@ -177,6 +177,11 @@ impl Folder {
         }
     }
 
+    /// A worktree always has, and a scratch folder once something has needed one.
+    pub(crate) fn has_history(&self) -> bool {
+        self.checkout.initialized() || self.run_dir.join(HISTORY).exists()
+    }
+
     /// What git reads when a check runs it here.
     pub(crate) fn git_metadata(&self) -> Vec<PathBuf> {
         self.checkout.get().map(|checkout| checkout.metadata_dirs()).unwrap_or_default()

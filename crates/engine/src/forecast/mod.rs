@@ -1,27 +1,26 @@
 //! Will it fit? The job's estimated size is played against the real quota book.
 
 mod estimate;
+mod queue;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use cadre_gateway::Needs;
 use cadre_org::{Agent, Org};
-use cadre_quota::{Demand, Job, Work};
+use cadre_quota::{Job, Work};
 use cadre_repository::Project;
-use cadre_store::{Reader, RunRequest, Sample, Status, Tally};
+use cadre_store::{Reader, Run, RunRequest, Sample, Status, Tally};
 
 use crate::blocking::blocking;
 use crate::error::Error;
 use crate::run;
+use crate::run::demand::{SMALLEST_REQUEST, USUAL_TIME_PER_CALL, remaining_work, work};
 use crate::state::Engine;
 pub(crate) use estimate::Estimate;
 pub use estimate::rough_cost;
 
 const SAMPLES: usize = 30;
-const USUAL_TIME_PER_CALL: Duration = Duration::from_secs(5);
-/// Instructions, tools, a page to work on, and room to reply.
-const SMALLEST_REQUEST: Demand = Demand { prompt: 1200, max_tokens: 640 };
 
 pub struct Forecast {
     pub outlook: cadre_quota::Forecast,
@@ -96,27 +95,18 @@ impl Engine {
     }
 }
 
-/// What the runs that compete for quota still need. One that has overrun its forecast is taken to
-/// need a tenth as much again.
+/// What the runs that compete for quota still need. The queue's jobs give way to a new run.
 fn other_runs(read: Reader<'_>) -> cadre_store::Result<Vec<(Needs, Work)>> {
-    let mut open = read.open_jobs()?;
-    open.retain(|run| run.status != Status::Waiting && !run.pause_requested);
-    let rest = |expected: u64, used: u64| expected.saturating_sub(used).max(used.div_ceil(10));
-    let still_needs = |run: &cadre_store::Run| {
-        let (expected, used) = (work(run.expected), work(run.totals()));
-        let RunRequest { private, demo, allowed_models: allowed, .. } = read.request(&run.id)?;
-        let needs = Needs { private, demo, allowed, ..Needs::default() };
-        Ok((
-            needs,
-            Work {
-                calls: rest(expected.calls, used.calls),
-                tokens: rest(expected.tokens, used.tokens),
-            },
-        ))
-    };
-    open.iter().map(still_needs).collect()
+    let mut open = read.open_runs()?;
+    open.retain(|run| run.chat.is_none() && run.queue.is_none() && wants_quota(run));
+    open.iter().map(|run| still_needs(read, run)).collect()
 }
 
-fn work(tally: Tally) -> Work {
-    Work { calls: tally.calls, tokens: tally.tokens() }
+fn wants_quota(run: &Run) -> bool {
+    run.status != Status::Waiting && !run.pause_requested
+}
+
+fn still_needs(read: Reader<'_>, run: &Run) -> cadre_store::Result<(Needs, Work)> {
+    let RunRequest { private, demo, allowed_models: allowed, .. } = read.request(&run.id)?;
+    Ok((Needs { private, demo, allowed, ..Needs::default() }, remaining_work(run)))
 }

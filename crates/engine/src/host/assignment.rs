@@ -10,12 +10,15 @@ use serde_json::{Map, Value};
 
 use super::{StepHost, briefing};
 use crate::connectors::McpTools;
+use crate::delivery::Description;
+use crate::folder::Kind;
 use crate::halt::Flow;
 use crate::run::Scope;
 use crate::{checks, goal};
 
 /// An answer is logged up to this length; the whole of it is in the step's output.
 pub(super) const LOGGED_BYTES: usize = 2000;
+const TITLE_BYTES: usize = 72;
 
 /// One task for one agent, with what the run adds to it.
 pub(crate) struct Assignment<'a> {
@@ -44,7 +47,7 @@ impl<'a> Assignment<'a> {
     pub(crate) fn new(agent: &'a Agent, text: String) -> Self {
         Self {
             task: Task::new(agent),
-            title: headline(&text, 72),
+            title: headline(&text, TITLE_BYTES),
             text,
             planned: None,
             mcp_tools: &agent.mcp_tools,
@@ -58,7 +61,7 @@ impl<'a> Assignment<'a> {
     }
 
     pub(crate) fn titled(self, title: &str) -> Self {
-        if title.is_empty() { self } else { Self { title: headline(title, 72), ..self } }
+        if title.is_empty() { self } else { Self { title: headline(title, TITLE_BYTES), ..self } }
     }
 
     /// Leaves it only the tools that change nothing.
@@ -87,7 +90,12 @@ impl<'a> Assignment<'a> {
             if self.task.writes() || !self.mcp_tools.is_empty() {
                 // The commit needs its lock files, even if no check has been run.
                 checks::prepare(&scope).await?;
-                scope.commit_step(&self.title).await?;
+                let goal = scope.run.latest_goal.as_str();
+                let is_whole_goal = headline(goal, TITLE_BYTES) == self.title;
+                let title = if is_whole_goal { goal } else { &self.title };
+                if !matches!(scope.folder.kind(), Kind::InPlace(_)) {
+                    scope.commit_step(Description { title, account: &work.text }).await?;
+                }
             }
             let event = EventKind::AgentFinished { answer: clip(&work.text, LOGGED_BYTES) };
             scope.finish(work.clone(), Some((scope.origin(&self.task.agent.id), event))).await?;

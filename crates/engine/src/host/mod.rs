@@ -212,6 +212,14 @@ impl Host for StepHost<'_> {
         Ok(Ok(call.boxed()))
     }
 
+    async fn restore(&self, paths: Vec<String>) -> Flow<()> {
+        let folder = self.scope.folder;
+        let paths = Vec::from_iter(paths.iter().map(|path| folder.path_from_top(path)));
+        folder.git(move |checkout| checkout.restore(&paths)).await?;
+        folder.note_change();
+        Ok(())
+    }
+
     async fn recover_command(&self) -> Flow<()> {
         Ok(self.scope.adopt_changes().await?)
     }

@@ -32,7 +32,8 @@ impl StepHost<'_> {
     ) -> Flow<cadre_agent::Answer<'_>> {
         let run = self.scope.run;
         let (record, permit) = run.permit_call().await?;
-        let needs = self.needs(&record, &request);
+        let wanted = self.needs(&record, &request);
+        let needs = run.unclaimed(&record, wanted.clone()).await?;
         let deadline = deadline(&run.org.budget, record.days_from());
         drop(record);
 
@@ -52,7 +53,10 @@ impl StepHost<'_> {
         if is_streamed {
             audiences.clear_draft(&run.id);
         }
-        let answer = answer.map_err(|unserved| mind(deadline, unserved))?;
+        let answer = match answer {
+            Err(_) if needs != wanted => return Err(run::retry_unclaimed()),
+            answer => answer.map_err(|unserved| mind(deadline, unserved))?,
+        };
         *run.meter.waited.lock() += answer.waited;
         let (reply, room, memory_tokens) =
             (stored_reply(&answer, run), answer.room, request.memory_tokens);

@@ -1,6 +1,5 @@
 //! A person's yes to changes to tests: to those that a run has made, or to any that it will make.
 
-use cadre_repository::Project;
 use cadre_store::{Acceptance, EventKind, Origin, Report, Run, Status, Txn};
 use jiff::Timestamp;
 
@@ -14,11 +13,12 @@ impl Engine {
     /// Makes a run succeed if nothing is left but its changes to tests. One that was accepted
     /// before stays as it is.
     pub async fn accept(&self, id: &str, by: &str) -> Result<Run, Error> {
-        let project = self.record(id).await?.project;
+        let (project, workspace) = (self.record(id).await?.project, self.workspace_dir(id));
         let tip = blocking(move || {
             let project = project.ok_or("it has no branch".to_owned())?;
             let branch = format!("refs/heads/{}", project.branch);
-            let tip = Project::open(&project.root).and_then(|it| it.resolve(Some(&branch)));
+            let tip =
+                super::branch::open(&project, &workspace).and_then(|it| it.resolve(Some(&branch)));
             tip.map_err(|error| error.to_string())
         })
         .await;
@@ -115,7 +115,7 @@ pub(super) fn allow_test_changes(txn: &mut Txn<'_>, id: &str, by: &str) -> cadre
     }
     let (run, report) = (txn.read().run(id)?, txn.read().report(id)?);
     // Or the next pass would be told to mend what is now allowed.
-    if run.status == Status::Unapproved && report.is_some_and(|report| report.is_acceptable) {
+    if report.is_some_and(|report| report.is_acceptable) {
         leave_nothing(txn, &run)?;
     }
     let text = format!("Changes to tests are allowed from now on, by {by}");
@@ -123,8 +123,13 @@ pub(super) fn allow_test_changes(txn: &mut Txn<'_>, id: &str, by: &str) -> cadre
     txn.allow_test_changes(id)
 }
 
-/// Has the next pass take the latest one's work as accepted.
+/// Has the next pass take the work of the latest that was judged as accepted.
 fn leave_nothing(txn: &mut Txn<'_>, run: &Run) -> cadre_store::Result<()> {
-    let left = step_keys::in_pass(run.follow_ups.len(), step_keys::LEFT);
-    txn.put_step(&run.id, &left, &Vec::<String>::new())
+    for pass in (0..=run.follow_ups.len()).rev() {
+        let left = step_keys::in_pass(pass, step_keys::LEFT);
+        if txn.read().step::<Vec<String>>(&run.id, &left)?.is_some() {
+            return txn.put_step(&run.id, &left, &Vec::<String>::new());
+        }
+    }
+    Ok(())
 }

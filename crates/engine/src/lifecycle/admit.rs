@@ -1,10 +1,12 @@
 //! Everything that can be found wrong with a run before it exists.
 
+use std::path::{Path, PathBuf};
+
 use cadre_checks::Tree;
 use cadre_org::{Org, StepKind};
 use cadre_repository::Project;
 use cadre_store::{EventKind, Origin, ProjectRef, Run, RunRequest, Txn};
-use jiff::Zoned;
+use jiff::{Timestamp, Zoned};
 
 use super::control;
 use crate::blocking::blocking;
@@ -18,6 +20,47 @@ use crate::step_keys;
 const MOST_OPEN_RUNS: u64 = 10_000;
 const DIRTY_PATHS_SHOWN: usize = 5;
 
+/// A run that nothing is known to be wrong with. It has no id or branch until it is stored.
+#[derive(Clone)]
+pub(super) struct Draft {
+    pub(super) run: Run,
+    pub(super) request: RunRequest,
+    checks: Option<String>,
+    events: Vec<EventKind>,
+}
+
+impl Draft {
+    pub(super) fn store(self, txn: &mut Txn<'_>) -> cadre_store::Result<Run> {
+        let Self { mut run, request, checks, events } = self;
+        // A long list gets many ids in one second.
+        while run.id.is_empty() || txn.read().find_run(&run.id)?.is_some() {
+            run.id = run::new_id(&Zoned::now());
+        }
+        run.project.iter_mut().for_each(|project| project.branch = format!("cadre/{}", run.id));
+        txn.create_run(&run, &request)?;
+        checks.iter().try_for_each(|yaml| txn.put_step(&run.id, step_keys::CHECKS, yaml))?;
+        events
+            .into_iter()
+            .try_for_each(|event| txn.add_event(&run.id, Origin::default(), event))?;
+        Ok(run)
+    }
+}
+
+/// Counts `count` runs like `run` against the limits, or says which one they would pass.
+pub(super) fn make_room(
+    txn: &mut Txn<'_>,
+    run: &Run,
+    count: u64,
+) -> cadre_store::Result<Result<(), Error>> {
+    if txn.read().open_run_count()? + count > MOST_OPEN_RUNS {
+        return Ok(Err(Error::Denied(format!(
+            "at most {MOST_OPEN_RUNS} runs can be queued, parked or at work; let some end, or end \
+             them with `cadrectl cancel`"
+        ))));
+    }
+    team::open(txn, run, count)
+}
+
 impl Engine {
     /// Checks the org, the project and the models, and stores the run as `queued`.
     pub async fn admit(&self, request: RunRequest) -> Result<Run, Error> {
@@ -30,6 +73,23 @@ impl Engine {
         request: RunRequest,
         also: impl FnOnce(&mut Txn<'_>, &Run) -> cadre_store::Result<()> + Send + 'static,
     ) -> Result<Run, Error> {
+        let draft = self.draft(request, None).await?;
+        let stored = self.store.write(move |txn| {
+            if let Err(refusal) = make_room(txn, &draft.run, 1)? {
+                return Ok(Err(refusal));
+            }
+            let run = draft.store(txn)?;
+            also(txn, &run).map(|()| Ok(run))
+        });
+        stored.await?
+    }
+
+    /// `list_file` may be uncommitted, since it is only where the goals come from.
+    pub(super) async fn draft(
+        &self,
+        request: RunRequest,
+        list_file: Option<PathBuf>,
+    ) -> Result<Draft, Error> {
         let request = self.accept_request(self.with_allowance(request).await?).await?;
         let org = parse_org(&request).map_err(Error::Org)?;
         let plans = |step: &cadre_org::Step| matches!(step.kind, StepKind::Manager(_));
@@ -40,11 +100,9 @@ impl Engine {
             )));
         }
         let mut events = self.vet_models(&org, &request)?;
-        let now = Zoned::now();
-        let id = run::new_id(&now);
-
-        let (asked, branch) = (request.clone(), format!("cadre/{id}"));
-        let (project, found) = blocking(move || survey(&asked, branch)).await?.unzip();
+        let (now, asked) = (Timestamp::now(), request.clone());
+        let (project, found) =
+            blocking(move || survey(&asked, list_file.as_deref())).await?.unzip();
         if let Some(checks) = &found {
             self.refuse_key(CHECKS_FILE, &checks.yaml, request.demo).await?;
         }
@@ -55,13 +113,12 @@ impl Engine {
         events.extend(request.confined_by.as_deref().map(control::confinement_notice));
         let samples = self.samples(&org, project_bytes).await?;
         let run = Run {
-            id,
             org: org.name.clone(),
             goal: request.goal.clone(),
             demo: request.demo,
             project,
-            created_at: now.timestamp(),
-            updated_at: now.timestamp(),
+            created_at: now,
+            updated_at: now,
             expected: Estimate::of(&org, &request.goal, project_bytes, &samples).typical,
             project_bytes,
             user: request.user.clone(),
@@ -69,27 +126,7 @@ impl Engine {
             confined_by: request.confined_by.clone(),
             ..Run::default()
         };
-        let stored = self.store.write(move |txn| {
-            if txn.read().open_run_count()? >= MOST_OPEN_RUNS {
-                return Ok(Err(Error::Denied(format!(
-                    "{MOST_OPEN_RUNS} runs are queued, parked or at work, which is the limit; let some end, \
-                     or end them with `cadrectl cancel`"
-                ))));
-            }
-            if let Err(refusal) = team::open(txn, &run, 1)? {
-                return Ok(Err(refusal));
-            }
-            txn.create_run(&run, &request)?;
-            also(txn, &run)?;
-            if let Some(found) = found {
-                txn.put_step(&run.id, step_keys::CHECKS, &found.yaml)?;
-            }
-            events
-                .into_iter()
-                .try_for_each(|event| txn.add_event(&run.id, Origin::default(), event))?;
-            Ok(Ok(run))
-        });
-        stored.await?
+        Ok(Draft { run, request, checks: found.map(|it| it.yaml), events })
     }
 
     /// A request that is fit to be stored, for a run or for a schedule.
@@ -120,16 +157,18 @@ impl Engine {
     }
 }
 
-/// The project and its checks, if the run has one.
+/// The project, with no branch of the run's yet, and its checks.
 pub(super) fn survey(
     request: &RunRequest,
-    branch: String,
+    list_file: Option<&Path>,
 ) -> Result<Option<(ProjectRef, ProjectChecks)>, Error> {
     let Some(folder) = &request.project else { return Ok(None) };
     let invalid = |error: cadre_repository::Error| Error::Invalid(error.to_string());
     let project = Project::open(folder).map_err(invalid)?;
     let base = project.resolve(request.base.as_deref()).map_err(invalid)?;
-    let dirty = if request.allow_dirty { Vec::new() } else { project.dirty_paths()? };
+    let mut dirty = if request.allow_dirty { Vec::new() } else { project.dirty_paths()? };
+    let list_file = list_file.and_then(|file| dunce::canonicalize(file).ok());
+    dirty.retain(|path| list_file != Some(project.root.join(path)));
     if !dirty.is_empty() {
         let more = if dirty.len() > DIRTY_PATHS_SHOWN { ", …" } else { "" };
         return Err(Error::Invalid(format!(
@@ -145,8 +184,9 @@ pub(super) fn survey(
         return Err(Error::Invalid(format!("nothing in {folder} is committed; commit it first")));
     }
     let checks = checks::of_project(&tree, &request.env)?;
-    let reference = ProjectRef { root: project.root, subfolder: project.subfolder, base, branch };
-    Ok(Some((reference, checks)))
+    let (target, branch) = (project.branch_named(request.base.as_deref())?, String::new());
+    let Project { root, subfolder, .. } = project;
+    Ok(Some((ProjectRef { root, subfolder, base, branch, target }, checks)))
 }
 
 /// Says which checks were detected, or that there are none; refuses a loop that nothing could judge.
@@ -165,9 +205,10 @@ fn vet_checks(org: &Org, found: Option<&ProjectChecks>) -> Result<Vec<EventKind>
         if org.workflow.walk().any(unjudged) {
             return Err(Error::Invalid(format!("a step relies on checks alone, but {lack}")));
         }
-        return Ok(vec![EventKind::Warning {
-            text: format!("No program will judge this work: {lack}"),
-        }]);
+        let warning =
+            EventKind::Warning { text: format!("No program will judge this work: {lack}") };
+        // Work from nothing is judged by the tests that it brings.
+        return Ok(found.map(|_| warning).into_iter().collect());
     }
     let detected = found.iter().filter(|it| !it.declared).flat_map(|it| &it.checks);
     let notice = |(check, evidence): &(cadre_org::Check, String)| EventKind::Notice {

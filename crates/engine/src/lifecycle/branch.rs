@@ -1,14 +1,14 @@
-//! What the owner can do with a run's work: see it, or take it.
+//! What is on a run's branch, and who has it checked out.
 
 use std::path::Path;
 
-use cadre_repository::{Applied, Checkout, FileStat, Project, listed};
-use cadre_store::{Commit, ProjectRef, Report, Run};
+use cadre_repository::{Checkout, FileStat, Project};
+use cadre_store::{Commit, DiffSize, ProjectRef, Report, Run};
 
 use crate::blocking::blocking;
-use crate::delivery::{self, AgentsCommits, BY_HAND};
+use crate::delivery;
 use crate::error::Error;
-use crate::folder::{HISTORY, WORKSPACE, lanes, reopen};
+use crate::folder::{HISTORY, WORKSPACE, has_entries, lanes, reopen};
 use crate::state::Engine;
 
 const STAT_LINES: usize = 40;
@@ -28,8 +28,9 @@ impl Engine {
         blocking(move || {
             let workspace = folder.join(WORKSPACE);
             let (checkout, start) = match &run.project {
-                Some(ProjectRef { root, base, branch, .. }) if run.status.has_ended() => {
-                    let project = Project::open(root)?;
+                _ if !run.has_begun() => return Ok(Diff::default()),
+                Some(place @ ProjectRef { base, branch, .. }) if run.status.has_ended() => {
+                    let project = open(place, &workspace)?;
                     let stat = stat(&project.diff_stat(base, branch)?);
                     return Ok(Diff { stat, patch: project.diff(base, branch)? });
                 }
@@ -50,40 +51,42 @@ impl Engine {
         })
         .await
     }
+}
 
-    /// Merges an ended run's branch into the owner's, and says what happened.
-    pub async fn apply(&self, id: &str) -> Result<String, Error> {
-        let (run, ProjectRef { root, branch, base, .. }) = self.ended_project_run(id).await?;
-        require_kept(&run)?;
-        let agents = self.store.read(move |read| AgentsCommits::load(read, &run.id)).await?;
-        blocking(move || {
-            let project = Project::open(&root)?;
-            require_none_dropped(&project, &branch, &base, &agents)?;
-            let hooks = project.commit_hooks()?;
-            let applied = project.apply(&branch, &base)?;
-            let yours = format!("{} in {}", project.current_branch()?, root.display());
-            let summary = match applied {
-                Applied::AlreadyApplied => {
-                    return Ok(format!("{yours} has everything in {branch} already."));
-                }
-                Applied::FastForward(_) => format!("Fast-forwarded {yours} to {branch}."),
-                Applied::Merged(_) => format!("Merged {branch} into {yours}."),
-                Applied::Replayed(_) => format!(
-                    "Committed the changes of {branch} to {yours}, which lacks the commit that the run \
-                     began on. The checks have not run on this result."
-                ),
-            };
-            Ok(match hooks.join(", ").as_str() {
-                "" => summary,
-                hooks => format!("{summary} Your commit hooks were not run on this work: {hooks}."),
-            })
-        })
-        .await
+/// An ended run's repository, with any commits that the owner has made in its worktree on its branch.
+pub(super) fn open(project: &ProjectRef, workspace: &Path) -> cadre_repository::Result<Project> {
+    let repository = Project::open(&project.root)?;
+    repository.adopt_commits(workspace, &project.branch)?;
+    Ok(repository)
+}
+
+/// Frees the branch of a run that is ending, so that the owner can switch to it.
+pub(super) fn release(project: Option<&ProjectRef>, folder: &Path) {
+    let workspace = folder.join(WORKSPACE);
+    let Some(ProjectRef { root, branch, .. }) = project.filter(|_| has_entries(&workspace)) else {
+        return;
+    };
+    if let Err(error) = Project::open(root).and_then(|it| it.worktree(workspace)?.release(branch)) {
+        tracing::warn!(branch, %error, "the run's worktree keeps its branch");
+    }
+}
+
+/// Refuses while the owner has switched to the branch. Any other fault is for the run to meet.
+pub(super) fn require_free(project: &ProjectRef, workspace: &Path) -> Result<(), Error> {
+    match Project::open(&project.root)
+        .and_then(|it| it.require_free(&project.branch, Some(workspace)))
+    {
+        Err(taken @ cadre_repository::Error::CheckedOut { .. }) => Err(taken.into()),
+        _ => Ok(()),
     }
 }
 
 /// Adds to `report` what is on a run's branch, and what is in lanes that never reached it.
-pub(crate) fn describe(project: Option<&ProjectRef>, folder: &Path, report: &mut Report) {
+pub(super) fn describe(
+    project: Option<&ProjectRef>,
+    folder: &Path,
+    report: &mut Report,
+) -> Option<DiffSize> {
     let reason = "it holds parallel work that was not merged";
     let stranded =
         lanes(folder).into_iter().map(|lane| (lane.display().to_string(), reason.to_owned()));
@@ -93,36 +96,19 @@ pub(crate) fn describe(project: Option<&ProjectRef>, folder: &Path, report: &mut
         Some((project.log(base, branch).ok()?, project.diff_stat(base, branch).ok()?))
     };
     // A run that failed early may have no branch.
-    if let Some((commits, files)) = project.and_then(summary) {
-        report.commits =
-            commits.into_iter().map(|it| Commit { id: it.id, subject: it.subject }).collect();
-        report.diff_stat = stat(&files);
-    }
+    let (commits, files) = project.and_then(summary)?;
+    report.commits =
+        commits.into_iter().map(|it| Commit { id: it.id, subject: it.subject }).collect();
+    report.diff_stat = stat(&files);
+    Some(size(&files))
 }
 
-/// The owner may have merged their branch into the run's, and then purged a commit from theirs.
-/// The run's own commits may be applied again, as that is what they ask for.
-fn require_none_dropped(
-    project: &Project,
-    branch: &str,
-    base: &str,
-    agents: &AgentsCommits,
-) -> Result<(), Error> {
-    let mut dropped = project.dropped_commits(branch, base)?;
-    dropped.retain(|commit| !agents.has(commit) && !commit.subject.starts_with(BY_HAND));
-    if dropped.is_empty() {
-        return Ok(());
-    }
-    let named = Vec::from_iter(dropped.iter().map(|it| format!("{:.12} ({})", it.id, it.subject)));
-    Err(Error::WrongState(format!(
-        "{branch} holds {}, which you have dropped from {}, so nothing was changed; \
-         `git cherry-pick` the commits that you want, or `git merge {branch}` for all of them",
-        listed(&named),
-        project.current_branch()?
-    )))
+fn size(files: &[FileStat]) -> DiffSize {
+    let sum = |part: fn(&FileStat) -> u64| files.iter().map(part).sum();
+    DiffSize { files: files.len() as u64, added: sum(|it| it.added), removed: sum(|it| it.removed) }
 }
 
-fn require_kept(run: &Run) -> Result<(), Error> {
+pub(super) fn require_kept(run: &Run) -> Result<(), Error> {
     if run.discarded {
         let id = &run.id;
         return Err(Error::WrongState(format!("run {id} was discarded, so its changes are gone")));
@@ -138,7 +124,7 @@ fn stat(files: &[FileStat]) -> String {
     let width = shown.iter().map(|file| file.path.chars().count()).max().unwrap_or(0);
     let lines =
         shown.iter().map(|it| format!("{:width$} | +{} -{}\n", it.path, it.added, it.removed));
-    let (added, removed) = files.iter().fold((0, 0), |(a, r), it| (a + it.added, r + it.removed));
+    let DiffSize { added, removed, .. } = size(files);
     let more = if shown.len() < files.len() { "…\n" } else { "" };
     let noun = if files.len() == 1 { "file" } else { "files" };
     format!(

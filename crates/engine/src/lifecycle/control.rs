@@ -1,11 +1,13 @@
 //! What the owner can do to a run: cancel, pause, resume, steer, extend and answer it.
 
 use cadre_store::{
-    Allowance, Approval, ApprovalKind, ApprovalState, EventKind, Origin, Report, Run, Status,
+    Allowance, Approval, ApprovalKind, ApprovalState, EventKind, Origin, Report, Run, Status, Txn,
 };
 use jiff::Timestamp;
 
 use super::accept::allow_test_changes;
+use super::branch;
+use crate::blocking::blocking;
 use crate::error::{Error, wrong_state};
 use crate::run::{self, paused, team};
 use crate::state::Engine;
@@ -25,7 +27,7 @@ impl Engine {
         self.change(id, |run| {
             require_open(run)?;
             run.pause_requested = true;
-            if matches!(run.status, Status::Parked | Status::Waiting) {
+            if matches!(run.status, Status::Parked | Status::Waiting) || run.is_in_line() {
                 pause_now(run);
             }
             Ok(())
@@ -59,7 +61,7 @@ impl Engine {
         let budget = run::parse_org(&request).map_err(Error::Org)?.budget;
         // The owner may have fixed a key or paid a bill.
         self.gateway.pardon();
-        self.change_allowing(id, test_changes_allowed_by, move |run| {
+        let resume = move |run: &mut Run| {
             match run.status {
                 // Its worker read the request when it began.
                 Status::Running if has_new_terms => {
@@ -74,9 +76,9 @@ impl Engine {
                 }
                 Status::Rejected => return Err(wrong_state(run, "start a new run")),
                 Status::Cancelling => return Err(wrong_state(run, "try again in a moment")),
-                Status::Unapproved => {
-                    add_pass(run, run.follow_ups.last().unwrap_or(&run.goal).clone());
-                }
+                // Its checks were refused, so its first pass is still to be done.
+                Status::Unapproved if run.totals().calls == 0 => restart_clocks(run),
+                Status::Unapproved => add_pass(run, run.latest_goal().to_owned()),
                 // Time has no flag of its own: resuming by hand restarts its clocks.
                 Status::Stopped | Status::Failed | Status::Cancelled => restart_clocks(run),
                 _ => {}
@@ -93,8 +95,8 @@ impl Engine {
                 run.set_status(Status::Queued);
             }
             Ok(())
-        })
-        .await
+        };
+        self.change_with(id, resume, allowing(test_changes_allowed_by)).await
     }
 
     /// Has the team go through its workflow again for a further goal, on the same branch.
@@ -107,7 +109,7 @@ impl Engine {
         test_changes_allowed_by: Option<String>,
     ) -> Result<Run, Error> {
         let goal = self.accept_text(&goal, "goal", self.record(id).await?.demo).await?;
-        self.change_allowing(id, test_changes_allowed_by, move |run| match run.status {
+        let follow_up = move |run: &mut Run| match run.status {
             Status::Rejected => Err(wrong_state(run, "start a new run")),
             status if status.has_ended() => {
                 add_pass(run, goal);
@@ -120,6 +122,16 @@ impl Engine {
             _ => {
                 Err(wrong_state(run, &format!("tell it more with `cadrectl say {} TEXT`", run.id)))
             }
+        };
+        self.change_with(id, follow_up, allowing(test_changes_allowed_by)).await
+    }
+
+    /// Takes an ended run off the list of those that await review.
+    pub async fn mark_reviewed(&self, id: &str) -> Result<Run, Error> {
+        self.change(id, |run| {
+            run.awaits_review = false;
+            let fix = format!("wait for its verdict: `cadrectl watch {}`", run.id);
+            if run.status.has_ended() { Ok(()) } else { Err(wrong_state(run, &fix)) }
         })
         .await
     }
@@ -127,17 +139,7 @@ impl Engine {
     /// Every agent of the run reads `text` at its next call.
     pub async fn say(&self, id: &str, text: String) -> Result<Run, Error> {
         let text = self.accept_text(&text, "message", self.record(id).await?.demo).await?;
-        let event = EventKind::Message { text: text.clone() };
-        let add = |run: &mut Run| {
-            require_open(run)?;
-            run.messages.push(text);
-            run.calls_at_last_message = Some(run.totals().calls);
-            Ok(())
-        };
-        let run = self.change(id, add).await?;
-        let id = run.id.clone();
-        self.store.write(move |txn| txn.add_event(&id, Origin::default(), event)).await?;
-        Ok(run)
+        self.change_with(id, |run| require_open(run), |txn, id| tell_team(txn, id, text)).await
     }
 
     /// Keeps the run's checks in a closed sandbox from now on, whatever the owner has allowed.
@@ -186,6 +188,11 @@ impl Engine {
             approval.always = always && approve;
             (approval.answer, approval.answered_at) = (answer, Some(Timestamp::now()));
             txn.put_approval(&approval)?;
+            // The words with any other answer reach whoever asked.
+            let is_for_team = matches!(approval.kind, ApprovalKind::Gate | ApprovalKind::Exec);
+            if is_for_team && approve && !approval.from_chat && !approval.answer.trim().is_empty() {
+                tell_team(txn, &approval.run, approval.answer.clone())?;
+            }
             txn.update_run(&approval.run, |run| {
                 if matches!(run.status, Status::Waiting | Status::Parked) && !run.pause_requested {
                     run.set_status(Status::Queued);
@@ -202,17 +209,20 @@ impl Engine {
         id: &str,
         change: impl FnOnce(&mut Run) -> Result<(), Error> + Send + 'static,
     ) -> Result<Run, Error> {
-        self.change_allowing(id, None, change).await
+        self.change_with(id, change, |_, _| Ok(())).await
     }
 
-    /// The same, and in that transaction allows changes to tests, if someone does.
-    async fn change_allowing(
+    /// The same, with a further write for the run in that transaction.
+    pub(super) async fn change_with(
         &self,
         id: &str,
-        test_changes_allowed_by: Option<String>,
         change: impl FnOnce(&mut Run) -> Result<(), Error> + Send + 'static,
+        also: impl FnOnce(&mut Txn<'_>, &str) -> cadre_store::Result<()> + Send + 'static,
     ) -> Result<Run, Error> {
-        let id = id.to_owned();
+        let (id, before) = (id.to_owned(), self.record(id).await?);
+        let project = before.project.filter(|_| before.status.has_ended());
+        let workspace = self.workspace_dir(&id);
+        let taken = blocking(move || branch::require_free(&project?, &workspace).err()).await;
         let changed = self.store.write(move |txn| {
             let mut changed = txn.read().run(&id)?;
             if changed.discarded {
@@ -224,21 +234,35 @@ impl Engine {
             if let Err(refusal) = change(&mut changed) {
                 return Ok(Err(refusal));
             }
-            let new_goals = (changed.follow_ups.len() - goals) as u64;
-            if had_ended && let Err(refusal) = team::open(txn, &changed, new_goals)? {
-                return Ok(Err(refusal));
-            }
-            if had_ended {
+            if had_ended && !changed.status.has_ended() {
+                if let Some(refusal) = taken {
+                    return Ok(Err(refusal));
+                }
+                let new_goals = (changed.follow_ups.len() - goals) as u64;
+                if let Err(refusal) = team::open(txn, &changed, new_goals)? {
+                    return Ok(Err(refusal));
+                }
                 run::forget_refusals(txn, &id)?;
             }
-            if let Some(by) = test_changes_allowed_by {
-                allow_test_changes(txn, &id, &by)?;
-            }
             txn.update_run(&id, |run| *run = changed)?;
+            also(txn, &id)?;
             txn.read().run(&id).map(Ok)
         });
         changed.await?
     }
+}
+
+/// Allows changes to tests from now on, if someone does.
+fn allowing(by: Option<String>) -> impl FnOnce(&mut Txn<'_>, &str) -> cadre_store::Result<()> {
+    move |txn, id| by.map_or(Ok(()), |by| allow_test_changes(txn, id, &by))
+}
+
+fn tell_team(txn: &mut Txn<'_>, id: &str, text: String) -> cadre_store::Result<()> {
+    txn.add_event(id, Origin::default(), EventKind::Message { text: text.clone() })?;
+    txn.update_run(id, |run| {
+        run.messages.push(text);
+        run.calls_at_last_message = Some(run.totals().calls);
+    })
 }
 
 /// Parks a run that has no worker, until it is resumed.
@@ -256,7 +280,7 @@ pub(crate) fn confinement_notice(member: &str) -> EventKind {
 }
 
 /// Each pass gets the org's whole budget.
-fn add_pass(run: &mut Run, goal: String) {
+pub(super) fn add_pass(run: &mut Run, goal: String) {
     let used = run.totals();
     run.follow_ups.push(goal);
     run.allowance = Allowance { calls: used.calls, tokens: used.tokens(), ..Allowance::default() };

@@ -1,6 +1,11 @@
 //! One stretch of work on a run, from wherever it stands to its next halt or its end.
 
-use cadre_store::{EventKind, Origin, Report, Run, Sample, Status, StopReason, Wait, WaitReason};
+use std::collections::BTreeMap;
+
+use cadre_store::{
+    EventKind, Origin, Reader, Report, Review, Run, Sample, Status, StopReason, Wait, WaitReason,
+};
+use futures_util::FutureExt;
 
 use super::branch;
 use crate::blocking::blocking;
@@ -9,6 +14,7 @@ use crate::halt::{Flow, Halt};
 use crate::run::{ActiveRun, Scope, any_answered, paused, withdraw_approvals};
 use crate::state::Engine;
 use crate::verdict::{self, report_markdown};
+use crate::workflow::update::Update;
 use crate::workflow::{self, Output, retrospective};
 use crate::{delivery, prompts, step_keys};
 
@@ -78,22 +84,44 @@ impl Engine {
 
     /// A pass through the workflow for the run's latest goal, then the verdict. A goal that is added
     /// takes over from the pass before it, finished or not.
-    async fn work(&self, record: Run) -> Flow<Report> {
+    async fn work(&self, mut record: Run) -> Flow<Report> {
+        if !record.has_begun() {
+            record = self.begin(record).await?;
+        }
         self.commit_owners_edits(&record).await?;
+        let (id, step) =
+            (record.id.clone(), step_keys::in_pass(record.follow_ups.len(), step_keys::UPDATE));
+        let update: Option<Update> = self.store.read(move |read| read.step(&id, &step)).await?;
+        if let Some((update, project)) = update.as_ref().zip(record.project.as_ref())
+            && update.onto != project.base
+        {
+            record = match Box::pin(self.merge_update(&record, update)).await? {
+                Ok(moved) => moved,
+                Err(report) => return Ok(report),
+            };
+        }
         let run = ActiveRun::open(self, &record).await?;
         let root = Scope::root(&run);
-        verdict::before_work(&root).await?;
+        if let Some(objection) = verdict::before_work(&root).await? {
+            return Ok(Report { left: vec![objection], ..Report::default() });
+        }
         let nth_pass = |n| if n == 0 { root.clone() } else { root.child(step_keys::follow_up(n)) };
         let (mut left, mut accepted_tip) = (None::<Vec<String>>, None::<String>);
-        for earlier in (0..run.pass).map(nth_pass) {
+        for (earlier, next) in (0..run.pass).map(|n| (nth_pass(n), nth_pass(n + 1))) {
             left = earlier.child(step_keys::LEFT).stored().await?;
             if left.as_ref().is_some_and(Vec::is_empty) {
                 accepted_tip = earlier.child(step_keys::JUDGED).stored().await?;
             }
+            // The owner's own changes since then must not be held against the work.
+            if next.child(step_keys::UPDATE).stored::<Update>().await?.is_some() {
+                accepted_tip = None;
+            }
         }
         let goal;
         let mut pass = nth_pass(run.pass);
-        if let Some(follow_up) = record.follow_ups.last() {
+        if update.is_some() {
+            (pass.goal, pass.unaccepted_since) = (&run.latest_goal, Some(run.reference.as_str()));
+        } else if let Some(follow_up) = record.follow_ups.last() {
             let was_accepted = left.as_ref().is_some_and(Vec::is_empty);
             goal = follow_up_goal(follow_up, root.goal, &left.unwrap_or_default());
             pass.goal = &goal;
@@ -101,12 +129,18 @@ impl Engine {
             pass.unaccepted_since =
                 run.project.as_ref().filter(|_| !was_accepted).map(|it| it.base.as_str());
         }
+        let work = match &update {
+            Some(update) => workflow::update::settle(&pass, update).boxed(),
+            None => workflow::run_workflow(&pass).boxed(),
+        };
         let Output { text: result, left, reviews, .. } =
-            pass.child(step_keys::OUTPUT).once(workflow::run_workflow(&pass)).await?;
+            pass.child(step_keys::OUTPUT).once(work).await?;
         let mut report = Report { result, left, reviews, ..Report::default() };
         verdict::after_work(&pass, &mut report).await?;
         pass.child(step_keys::LEFT).finish(report.left.clone(), None).await?;
-        retrospective::look_back(&pass, &report).await;
+        if update.is_none() {
+            retrospective::look_back(&pass, &report).await;
+        }
         if run.project.is_some() {
             // This puts the branch back, if it has been deleted since the last commit.
             run.folder.git(|checkout| checkout.head()).await?;
@@ -142,6 +176,8 @@ impl Engine {
         report.kept_out = kept_out;
         let was_judged = matches!(status, Status::Succeeded | Status::Unapproved);
         if !was_judged {
+            let key = id.to_owned();
+            report.reviews = self.store.read(move |read| reviews_so_far(read, &key)).await?;
             match self.commit_unfinished(&run).await {
                 Ok(kept_out) => report.kept_out.extend(kept_out),
                 Err(halt) => {
@@ -153,9 +189,9 @@ impl Engine {
         }
         self.hand_over_worktrees(&run).await;
         let (project, folder) = (run.project.clone(), self.run_dir(id));
-        let report = blocking(move || {
-            branch::describe(project.as_ref(), &folder, &mut report);
-            report
+        let (size, report) = blocking(move || {
+            branch::release(project.as_ref(), &folder);
+            (branch::describe(project.as_ref(), &folder, &mut report), report)
         })
         .await;
         let error = error.map(|error| self.gateway.diagnostic(error));
@@ -177,7 +213,7 @@ impl Engine {
                 );
                 txn.add_event(&run.id, Origin::default(), EventKind::Warning { text })?;
             }
-            if was_judged && !run.demo && run.follow_ups.is_empty() {
+            if was_judged && !run.demo && run.follow_ups.is_empty() && run.totals().calls > 0 {
                 let sample = Sample {
                     tally: run.totals(),
                     worked_ms: run.worked_ms,
@@ -188,7 +224,7 @@ impl Engine {
             txn.update_run(&run.id, |run| {
                 run.set_status(status);
                 (run.error, run.evidence) = (error, report.evidence);
-                run.pause_requested = false;
+                (run.pause_requested, run.size) = (false, size);
             })
         });
         ended.await
@@ -198,7 +234,7 @@ impl Engine {
 /// Marks the run as running, unless it is in no state to.
 fn take_up(run: &mut Run) -> Option<Run> {
     let is_paused = run.status == Status::Parked && run.pause_requested;
-    if run.status.has_ended() || run.status == Status::Cancelling || is_paused {
+    if run.status.has_ended() || run.status == Status::Cancelling || is_paused || run.is_in_line() {
         return None;
     }
     run.set_status(Status::Running);
@@ -211,11 +247,27 @@ fn set_aside(run: &mut Run, wait: Wait, is_over: bool) {
         _ if run.status == Status::Cancelling => return,
         _ if run.pause_requested => (Status::Parked, paused(&run.id)),
         reason if is_over || reason == WaitReason::Paused => return run.set_status(Status::Queued),
+        WaitReason::Queue if wait.until.is_none() => {
+            run.queue.iter_mut().for_each(|entry| entry.awaits_turn = true);
+            return run.set_status(Status::Queued);
+        }
         WaitReason::Person => (Status::Waiting, wait),
         _ => (Status::Parked, wait),
     };
     run.set_status(status);
     run.wait = Some(wait);
+}
+
+/// For a run that was cut short: each reviewer's last word on each piece of work, from its events.
+fn reviews_so_far(read: Reader<'_>, run: &str) -> cadre_store::Result<Vec<Review>> {
+    let mut latest = BTreeMap::new();
+    read.visit_events(run, |event| {
+        if let EventKind::Reviewed(review) = event.kind {
+            let piece = step_keys::without_pass_and_round(&event.origin.step);
+            latest.insert(piece, review);
+        }
+    })?;
+    Ok(latest.into_values().collect())
 }
 
 fn follow_up_goal(goal: &str, first_goal: &str, left: &[String]) -> String {

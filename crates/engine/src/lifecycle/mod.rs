@@ -2,12 +2,21 @@
 
 mod accept;
 mod admit;
+mod apply;
+mod base;
 mod branch;
 mod control;
+mod dispatch;
 mod drive;
+mod permission;
 mod preflight;
+mod queue;
 mod rehearsal;
+mod update;
 
 pub use branch::Diff;
 pub use control::pause_now;
+pub use dispatch::{Dispatch, QueueSummary};
+pub use permission::Permission;
+pub use queue::{Added, Jobs, ListItem};
 pub use rehearsal::{Rehearsal, RehearsedCheck};

@@ -65,7 +65,7 @@ impl Engine {
         abandoned: oneshot::Receiver<()>,
     ) -> Result<Rehearsal, Error> {
         let asked = request.clone();
-        let surveyed = blocking(move || survey(&asked, String::new())).await?;
+        let surveyed = blocking(move || survey(&asked, None)).await?;
         let (project, found) = surveyed.ok_or(Error::Invalid("name a project".to_owned()))?;
         if found.checks.is_empty() {
             return Err(Error::Invalid(format!(

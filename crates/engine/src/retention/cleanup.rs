@@ -43,7 +43,7 @@ impl Engine {
         let run = self.record(id).await?;
         match run.project.clone() {
             None => Err(Error::WrongState(format!(
-                "run {id} has no project and so no branch; its files are in {}",
+                "run {id} has no project and so no branch; its files are in {}, and `cadrectl apply {id} --into DIR` takes them out",
                 self.workspace_dir(id).display()
             ))),
             Some(project) if run.status.has_ended() => Ok((run, project)),

@@ -44,8 +44,12 @@ impl Engine {
         .await?;
         self.free_caches().await?;
         // Its stored steps now describe work that is gone.
-        self.store.write(move |txn| txn.update_run(&id, |run| run.discarded = true)).await?;
-        Ok(Run { discarded: true, ..run })
+        self.store
+            .write(move |txn| {
+                txn.update_run(&id, |run| (run.discarded, run.awaits_review) = (true, false))
+            })
+            .await?;
+        Ok(Run { discarded: true, awaits_review: false, ..run })
     }
 
     /// Blocks.

@@ -2,11 +2,13 @@
 
 mod budget;
 mod check_set;
+mod claims;
+mod core_wait;
+pub(crate) mod demand;
 pub(crate) mod fan_out;
 mod fetched;
 mod people;
 mod policy;
-mod queue;
 mod scope;
 mod secrets;
 pub(crate) mod team;
@@ -24,6 +26,7 @@ use parking_lot::Mutex;
 
 pub(crate) use budget::{Meter, deadline, paused, spent_budget};
 pub(crate) use check_set::{CHECKS_FILE, CheckSet, wants_all};
+pub(crate) use claims::{Claims, retry_unclaimed};
 pub(crate) use fetched::{Fetched, Unmet};
 pub(crate) use people::{
     any_answered, find_or_ask, forget_refusals, new_approval_id, withdraw_approvals,
@@ -46,6 +49,8 @@ pub(crate) struct ActiveRun {
     pub(crate) project: Option<ProjectRef>,
     /// The commit that its work is compared with: the base, or one whose tests the owner accepted.
     pub(crate) reference: String,
+    /// In the owner's own words.
+    pub(crate) latest_goal: String,
     /// How many passes through the workflow came before this one.
     pub(crate) pass: usize,
     pub(crate) checks: CheckSet,
@@ -110,6 +115,7 @@ impl ActiveRun {
             policy,
             project: record.project.clone(),
             reference: accepted.or(base).cloned().unwrap_or_default(),
+            latest_goal: record.latest_goal().to_owned(),
             pass: record.follow_ups.len(),
             judging: tokio::sync::Mutex::default(),
             cache: engine.caches.open(&record.id).await,
@@ -189,7 +195,9 @@ pub(crate) fn new_id(now: &Zoned) -> String {
 }
 
 pub(crate) fn parse_org(request: &RunRequest) -> Result<Org, cadre_org::Problems> {
-    cadre_org::parse_org(&request.org_origin, request.org_source.as_bytes())
+    let mut org = cadre_org::parse_org(&request.org_origin, request.org_source.as_bytes())?;
+    org.budget.max_calls = request.max_calls.unwrap_or(org.budget.max_calls);
+    Ok(org)
 }
 
 pub(crate) fn is_writer(agent: &Agent) -> bool {

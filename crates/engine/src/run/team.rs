@@ -62,7 +62,9 @@ fn standing(read: Reader<'_>, team: &str) -> Result<(TeamBudget, TeamUsage)> {
 fn refusal(budget: TeamBudget, used: TeamUsage, open: u64, new_goals: u64) -> Option<String> {
     let reached = |limit: Option<u64>, count| limit.filter(|most| count >= *most);
     let tomorrow = "wait for midnight UTC";
-    if let Some(most) = reached(budget.runs_per_day, used.runs).filter(|_| new_goals > 0) {
+    if let Some(most) =
+        budget.runs_per_day.filter(|most| new_goals > 0 && used.runs + new_goals > *most)
+    {
         Some(format!("has reached its limit of runs for the day ({most}); {tomorrow}"))
     } else if let Some(most) = reached(budget.tokens_per_day, used.tokens) {
         Some(format!("has used today's {most} tokens; {tomorrow}"))

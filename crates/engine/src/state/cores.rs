@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cadre_sandbox::Load;
 use parking_lot::Mutex;
@@ -23,9 +23,15 @@ pub(crate) struct Cores {
     count: f64,
     /// Its holder is first in line. The lock is fair, so no one starves.
     line: tokio::sync::Mutex<()>,
-    running: Mutex<BTreeMap<u64, Load>>,
+    running: Mutex<BTreeMap<u64, Holder>>,
     next_ticket: AtomicU64,
     freed: Notify,
+}
+
+struct Holder {
+    run: String,
+    since: Instant,
+    load: Load,
 }
 
 /// Leave to run one job, until it is dropped.
@@ -52,24 +58,30 @@ impl Cores {
     }
 
     /// Waits until a core is free, after all who asked earlier.
-    pub(crate) async fn queue(&self) -> Lease<'_> {
+    pub(crate) async fn queue(&self, run: &str) -> Lease<'_> {
         let _first_in_line = self.line.lock().await;
         while self.free() < ENOUGH {
             tokio::time::timeout(LOOK_AGAIN, self.freed.notified()).await.ok();
         }
-        self.jump_queue()
+        self.jump_queue(run)
     }
 
     /// Those in line still wait for what this job takes.
-    pub(crate) fn jump_queue(&self) -> Lease<'_> {
+    pub(crate) fn jump_queue(&self, run: &str) -> Lease<'_> {
         let load = Load::guessed((self.count * FIRST_GUESS).max(1.0));
         let ticket = self.next_ticket.fetch_add(1, Ordering::Relaxed);
-        self.running.lock().insert(ticket, load.clone());
+        let holder = Holder { run: run.to_owned(), since: Instant::now(), load: load.clone() };
+        self.running.lock().insert(ticket, holder);
         Lease { load, cores: self, ticket }
     }
 
+    /// Whether a job of `run` has been running for this long.
+    pub(crate) fn has_been_held(&self, run: &str, time: Duration) -> bool {
+        self.running.lock().values().any(|it| it.run == run && it.since.elapsed() >= time)
+    }
+
     fn free(&self) -> f64 {
-        self.count - self.running.lock().values().map(Load::cores).sum::<f64>()
+        self.count - self.running.lock().values().map(|it| it.load.cores()).sum::<f64>()
     }
 }
 
@@ -89,8 +101,8 @@ mod tests {
     #[tokio::test]
     async fn leases_come_in_order_and_one_who_leaves_holds_no_one_up() {
         let cores = Cores::new(1);
-        let running = cores.queue().await;
-        let [mut leaving, mut next, mut last] = [(); 3].map(|()| Box::pin(cores.queue()));
+        let running = cores.queue("run").await;
+        let [mut leaving, mut next, mut last] = [(); 3].map(|()| Box::pin(cores.queue("run")));
         for waiting in [&mut leaving, &mut next, &mut last] {
             assert!(waiting.now_or_never().is_none());
         }
@@ -105,11 +117,11 @@ mod tests {
     #[tokio::test]
     async fn a_job_that_jumps_the_queue_still_takes_a_core() {
         let cores = Cores::new(2);
-        let (first, _second) = (cores.queue().await, cores.queue().await);
-        let urgent = cores.jump_queue();
+        let (first, _second) = (cores.queue("run").await, cores.queue("run").await);
+        let urgent = cores.jump_queue("chat");
         drop(first);
-        assert!(cores.queue().now_or_never().is_none());
+        assert!(cores.queue("run").now_or_never().is_none());
         drop(urgent);
-        assert!(cores.queue().now_or_never().is_some());
+        assert!(cores.queue("run").now_or_never().is_some());
     }
 }

@@ -29,35 +29,51 @@ use version::Version;
 const NAMES_SHOWN: usize = 5;
 const NOTHING_CHANGED: &str = "nothing was changed";
 
-/// Gets leave to run the checks and proves that they can, before any quota is spent.
-pub(crate) async fn before_work(scope: &Scope<'_>) -> Flow<()> {
+/// Gets permission to run the checks and proves that they can, before any quota is spent. Returns
+/// an objection if the owner has refused, as no work could then be accepted.
+pub(crate) async fn before_work(scope: &Scope<'_>) -> Flow<Option<String>> {
     let (run, gates) = (scope.run, scope.run.checks.gates());
-    let Some(project) = &run.project else {
-        return scope
-            .child(step_keys::PROGRAMS_FOUND)
-            .once(checks::find_programs(scope, &gates))
-            .await;
-    };
-    let place = scope.child(step_keys::BASELINE);
-    let Some(baseline) = place.stored::<Vec<CheckRun>>().await? else {
-        let mut results = Vec::new();
-        for check in &gates {
-            results.push(checks::run(&place, check, checks::Attempt::default()).await?);
-        }
-        checks::require_environment(scope, &results).await?;
-        let ran = gates.iter().zip(&results).filter(|(_, it)| !checks::was_refused(&it.result));
-        for (check, result) in ran {
-            Version::of(&project.base).place(scope, check, 0).finish(result.clone(), None).await?;
-        }
-        return place.finish(results, None).await;
-    };
-    // The first builder is still to be told of the failures if the run halted before it began.
-    let is_usable =
-        !baseline.is_empty() && !baseline.iter().any(|it| checks::was_refused(&it.result));
-    if is_usable && scope.folder.diff_since(&project.base).await?.is_empty() {
-        baseline.iter().for_each(|result| scope.folder.remember(result, scope.folder.changes()));
+    if !checks::are_allowed(scope, &gates).await? {
+        return Ok(Some(format!(
+            "the owner did not allow the checks to run, so no work could be judged; `cadrectl resume {}` asks again",
+            run.id
+        )));
     }
-    Ok(())
+    let Some(project) = &run.project else {
+        let found = scope.child(step_keys::PROGRAMS_FOUND);
+        return found.once(async { checks::find_programs(scope, &gates) }).await.map(|()| None);
+    };
+    let (place, base) = (scope.child(step_keys::BASELINE), Version::of(&project.base));
+    let stored = place.stored::<Vec<CheckRun>>().await?;
+    let is_at_base = if stored.is_none() && run.pass == 0 {
+        true
+    } else {
+        !gates.is_empty() && scope.folder.diff_since(&project.base).await?.is_empty()
+    };
+    match stored {
+        // Release 0.1.0 went on after a refusal.
+        Some(baseline) if !baseline.iter().any(|it| checks::was_refused(&it.result)) => {
+            // The first builder is still to be told of the failures if the run halted before it began.
+            for result in baseline.iter().filter(|_| is_at_base) {
+                scope.folder.remember(result, scope.folder.changes());
+            }
+        }
+        _ => {
+            let (mut results, how) = (Vec::new(), checks::Attempt::default());
+            for check in &gates {
+                results.push(match is_at_base {
+                    true => checks::run(&place, check, how).await?,
+                    false => base.run(&place, check, 0, how).await?,
+                });
+            }
+            checks::require_environment(scope, &results).await?;
+            for (check, result) in gates.iter().zip(&results) {
+                base.place(scope, check, 0).finish(result.clone(), None).await?;
+            }
+            place.finish(results, None).await?;
+        }
+    }
+    Ok(None)
 }
 
 /// What a piece of work is compared with.
@@ -80,6 +96,8 @@ pub(crate) async fn judge(
 ) -> Flow<Judgement> {
     let Some(project) = &scope.run.project else {
         let before = if let Baseline::Results(runs) = baseline { runs.as_slice() } else { &[] };
+        let own_tests = own_tests(scope).await?;
+        let checks = &Vec::from_iter(checks.iter().copied().chain(&own_tests));
         let (after, mut found) = (checks::run_all(scope, checks).await?, Default::default());
         for (index, run) in after.chunks(1).enumerate() {
             let before = before.get(index..=index).unwrap_or_default();
@@ -110,6 +128,16 @@ pub(crate) async fn judge(
     judgement.faults.extend(errors);
     judgement.faults.extend(faults::undelivered(&scope.kept_out_here().await?));
     Ok(Judgement { commit, ..judgement })
+}
+
+/// The checks for the tests that work from nothing has brought, if its org names no others.
+async fn own_tests(scope: &Scope<'_>) -> Flow<Vec<Check>> {
+    let run = scope.run;
+    if !run.checks.all.is_empty() || !wants_all(&run.org) {
+        return Ok(Vec::new());
+    }
+    let (folder, env) = (scope.folder.path().to_owned(), run.request.env.clone());
+    Ok(blocking(move || checks::of_folder(&folder, &env)).await?)
 }
 
 /// The checks for the tests that a project with none has gained, if they can be run without asking.

@@ -19,7 +19,7 @@ pub(super) fn can_afford_another(scope: &Scope<'_>, builder: &Agent) -> bool {
 /// Gives the folder the files of an earlier `commit`, by a new one, so that the history keeps
 /// every attempt. Returns false if that would take back an edit of the owner's.
 pub(super) async fn go_back(scope: &Scope<'_>, commit: &str, title: &str) -> Flow<bool> {
-    let (commit, message) = (commit.to_owned(), format!("cadre({}): {title}", scope.path));
+    let (commit, message) = (commit.to_owned(), scope.signed(title));
     let kept_out = scope.kept_out_here().await?;
     let revert = move |checkout: &Checkout| {
         let since = checkout.log(&commit, &checkout.head()?)?;
@@ -30,7 +30,7 @@ pub(super) async fn go_back(scope: &Scope<'_>, commit: &str, title: &str) -> Flo
     };
     let has_gone_back = scope.folder.git(revert).await?;
     scope.folder.note_change();
-    scope.commit_step(title).await?;
+    scope.commit(title).await?;
     Ok(has_gone_back)
 }
 

@@ -2,29 +2,22 @@
 
 use cadre_org::{Agent, MemoryRole, ReviewRule};
 use cadre_repository::{Error, Merged};
-use cadre_workspace::Files;
 
 use super::Output;
+use super::conflicts::{TRIES, resolve};
 use super::gate::Gate;
 use super::review_loop::Loop;
+use crate::delivery::LANE_MERGE;
 use crate::folder::{Folder, LANES, digest_name};
 use crate::halt::Flow;
-use crate::host::{Assignment, excerpt};
 use crate::run::Scope;
 use crate::{delivery, prompts, step_keys};
-
-/// A builder gets this many goes at a conflict, and as many at checks that a merge broke.
-const TRIES: u32 = 2;
-const MERGE: &str = "Merge parallel work";
-/// A few short files that conflict come with the task, which saves a call.
-const CONFLICTS_SHOWN: usize = 3;
-const CONFLICT_BYTES: usize = 4000;
 
 pub(super) struct Lane<'a> {
     parent: Scope<'a>,
     /// `None` once it has landed: the steps in it are then only read back from the store.
     folder: Option<Folder>,
-    start: String,
+    pub(super) start: String,
 }
 
 impl<'a> Lane<'a> {
@@ -50,7 +43,7 @@ impl<'a> Lane<'a> {
         self.parent.at(self.folder.as_ref().unwrap_or(self.parent.folder))
     }
 
-    fn landed(&self) -> Scope<'a> {
+    pub(super) fn landed(&self) -> Scope<'a> {
         self.parent.child(step_keys::LANDED)
     }
 
@@ -79,10 +72,13 @@ impl<'a> Lane<'a> {
             let place = lane.child(step_keys::merge(attempt));
             let onto =
                 place.child(step_keys::ONTO).once(parent.git(|checkout| checkout.head())).await?;
-            let conflicts = place.child(step_keys::CONFLICTS).once(take_in(&lane, &onto)).await?;
+            let conflicts = place
+                .child(step_keys::CONFLICTS)
+                .once(take_in(&lane, &onto, None, LANE_MERGE))
+                .await?;
             let unresolved = place
                 .child(step_keys::UNRESOLVED)
-                .once(resolve(&place, builder, conflicts))
+                .once(resolve(&place, builder, &prompts::RESOLVE.text(), conflicts))
                 .await?;
             if !unresolved.is_empty() {
                 let (files, folder) = (unresolved.join(", "), lane.folder.top().display());
@@ -96,20 +92,42 @@ impl<'a> Lane<'a> {
                 left = recheck(&place, builder, gate).await?;
             }
             // Done again, it would commit whatever a later attempt has left unresolved.
-            if place.child(step_keys::ADVANCED).once(self.advance_parent(&place, onto)).await? {
+            if place
+                .child(step_keys::ADVANCED)
+                .once(self.advance_parent(&place, onto, LANE_MERGE))
+                .await?
+            {
                 break;
             }
         }
-        self.parent.answer_for(lane.folder).await?;
-        if lane.folder.hand_over_uncommitted(parent).await? {
-            lane.folder.git(|checkout| checkout.remove()).await?;
-        }
+        self.close().await?;
         Ok(left)
     }
 
+    /// Hands what is left in it to the parent, once that has its commits.
+    pub(super) async fn close(&self) -> Flow<()> {
+        let lane = self.scope().folder;
+        self.parent.answer_for(lane).await?;
+        if lane.hand_over_uncommitted(self.parent.folder).await? {
+            lane.git(|checkout| checkout.remove()).await?;
+        }
+        Ok(())
+    }
+
+    /// Deletes it, with whatever it holds.
+    pub(super) async fn abandon(&self) -> Flow<()> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        folder.git(|checkout| checkout.remove()).await
+    }
+
     /// Returns false if the merge with `onto` is no longer the one that is needed.
-    async fn advance_parent(&self, place: &Scope<'_>, onto: String) -> Flow<bool> {
-        let head = place.commit(MERGE).await?;
+    pub(super) async fn advance_parent(
+        &self,
+        place: &Scope<'_>,
+        onto: String,
+        message: &str,
+    ) -> Flow<bool> {
+        let head = place.commit(message).await?;
         let (parent, tip) = (self.parent.folder, head.clone());
         let is_precious = precious_files(place).await?;
         let advance = parent.git(move |checkout| match checkout.head()? {
@@ -129,10 +147,19 @@ impl<'a> Lane<'a> {
 }
 
 /// Merges `commit` into the lane, and returns the files that conflict.
-async fn take_in(lane: &Scope<'_>, commit: &str) -> Flow<Vec<String>> {
+pub(super) async fn take_in(
+    lane: &Scope<'_>,
+    commit: &str,
+    since: Option<&str>,
+    message: &str,
+) -> Flow<Vec<String>> {
     lane.child(step_keys::COMMITTED).once(lane.commit("Work in parallel")).await?;
-    let (commit, is_precious) = (commit.to_owned(), precious_files(lane).await?);
-    let merged = lane.folder.git(move |checkout| checkout.merge(&commit, &is_precious)).await?;
+    let (commit, since, message) = (commit.to_owned(), since.map(String::from), message.to_owned());
+    let is_precious = precious_files(lane).await?;
+    let merged = lane
+        .folder
+        .git(move |it| it.merge(&commit, since.as_deref(), &message, &is_precious))
+        .await?;
     lane.folder.note_change();
     Ok(match merged {
         Merged::Clean => Vec::new(),
@@ -148,46 +175,12 @@ async fn precious_files(scope: &Scope<'_>) -> Flow<impl Fn(&str) -> bool + use<>
     Ok(move |path: &str| is_fresh || kept_out.iter().any(|file| file.path == path))
 }
 
-/// Returns the files that still conflict.
-async fn resolve(
-    place: &Scope<'_>,
-    builder: &Agent,
-    mut conflicts: Vec<String>,
-) -> Flow<Vec<String>> {
-    let subfolder = place.run.project.as_ref().map(|project| format!("{}/", project.subfolder));
-    for attempt in 1..=TRIES {
-        if conflicts.is_empty() {
-            break;
-        }
-        let seen = conflicts
-            .iter()
-            .map(|path| subfolder.as_ref().and_then(|it| path.strip_prefix(it)).unwrap_or(path));
-        let seen: Vec<_> = seen.map(String::from).collect();
-        let task = prompts::RESOLVE.fill(&[("files", &seen.join(", "))]);
-        let read = move |files: &Files| {
-            let pages = seen
-                .iter()
-                .take(CONFLICTS_SHOWN)
-                .map(|it| files.read(it, None, None, CONFLICT_BYTES));
-            let whole = pages.flatten().filter(|page| page.last_line == page.total_lines);
-            whole.map(|page| excerpt(page.path.clone(), page)).collect::<Vec<_>>()
-        };
-        let shown = place.folder.read(read).await;
-        let mut assignment =
-            Assignment::new(builder, task).titled("Resolve a conflict").given(shown);
-        assignment.task.tools.push(cadre_org::Tool::ReadFile);
-        assignment.carry_out(place.child(step_keys::resolve(attempt))).await?;
-        conflicts = place.folder.git(|checkout| checkout.unresolved()).await?;
-    }
-    Ok(conflicts)
-}
-
 /// Runs the checks on the merged result, and gives any failure back to the builder.
 async fn recheck(place: &Scope<'_>, builder: &Agent, gate: &Gate<'_>) -> Flow<Vec<String>> {
     if gate.checks.is_empty() {
         return Ok(Vec::new());
     }
-    place.commit_step(MERGE).await?;
+    place.commit(LANE_MERGE).await?;
     if gate.admits(place).await? {
         return Ok(Vec::new());
     }

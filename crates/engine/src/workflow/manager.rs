@@ -12,6 +12,7 @@ use super::lane::Lane;
 use super::plan::{self, Order};
 use super::review_loop::Loop;
 use super::{Output, refused, unchecked};
+use crate::delivery::Description;
 use crate::halt::{Flow, Halt};
 use crate::host::{Assignment, background};
 use crate::run::{Scope, fan_out, is_writer};
@@ -189,7 +190,8 @@ impl Team<'_> {
                 Err(Halt::NoModel(reason)) => {
                     // A lane keeps its own work. Here it would be lost, or taken for the next task's.
                     if !apart && place.run.org.agent(&task.assignee).is_some_and(is_writer) {
-                        place.commit_step(&format!("{} (unfinished)", task.title)).await?;
+                        let title = &format!("{} (unfinished)", task.title);
+                        place.commit_step(Description { title, account: "" }).await?;
                     }
                     (TaskState::Failed, undone(&format!("failed: {reason}")))
                 }

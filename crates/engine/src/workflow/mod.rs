@@ -3,6 +3,7 @@
 
 mod attempts;
 mod ballot;
+mod conflicts;
 mod council;
 mod gate;
 mod json;
@@ -15,6 +16,7 @@ pub(crate) mod retrospective;
 mod review;
 mod review_loop;
 mod tally;
+pub(crate) mod update;
 
 use cadre_agent::text::headline;
 use cadre_org::{AgentStep, Approval, Step, StepKind, fill_placeholders};
@@ -110,10 +112,10 @@ async fn sequence(scope: &Scope<'_>, steps: &[Step], prev: &str) -> Flow<Output>
     for (index, step) in steps.iter().enumerate() {
         let output = run(place_of(scope, index, step), step, &all.text).await?;
         let text = all.absorb(output);
-        // A closing "yes" does not replace the work that it accepts.
+        // A closing yes, with or without a note, does not replace the work that it accepts.
         let is_closing_gate =
             index > 0 && index + 1 == steps.len() && matches!(step.kind, StepKind::Approval(_));
-        if !is_closing_gate || text != APPROVED {
+        if !is_closing_gate {
             all.text = text;
         }
         if all.is_blocked {

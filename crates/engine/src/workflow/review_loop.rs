@@ -57,7 +57,7 @@ pub(super) struct Loop<'a> {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Round {
+pub(super) struct Round {
     work: Work,
     checks: Vec<CheckResult>,
     /// What was judged, if it is a commit.
@@ -227,7 +227,7 @@ impl Loop<'_> {
         Ok(objections)
     }
 
-    async fn review(
+    pub(super) async fn review(
         &self,
         scope: &Scope<'_>,
         start: &str,

@@ -11,7 +11,7 @@ use super::mcp;
 use super::names::Defined;
 use crate::{
     AccountLimits, CompressionSettings, Config, ModelConfig, NotifySettings, ProviderConfig,
-    SandboxSettings, Settings,
+    QueueSettings, SandboxSettings, Settings,
 };
 
 const MOST_RESERVE_PCT: f64 = 90.0;
@@ -175,6 +175,7 @@ fn settings(keys: &mut Keys<'_>) -> Option<Settings> {
             .optional("max_concurrency", |field| field.whole(1..=usize::from(u16::MAX))),
         port: keys.optional("port", |field| field.whole(0..=u16::MAX)).unwrap_or(default.port),
         notify: keys.optional("notify", |field| field.extensible(notify)).unwrap_or_default(),
+        queue: keys.optional("queue", |field| field.extensible(queue)).unwrap_or_default(),
         sandbox: keys.optional("sandbox", |field| field.extensible(sandbox)).unwrap_or_default(),
         mcp_variables: keys.set_of("mcp_variables", Field::variable),
         unhide: keys.set_of("unhide", opened_path),
@@ -205,6 +206,18 @@ fn notify(keys: &mut Keys<'_>) -> Option<NotifySettings> {
         desktop: keys.optional("desktop", Field::flag).unwrap_or(NotifySettings::default().desktop),
         command: keys.optional("command", Field::command),
         webhook: keys.optional("webhook", url),
+    })
+}
+
+fn queue(keys: &mut Keys<'_>) -> Option<QueueSettings> {
+    let default = QueueSettings::default();
+    Some(QueueSettings {
+        max_unreviewed: keys
+            .optional("max_unreviewed", |field| field.whole(1..=10_000))
+            .unwrap_or(default.max_unreviewed),
+        max_calls: keys
+            .optional("max_calls", |field| field.whole(1..=1_000_000))
+            .unwrap_or(default.max_calls),
     })
 }
 

@@ -17,6 +17,7 @@ pub enum Applied {
     Merged(String),
     /// The owner's branch lacks the commit that the run began on, so the changes were copied.
     Replayed(String),
+    Squashed(String),
 }
 
 const OPERATIONS: &[(&str, &str)] = &[
@@ -36,35 +37,44 @@ impl Project {
     }
 
     /// Brings what `branch` has gained since `base` into the owner's current branch, and nothing
-    /// older. A refusal changes nothing.
-    pub fn apply(&self, branch: &str, base: &str) -> Result<Applied> {
+    /// older. With a `squash` message it comes as one commit. A refusal changes nothing.
+    pub fn apply(&self, branch: &str, base: &str, squash: Option<&str>) -> Result<Applied> {
         let (ours, theirs) = (self.resolve(None)?, self.history.resolve(branch)?);
         if let Some((_, operation)) =
             OPERATIONS.iter().find(|(sign, _)| self.git.git_dir().join(sign).exists())
         {
             return Err(Error::InProgress(operation));
         }
-        self.current_branch()?;
+        if self.current_branch()? == branch {
+            return Err(Error::CheckedOut { branch: branch.to_owned(), dir: self.root.clone() });
+        }
         let dirty = status(&self.git, &["--untracked-files=no"])?;
         if !dirty.is_empty() {
             return Err(Error::Dirty(dirty));
         }
 
         let git = self.git.clone().disarmed()?;
-        let has = |commit, earlier| {
-            Ok::<_, Error>(
-                self.history.has(earlier)?
-                    && self.history.merge_bases(commit, earlier)? == [earlier],
-            )
-        };
+        let has = |commit, earlier| self.history.contains(commit, earlier);
         // An owner who has rebased the run's branch has chosen its history themselves.
         let is_replay = has(&theirs, base)? && !has(&ours, base)?;
         let replayed = if is_replay { merge::replayed_tip(&git, &ours, branch)? } else { None };
         let base =
             replayed.as_deref().filter(|tip| has(&theirs, tip).unwrap_or(false)).unwrap_or(base);
-        let outcome = match is_replay {
-            true => merge::replay(&git, base, &ours, &theirs, branch)?,
-            false => merge::work_out(&git, &ours, &theirs, branch)?,
+        let (sides, bases) = (
+            [ours.as_str(), &theirs],
+            if is_replay {
+                vec![base.to_owned()]
+            } else {
+                self.history.shared(&ours, &theirs, branch)?
+            },
+        );
+        let outcome = match squash {
+            Some(message) => merge::squash(&git, &bases, sides, message)?,
+            None if is_replay => {
+                let message = merge::replay_message(&git, base, &theirs, branch)?;
+                merge::squash(&git, &bases, sides, &message)?
+            }
+            None => merge::work_out(&git, &bases, sides, &format!("Merge {branch}"))?,
         };
         let (target, applied) = match outcome {
             Outcome::AlreadyMerged => return Ok(Applied::AlreadyApplied),
@@ -76,6 +86,9 @@ impl Project {
                 return Err(Error::Conflicts { branch: branch.to_owned(), paths, command });
             }
             Outcome::FastForward => (theirs.clone(), Applied::FastForward(theirs.clone())),
+            Outcome::Merged(commit) if squash.is_some() => {
+                (commit.clone(), Applied::Squashed(commit))
+            }
             Outcome::Merged(commit) if is_replay => (commit.clone(), Applied::Replayed(commit)),
             Outcome::Merged(commit) => (commit.clone(), Applied::Merged(commit)),
         };

@@ -2,9 +2,11 @@
 
 mod absent;
 mod commit;
+mod export;
 mod filtered;
 mod moves;
 mod registration;
+mod release;
 mod submodules;
 mod transition;
 
@@ -107,10 +109,10 @@ impl Checkout {
             Self { history: History::of(&git), submodules: Vec::new(), place, branch, origin, git };
 
         let _turn = checkout.take_turn()?;
-        let tip = checkout.noted_tip().unwrap_or_else(|| start.to_owned());
         if let Some(branch) = &checkout.branch {
-            checkout.git.call(["symbolic-ref", "HEAD", branch]).run()?;
+            checkout.attach(branch)?;
         }
+        let tip = checkout.noted_tip().unwrap_or_else(|| start.to_owned());
         let head = checkout.head_or_restore(&tip)?;
         files::write(&checkout.place.file(TIP), &head)?;
 
@@ -218,9 +220,25 @@ impl Checkout {
         self.history.log(from, to)
     }
 
+    /// Those of the latest commits, newest first and merges aside.
+    pub fn recent_subjects(&self) -> Result<Vec<String>> {
+        self.history.recent_subjects("HEAD")
+    }
+
+    pub fn message(&self, commit: &str) -> Result<String> {
+        self.history.message(commit)
+    }
+
     /// A file's bytes in a commit or snapshot, or `None` if it has no such file.
     pub fn read_at(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
         self.history.read(commit, path)
+    }
+
+    /// Puts those of `paths` that are committed back as they are in the latest commit.
+    pub fn restore(&self, paths: &[String]) -> Result<()> {
+        let _turn = self.take_turn()?;
+        let tracked = self.git.call(["ls-files", "-z", "--"]).args(paths).bytes()?;
+        self.git.call(["checkout-index", "--force", "-z", "--stdin"]).input(&tracked).run()
     }
 
     /// Deletes the folder with any uncommitted work. The branch stays.

@@ -34,7 +34,7 @@ impl Registration {
         git.on_own_tree(&self.admin, &self.dir)
     }
 
-    pub(super) fn exists(&self) -> bool {
+    pub(crate) fn exists(&self) -> bool {
         self.admin.is_dir()
     }
 

@@ -34,13 +34,31 @@ pub(super) struct Transition {
 
 impl Checkout {
     /// Merges `commit` into this checkout. While a merge has open conflicts, reports those and starts no other.
-    pub fn merge(&self, commit: &str, is_precious: &IsPrecious) -> Result<Merged> {
+    ///
+    /// If `commit` lacks `since`, because its branch was rebased or squashed, only what this checkout
+    /// has changed after `since` is kept beside it.
+    pub fn merge(
+        &self,
+        commit: &str,
+        since: Option<&str>,
+        message: &str,
+        is_precious: &IsPrecious,
+    ) -> Result<Merged> {
         let _turn = self.take_turn()?;
-        let (from, theirs) = (self.current()?, self.history.resolve(commit)?);
+        let (history, from) = (&self.history, self.current()?);
+        let theirs = history.resolve(commit)?;
         if let Some(open) = self.open_merge(&from) {
             return Ok(Merged::Conflicts(open.conflicts));
         }
-        let (to, conflicts) = match merge::work_out(&self.git, &from, &theirs, "parallel work")? {
+        let bases = match since {
+            Some(since)
+                if history.contains(&from, since)? && !history.contains(&theirs, since)? =>
+            {
+                vec![since.to_owned()]
+            }
+            _ => history.shared(&from, &theirs, commit)?,
+        };
+        let (to, conflicts) = match merge::work_out(&self.git, &bases, [&from, &theirs], message)? {
             Outcome::AlreadyMerged => return Ok(Merged::Clean),
             Outcome::FastForward => (theirs.clone(), Vec::new()),
             Outcome::Merged(commit) => (commit, Vec::new()),

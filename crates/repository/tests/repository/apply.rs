@@ -8,8 +8,8 @@ fn fast_forwards_once() {
     let id = work(&rig.checkout(), &[("src/lib.py", "x = 2\n")]);
     write(&rig.repo, &[("untracked.txt", "")]);
 
-    assert_eq!(rig.project().apply(BRANCH, &rig.base).unwrap(), Applied::FastForward(id));
-    assert_eq!(rig.project().apply(BRANCH, &rig.base).unwrap(), Applied::AlreadyApplied);
+    assert_eq!(rig.project().apply(BRANCH, &rig.base, None).unwrap(), Applied::FastForward(id));
+    assert_eq!(rig.project().apply(BRANCH, &rig.base, None).unwrap(), Applied::AlreadyApplied);
     assert_eq!(read(&rig.repo, "src/lib.py"), "x = 2\n");
 }
 
@@ -19,7 +19,7 @@ fn merges_when_the_owner_has_moved_on() {
     let theirs = work(&rig.checkout(), &[("poem.txt", &POEM.replace("one", "ONE"))]);
     let ours = commit(&rig.repo, &[("poem.txt", &POEM.replace("seven", "SEVEN"))]);
 
-    let applied = rig.project().apply(BRANCH, &rig.base).unwrap();
+    let applied = rig.project().apply(BRANCH, &rig.base, None).unwrap();
 
     assert_eq!(applied, Applied::Merged(git(&rig.repo, &["rev-parse", "main"])));
     assert_eq!(
@@ -40,7 +40,7 @@ fn every_refusal_changes_nothing() {
         );
         prepare(&rig);
         let before = rig.owners_state();
-        let error = rig.project().apply(BRANCH, &rig.base).unwrap_err();
+        let error = rig.project().apply(BRANCH, &rig.base, None).unwrap_err();
         assert_eq!(rig.owners_state(), before, "{error}");
         error
     };
@@ -74,7 +74,7 @@ fn a_branch_that_lacks_the_runs_base_gets_only_the_runs_own_changes() {
     rig.base = commit(&rig.repo, &[("purged.txt", "secret")]);
     work(&rig.checkout(), &[("src/lib.py", "x = 2\n")]);
     git(&rig.repo, &["reset", "--hard", &start]);
-    let apply = || rig.project().apply(BRANCH, &rig.base);
+    let apply = || rig.project().apply(BRANCH, &rig.base, None);
 
     assert!(matches!(apply().unwrap(), Applied::Replayed(_)));
 

@@ -61,7 +61,7 @@ fn apply_runs_the_owners_filter_and_never_the_runs_version_of_it() {
     let tripped = rig.path("tripped");
     work(&checkout, &[("rot.sh", &format!("touch '{}'\n", tripped.display()))]);
 
-    rig.project().apply(BRANCH, &rig.base).unwrap();
+    rig.project().apply(BRANCH, &rig.base, None).unwrap();
 
     assert_eq!(read(&rig.repo, "vault/new"), "new\n");
     assert!(!rig.repo.join("vault/old").exists() && !tripped.exists());
@@ -71,7 +71,7 @@ fn apply_runs_the_owners_filter_and_never_the_runs_version_of_it() {
 fn apply_refuses_a_file_that_its_filter_would_not_have_stored() {
     let assert_refused = |rig: &Rig, path: &str| {
         let before = rig.owners_state();
-        let error = rig.project().apply(BRANCH, &rig.base).unwrap_err();
+        let error = rig.project().apply(BRANCH, &rig.base, None).unwrap_err();
         assert!(matches!(&error, Error::Unfiltered { paths, .. } if *paths == [path]), "{error}");
         assert_eq!(rig.owners_state(), before);
     };

@@ -20,7 +20,10 @@ fn separate_edits_merge_and_land_on_the_branch() {
     assert!(matches!(checkout.fast_forward(&own, &|_| true), Err(Error::NotFastForward(_))));
 
     for _ in 0..2 {
-        assert_eq!(lane.merge(&main, &|_| true).unwrap(), Merged::Clean);
+        assert_eq!(
+            lane.merge(&main, None, "Merge parallel work", &|_| true).unwrap(),
+            Merged::Clean
+        );
         checkout.fast_forward(&lane.head().unwrap(), &|_| true).unwrap();
     }
 
@@ -42,11 +45,11 @@ fn a_conflict_waits_in_the_files_across_a_restart_until_a_commit_concludes_it() 
     let own = work(&lane, &[("src/lib.py", "x = 3\n"), ("both.txt", "lane\n")]);
     let conflicts = Merged::Conflicts(vec!["both.txt".to_owned(), "src/lib.py".to_owned()]);
 
-    assert_eq!(lane.merge(&main, &|_| true).unwrap(), conflicts);
+    assert_eq!(lane.merge(&main, None, "Merge parallel work", &|_| true).unwrap(), conflicts);
     assert!(read(lane.dir(), "src/lib.py").contains("x = 3\n="));
     write(lane.dir(), &[("src/lib.py", "x = 5\n")]);
     let (_, lane) = with_lane(&rig);
-    assert_eq!(lane.merge(&main, &|_| true).unwrap(), conflicts);
+    assert_eq!(lane.merge(&main, None, "Merge parallel work", &|_| true).unwrap(), conflicts);
     assert_eq!(lane.unresolved().unwrap(), ["both.txt"]);
     let merge = work(&lane, &[]);
 
@@ -68,7 +71,7 @@ fn an_edit_against_a_removal_is_a_conflict_that_keeps_the_edit() {
         work(remover, &[]);
 
         assert_eq!(
-            lane.merge(BRANCH, &|_| true).unwrap(),
+            lane.merge(BRANCH, None, "Merge parallel work", &|_| true).unwrap(),
             Merged::Conflicts(vec!["poem.txt".to_owned()])
         );
         assert_eq!(lane.read_at(&work(&lane, &[]), "poem.txt").unwrap().unwrap(), b"edited");

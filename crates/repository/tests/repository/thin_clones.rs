@@ -47,12 +47,18 @@ fn work_is_merged_and_applied_and_files_outside_the_cone_survive() {
         let lane = checkout.lane(rig.path("lane"), &rig.base).unwrap();
         let ours = work(&checkout, &[("src/lib.py", "x = 2\n")]);
         work(&lane, &[("far/new.txt", "added\n")]);
-        assert_eq!(lane.merge(&ours, &|_| true).unwrap(), Merged::Clean);
+        assert_eq!(
+            lane.merge(&ours, None, "Merge parallel work", &|_| true).unwrap(),
+            Merged::Clean
+        );
         checkout.fast_forward(&lane.head().unwrap(), &|_| true).unwrap();
         assert_eq!(changed_paths(&checkout, &rig.base, BRANCH), ["far/new.txt", "src/lib.py"]);
 
         commit(&rig.repo, &[("poem.txt", "the owner's\n")]);
-        assert!(matches!(rig.project().apply(BRANCH, &rig.base).unwrap(), Applied::Merged(_)));
+        assert!(matches!(
+            rig.project().apply(BRANCH, &rig.base, None).unwrap(),
+            Applied::Merged(_)
+        ));
 
         assert_eq!(read(&rig.repo, "src/lib.py"), "x = 2\n");
         assert_eq!(git(&rig.repo, &["rev-parse", "HEAD:far/away.txt"]), far);

@@ -51,10 +51,10 @@ fn no_hook_signer_monitor_filter_or_driver_runs() {
     let lane = checkout.lane(rig.path("lane"), &start).unwrap();
     work(&lane, &[("poem.txt", &POEM.replace("one", "ONE"))]);
     let main = work(&checkout, &[("poem.txt", &POEM.replace("seven", "SEVEN"))]);
-    assert_eq!(lane.merge(&main, &|_| true).unwrap(), Merged::Clean);
+    assert_eq!(lane.merge(&main, None, "Merge parallel work", &|_| true).unwrap(), Merged::Clean);
     checkout.fast_forward(&lane.head().unwrap(), &|_| true).unwrap();
     assert!(checkout.diff(&rig.base, BRANCH).unwrap().text.contains("+ONE"));
-    assert!(matches!(rig.project().apply(BRANCH, &rig.base).unwrap(), Applied::Merged(_)));
+    assert!(matches!(rig.project().apply(BRANCH, &rig.base, None).unwrap(), Applied::Merged(_)));
 
     assert_eq!(fs::read_to_string(tripped).unwrap_or_default(), "");
 }

@@ -27,6 +27,8 @@ pub struct RunRequest {
     pub auto_approve: bool,
     /// A manager's plan waits for a person.
     pub approve_plan: bool,
+    /// In place of the org's own.
+    pub max_calls: Option<u64>,
     pub demo: bool,
     pub private: bool,
     /// The caller's variables that checks may see; a service has none of its own.

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::{Chat, EventKind, Evidence, Tally};
+use super::{Chat, EventKind, Evidence, QueueEntry, Tally};
 
 /// Where a run stands.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub struct Run {
     pub demo: bool,
     pub project: Option<ProjectRef>,
     pub status: Status,
-    /// Set while the status is `parked` or `waiting`.
+    /// Set while the status is `parked` or `waiting`, and for a queued job that something holds up.
     pub wait: Option<Wait>,
     /// Why it ended other than `succeeded`.
     pub error: Option<String>,
@@ -42,6 +42,16 @@ pub struct Run {
     pub pause_requested: bool,
     /// The owner deleted its branch, so it cannot go on.
     pub discarded: bool,
+    /// The owner's branch, or the folder, that has all of its work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub applied_to: Option<String>,
+    /// It has ended, and the owner has not yet decided what becomes of its work.
+    pub awaits_review: bool,
+    /// Of its branch, when it last ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<DiffSize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queue: Option<QueueEntry>,
     /// Further passes through the workflow on the same branch, after the first.
     pub follow_ups: Vec<String>,
     /// The work that the forecast expected, for other runs' forecasts.
@@ -71,6 +81,16 @@ impl Run {
         }
     }
 
+    /// What it was last asked to do.
+    pub fn latest_goal(&self) -> &str {
+        self.follow_ups.last().unwrap_or(&self.goal)
+    }
+
+    /// Records that the owner has its work.
+    pub fn set_applied(&mut self, to: String) {
+        (self.applied_to, self.awaits_review) = (Some(to), false);
+    }
+
     /// When `max_days` began to count.
     pub fn days_from(&self) -> Timestamp {
         self.allowance.days_from.unwrap_or(self.created_at)
@@ -81,8 +101,21 @@ impl Run {
         self.status = status;
         self.wait = None;
         self.error = None;
-        // A verdict says nothing of the work that comes after it.
-        self.evidence = self.evidence.filter(|_| status.has_ended());
+        if !status.has_ended() {
+            // Neither a verdict nor a merge covers the work that comes after it.
+            (self.evidence, self.applied_to) = (None, None);
+            self.queue.iter_mut().for_each(|entry| entry.is_reported = false);
+        }
+        let was_withdrawn = status == Status::Cancelled && !self.has_begun();
+        self.awaits_review = status.has_ended()
+            && self.chat.is_none()
+            && self.applied_to.is_none()
+            && !was_withdrawn;
+    }
+
+    /// Whether the supervisor must look after it.
+    pub(crate) fn is_under_way(&self) -> bool {
+        !self.status.has_ended() && !self.is_in_line()
     }
 
     pub(crate) fn status_event(&self) -> EventKind {
@@ -93,6 +126,13 @@ impl Run {
             evidence: self.evidence,
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DiffSize {
+    pub files: u64,
+    pub added: u64,
+    pub removed: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -176,6 +216,8 @@ pub enum WaitReason {
     Detached,
     /// The disk is full.
     Disk,
+    /// In the queue: for earlier work, or for the owner to review some.
+    Queue,
 }
 
 /// The repository that a run works on.
@@ -184,9 +226,12 @@ pub struct ProjectRef {
     pub root: PathBuf,
     /// The folder within it that agents see; empty for the whole repository.
     pub subfolder: String,
-    /// The commit that the branch starts from.
+    /// The commit that the branch starts from, or that was last merged into it.
     pub base: String,
     pub branch: String,
+    /// The owner's branch that the work is for, if it began on one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
 }
 
 /// What the owner has granted beyond the org's budget.

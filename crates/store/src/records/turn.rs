@@ -192,6 +192,8 @@ pub enum Purpose {
     /// under two other names.
     #[serde(alias = "nudge", alias = "handover")]
     Restart,
+    /// The model cannot mend the code with tools, so it is asked this alone, with none.
+    Rewrite,
     /// No more tools: answer now.
     Close,
 }

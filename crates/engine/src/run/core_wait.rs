@@ -16,12 +16,12 @@ impl ActiveRun {
 
     async fn lease(&self) -> Flow<Lease<'_>> {
         if self.policy.is_urgent {
-            return Ok(self.engine.cores.jump_queue());
+            return Ok(self.engine.cores.jump_queue(&self.id));
         }
         let id = self.id.clone();
         tokio::select! {
             biased;
-            lease = self.engine.cores.queue() => Ok(lease),
+            lease = self.engine.cores.queue(&self.id) => Ok(lease),
             asked = self.until(move |read| Ok(read.run(&id)?.pause_requested)) => {
                 asked.and(Err(Halt::park(paused(&self.id))))
             }

@@ -1,0 +1,181 @@
+//! The last resort for a model that flounders with tools.
+//!
+//! A small model that cannot form a right edit can often write the right function. So its edits are
+//! taken back, it is shown only the function and the failure, and code makes the edit.
+
+use std::collections::BTreeSet;
+
+use cadre_store::{About, Background, Purpose, Reply, Turn};
+use cadre_workspace::is_test_file;
+
+use super::{Session, code_block};
+use crate::conversation::steps;
+use crate::text::clip_middle;
+use crate::tools::{Effect, blocked};
+use crate::{Flow, prompts};
+
+/// Each is warmer than the one before.
+const MOST_REWRITES: usize = 3;
+/// Replies that fixed nothing, or fewer that did not even land.
+const FRUITLESS_REPLIES: usize = 3;
+const CLUMSY_REPLIES: usize = 2;
+/// The model must write all of it back.
+const CODE_BYTES: usize = 2500;
+const FAILURE_BYTES: usize = 900;
+
+pub(super) enum Rewrite {
+    /// Take the edits back, and store the request.
+    Prepare,
+    Ask,
+    /// The attempt is over, with this answer. A further round starts from what the checks then say.
+    End(Reply),
+}
+
+/// What the checks have said since the latest edit.
+#[derive(Clone, Copy, PartialEq)]
+enum Gain {
+    Unknown,
+    None,
+    Some,
+}
+
+impl Session<'_> {
+    /// What comes next, if the model is being asked for rewrites or should be. Its latest calls must
+    /// have been answered, and their edits checked.
+    pub(super) fn next_rewrite(&self) -> Option<Rewrite> {
+        let conversation = self.conversation();
+        let (latest, asked) =
+            (conversation.replies().next_back()?, conversation.count(Purpose::Rewrite));
+        if self.pending_rewrite().is_some() {
+            return Some(Rewrite::Ask);
+        }
+        let may_ask =
+            self.gain() == Gain::None && conversation.replies().count() < self.task.max_turns;
+        if asked == 0 {
+            return (may_ask && self.flounders(latest)).then_some(Rewrite::Prepare);
+        }
+        let has_tried = !latest.calls.is_empty() || latest.text.contains("```");
+        if may_ask && has_tried && asked < MOST_REWRITES {
+            return Some(Rewrite::Prepare);
+        }
+        // One that had nothing to add stands by what it said before.
+        let answer = conversation
+            .replies()
+            .rev()
+            .skip(asked)
+            .take(1)
+            .find(|it| !has_tried && it.calls.is_empty());
+        Some(Rewrite::End(answer.unwrap_or(latest).clone()))
+    }
+
+    pub(super) async fn prepare_rewrite(&mut self) -> Flow<()> {
+        self.take_back_fruitless_edits().await?;
+        let suspects = self.suspects();
+        let paths = BTreeSet::from_iter(suspects.iter().flat_map(|it| it.about.paths()));
+        let code = Vec::from_iter(suspects.iter().map(|it| it.text.trim_end()));
+        let failure = self.first_failure().map(|it| clip_middle(it.text.trim(), FAILURE_BYTES));
+        let text = prompts::REWRITE.fill(&[
+            ("paths", &Vec::from_iter(paths).join(" and ")),
+            ("code", &code.join("\n\n")),
+            ("failure", &failure.unwrap_or_default()),
+        ]);
+        self.say(Purpose::Rewrite, text).await
+    }
+
+    pub(super) async fn take_back_fruitless_edits(&self) -> Flow<()> {
+        let changes = steps(&self.turns).filter(|step| matches!(step.about, About::Change { .. }));
+        let paths =
+            BTreeSet::from_iter(changes.flat_map(|step| step.about.paths()).map(String::from));
+        if paths.is_empty() || self.gain() != Gain::None {
+            return Ok(());
+        }
+        self.host.restore(paths.into_iter().collect()).await
+    }
+
+    /// The request that the model has yet to answer.
+    pub(super) fn pending_rewrite(&self) -> Option<&str> {
+        match self.turns.last()? {
+            Turn::Prompt { purpose: Purpose::Rewrite, text } => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Makes edits of the functions that `reply` has written anew.
+    pub(super) fn restate_rewrite(&self, reply: &mut Reply) {
+        if reply.calls.is_empty() {
+            reply.calls = code_block::edits(&reply.text, &self.suspects(), self.turns.len());
+        }
+        if !reply.calls.is_empty() {
+            // What it says after its first thought is mostly second thoughts.
+            reply.text.truncate(reply.text.find('\n').unwrap_or(reply.text.len()));
+            reply.flaw = None;
+        }
+    }
+
+    /// A model that looks round for itself is not floundering, and the bug may well be elsewhere.
+    fn flounders(&self, latest: &Reply) -> bool {
+        let (conversation, policy) = (self.conversation(), &self.task.policy);
+        let explores = steps(&self.turns).any(|step| {
+            !matches!(
+                self.toolbox.effect(step.call),
+                Some(Effect::EditsFiles | Effect::RunsChecks) | None
+            )
+        });
+        let refused = steps(&self.turns).filter(|step| *step.about == About::Refusal).count();
+        let clumsy = refused + conversation.replies().filter(|it| it.flaw.is_some()).count();
+        let has_stopped = latest.calls.is_empty() && latest.flaw.is_none();
+        let replies = conversation.replies().count();
+        policy.is_only_to_pass_tests
+            && self.task.tools.contains(&cadre_org::Tool::EditFile)
+            && !explores
+            && !conversation.tools_are_withdrawn()
+            && conversation.count(Purpose::Owner) + conversation.count(Purpose::Advice) == 0
+            && blocked::reason(&latest.text).is_none()
+            && (has_stopped
+                || clumsy.min(replies) >= CLUMSY_REPLIES
+                || replies >= FRUITLESS_REPLIES)
+            && !self.suspects().is_empty()
+    }
+
+    fn gain(&self) -> Gain {
+        let Some(About::Check { name, failures: at_first, .. }) =
+            self.first_failure().map(|it| &it.about)
+        else {
+            return Gain::Unknown;
+        };
+        let results = self.turns.iter().flat_map(|turn| match turn {
+            Turn::Result { about, .. } => vec![about],
+            Turn::Given { parts } => parts.iter().map(|it| &it.about).collect(),
+            _ => Vec::new(),
+        });
+        results.fold(Gain::None, |gain, about| match about {
+            About::Change { .. } => Gain::Unknown,
+            About::Check { name: ran, passed, failures } if ran == name => {
+                let are_fewer = failures.len() < at_first.len()
+                    && failures.iter().all(|it| at_first.contains(it));
+                if *passed || are_fewer { Gain::Some } else { Gain::None }
+            }
+            _ => gain,
+        })
+    }
+
+    fn first_failure(&self) -> Option<&Background> {
+        self.background()
+            .iter()
+            .find(|part| matches!(part.about, About::Check { passed: false, .. }))
+    }
+
+    /// The first few of the functions that the failing tests run.
+    fn suspects(&self) -> Vec<&Background> {
+        let is_suspect = |part: &&Background| {
+            part.about.found().is_some_and(|it| it.is_under_test)
+                && !part.about.paths().any(is_test_file)
+        };
+        let mut bytes = 0;
+        let fits = |part: &&Background| {
+            bytes += part.text.len();
+            bytes <= CODE_BYTES
+        };
+        self.background().iter().filter(is_suspect).take_while(fits).collect()
+    }
+}

@@ -1,0 +1,43 @@
+//! When each job of the queue should finish.
+
+use std::collections::{HashMap, HashSet};
+
+use cadre_store::{Run, Stage, WaitReason};
+use jiff::Timestamp;
+
+use super::{other_runs, still_needs, wants_quota};
+use crate::error::Error;
+use crate::run::demand::{SMALLEST_REQUEST, USUAL_TIME_PER_CALL};
+use crate::state::Engine;
+
+impl Engine {
+    /// The jobs that have not ended, in order. One that waits for a person has no time.
+    pub async fn queue_forecast(&self) -> Result<Vec<(Run, Option<Timestamp>)>, Error> {
+        let gateway = self.gateway.clone();
+        let forecast = self.store.read(move |read| {
+            let open = read.queue()?.into_iter().filter(|slot| slot.stage != Stage::Unreviewed);
+            let jobs = open.map(|slot| read.run(&slot.run)).collect::<Result<Vec<_>, _>>()?;
+            let (mut played, mut places, mut stalled) =
+                (other_runs(read)?, HashMap::new(), HashSet::new());
+            for job in &jobs {
+                let after = job.queue.as_ref().and_then(|entry| entry.after.as_deref());
+                let is_blocked = after.is_some()
+                    && job.wait.as_ref().is_some_and(|wait| wait.reason == WaitReason::Queue)
+                    && !job.has_begun();
+                if !wants_quota(job) || is_blocked || after.is_some_and(|id| stalled.contains(id)) {
+                    stalled.insert(job.id.as_str());
+                } else {
+                    places.insert(job.id.clone(), played.len());
+                    played.push(still_needs(read, job)?);
+                }
+            }
+            let ends = gateway.finish_times(&played, SMALLEST_REQUEST, USUAL_TIME_PER_CALL);
+            let with_end = |job: Run| {
+                let end = places.get(&job.id).and_then(|place| ends[*place]);
+                (job, end)
+            };
+            Ok(jobs.into_iter().map(with_end).collect())
+        });
+        Ok(forecast.await?)
+    }
+}

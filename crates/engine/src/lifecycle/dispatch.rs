@@ -1,0 +1,239 @@
+//! Which jobs of the queue may go now, and why the others may not.
+
+use cadre_gateway::Unserved;
+use cadre_store::{Reader, Result, Run, Slot, Stage, Status, Wait, WaitReason};
+use jiff::{SignedDuration, Timestamp};
+
+use super::base::{Foundation, foundation};
+use crate::run::Claims;
+use crate::run::demand::{SMALLEST_REQUEST, needs_of_agents};
+use crate::state::Engine;
+
+/// How many jobs in line are tried on the models that earlier ones leave.
+const LOOK_AHEAD: usize = 32;
+/// Nothing announces that a check has become a long one, or that the owner has merged by hand.
+const LOOK_AT_CHECKS: SignedDuration = SignedDuration::from_secs(2);
+const LOOK_FOR_MERGES: SignedDuration = SignedDuration::from_mins(10);
+/// The night's work is over once no job is due this soon.
+const LULL: SignedDuration = SignedDuration::from_hours(4);
+/// A queue that never rests is summed up about daily.
+const OLDEST_NEWS: SignedDuration = SignedDuration::from_hours(20);
+
+#[derive(Default)]
+pub struct Dispatch {
+    /// When to dispatch again, even if nothing changes.
+    pub look_again: Option<Timestamp>,
+    pub summary: Option<QueueSummary>,
+}
+
+/// What the owner has yet to hear of. It is given once.
+pub struct QueueSummary {
+    /// The jobs that have ended, or that need them.
+    pub news: Vec<Run>,
+    /// How many others have not ended.
+    pub left: usize,
+    pub resume_at: Option<Timestamp>,
+}
+
+#[derive(Default)]
+struct Plan {
+    released: Vec<String>,
+    /// The jobs that stay in line, and whose stored wait is out of date.
+    waits: Vec<(String, Option<Wait>)>,
+    /// The jobs that only the owner's review can get out of the way.
+    in_the_way: Vec<Run>,
+    dispatch: Dispatch,
+}
+
+/// What becomes of a job in line.
+enum Turn {
+    Go,
+    /// With the reason, unless it is just that others are ahead.
+    Stay(Option<Wait>),
+}
+
+impl Engine {
+    /// Lets the jobs go whose turn it is. Call it, never twice at once, when a run has changed
+    /// status or the providers have changed.
+    pub async fn dispatch(&self) -> Result<Dispatch> {
+        let engine = self.clone();
+        let Plan { released, waits, mut in_the_way, dispatch } =
+            self.store.read(move |read| plan(&engine, read)).await?;
+        self.notice_merges(&mut in_the_way).await?;
+        let news = dispatch.summary.iter().flat_map(|summary| &summary.news);
+        let reported = Vec::from_iter(news.map(|run| run.id.clone()));
+        if released.is_empty() && waits.is_empty() && reported.is_empty() {
+            return Ok(dispatch);
+        }
+        let stored = self.store.write(move |txn| {
+            // The owner may have paused or cancelled one since it was read.
+            let is_ready = |run: &Run| run.is_in_line() && run.status == Status::Queued;
+            for id in released {
+                txn.update_run(&id, |run| {
+                    if is_ready(run) {
+                        run.wait = None;
+                        run.queue.iter_mut().for_each(|entry| entry.awaits_turn = false);
+                    }
+                })?;
+            }
+            for (id, wait) in waits {
+                txn.update_run(&id, |run| {
+                    if is_ready(run) {
+                        run.wait = wait;
+                    }
+                })?;
+            }
+            let report = |run: &mut Run| run.queue.iter_mut().for_each(|it| it.is_reported = true);
+            reported.iter().try_for_each(|id| txn.update_run(id, report))
+        });
+        stored.await.map(|()| dispatch)
+    }
+}
+
+fn plan(engine: &Engine, read: Reader<'_>) -> Result<Plan> {
+    let (slots, mut plan) = (read.queue()?, Plan::default());
+    if slots.is_empty() {
+        return Ok(plan);
+    }
+    let open = read.open_runs()?;
+    let most = engine.connectors.config().settings.queue.max_unreviewed;
+    let is_unreviewed =
+        |slot: &&Slot| slot.has_begun || matches!(slot.stage, Stage::Released | Stage::Unreviewed);
+    let mut line = Line {
+        engine,
+        read,
+        claims: Claims::outside_queue(engine, read, &open)?,
+        room: most.saturating_sub(slots.iter().filter(is_unreviewed).count()),
+        looked_at: 0,
+        is_full: false,
+    };
+    // The jobs that something is known of, beyond their place.
+    let mut jobs = Vec::new();
+    for slot in slots.iter().filter(|slot| slot.stage != Stage::Paused) {
+        let wait = match slot.stage {
+            Stage::InLine => match line.turn_of(slot)? {
+                Turn::Go => {
+                    plan.released.push(slot.run.clone());
+                    continue;
+                }
+                Turn::Stay(None) if !slot.has_wait => continue,
+                Turn::Stay(wait) => Some(wait),
+            },
+            _ => None,
+        };
+        let mut job = read.run(&slot.run)?;
+        if slot.stage == Stage::Released {
+            line.claims.add(read, &job)?;
+        }
+        if let Some(wait) = wait.filter(|wait| !is_same(wait.as_ref(), job.wait.as_ref())) {
+            plan.waits.push((job.id.clone(), wait.clone()));
+            job.wait = wait;
+        }
+        jobs.push(job);
+    }
+
+    let now = Timestamp::now();
+    let is_held = |job: &Run| job.wait.as_ref().is_some_and(|it| it.reason == WaitReason::Queue);
+    if jobs.iter().any(is_held) {
+        plan.in_the_way.extend(jobs.iter().filter(|job| job.awaits_review).cloned());
+    }
+    let has_line = slots.iter().any(|slot| slot.stage == Stage::InLine);
+    let is_at_work =
+        |run: &Run| run.wait.is_none() && run.chat.is_none() && (has_line || run.queue.is_some());
+    let is_busy = !plan.released.is_empty() || open.iter().any(is_at_work);
+    let due = |jobs: &mut dyn Iterator<Item = &Run>| {
+        jobs.filter_map(|job| job.wait.as_ref()?.until).min()
+    };
+    plan.dispatch.look_again = [
+        due(&mut jobs.iter().filter(|job| job.is_in_line())),
+        (has_line && is_busy).then(|| now + LOOK_AT_CHECKS),
+        (!plan.in_the_way.is_empty()).then(|| now + LOOK_FOR_MERGES),
+    ]
+    .into_iter()
+    .flatten()
+    .min();
+
+    let resume_at = due(&mut jobs.iter());
+    jobs.retain(is_news);
+    let is_quiet = !is_busy && resume_at.is_none_or(|time| time > now + LULL);
+    if jobs.iter().any(|job| is_quiet || job.updated_at + OLDEST_NEWS < now) {
+        let is_left = |slot: &&Slot| {
+            slot.stage != Stage::Unreviewed && jobs.iter().all(|job| job.id != slot.run)
+        };
+        let left = slots.iter().filter(is_left).count();
+        plan.dispatch.summary = Some(QueueSummary { news: jobs, left, resume_at });
+    }
+    Ok(plan)
+}
+
+/// The queue, as it is gone through from the front.
+struct Line<'a> {
+    engine: &'a Engine,
+    read: Reader<'a>,
+    claims: Claims<'a>,
+    /// How many more jobs may begin before the owner reviews some.
+    room: usize,
+    looked_at: usize,
+    /// A job has been told that there is no such room.
+    is_full: bool,
+}
+
+impl Line<'_> {
+    fn turn_of(&mut self, slot: &Slot) -> Result<Turn> {
+        let held =
+            |detail| Turn::Stay(Some(Wait { reason: WaitReason::Queue, until: None, detail }));
+        if !slot.has_begun {
+            match foundation(self.read, slot.after.as_deref(), &slot.run)? {
+                Foundation::Unfinished => return Ok(Turn::Stay(None)),
+                Foundation::Refused(why) => return Ok(held(why)),
+                Foundation::Target | Foundation::Branch(_) => {}
+            }
+            if self.room == 0 {
+                let why = "no more jobs begin until you review some, with `cadrectl review`";
+                let is_first = !std::mem::replace(&mut self.is_full, true);
+                return Ok(if is_first { held(why.to_owned()) } else { Turn::Stay(None) });
+            }
+        }
+        if self.looked_at == LOOK_AHEAD || self.claims.leaves_nothing() {
+            return Ok(Turn::Stay(None));
+        }
+        self.looked_at += 1;
+        let needs = needs_of_agents(self.read, &slot.run)?;
+        let unclaimed = needs.iter().map(|needs| self.claims.subtract_from(needs.clone()));
+        let unclaimed: Option<Vec<_>> = unclaimed.collect();
+        self.claims.add_needs(&needs);
+        let Some(unclaimed) = unclaimed else { return Ok(Turn::Stay(None)) };
+        if !slot.has_begun {
+            // Begun now, it would wait on a base that grows stale.
+            let quota = |needs| self.engine.gateway.require_quota(needs, SMALLEST_REQUEST);
+            if let Err(unserved) = unclaimed.iter().try_for_each(quota) {
+                let (reason, until) = match unserved {
+                    Unserved::Later { until, .. } => (WaitReason::DailyQuota, until),
+                    _ => (WaitReason::Key, None),
+                };
+                return Ok(Turn::Stay(Some(Wait { reason, until, detail: unserved.to_string() })));
+            }
+            self.room -= 1;
+        }
+        Ok(Turn::Go)
+    }
+}
+
+/// A time that is worked out again may move a little, and each change would be an event.
+fn is_same(a: Option<&Wait>, b: Option<&Wait>) -> bool {
+    let (Some(a), Some(b)) = (a, b) else { return a == b };
+    let is_near = match (a.until, b.until) {
+        (Some(a), Some(b)) => b > Timestamp::now() && a.duration_since(b).abs().as_secs() < 60,
+        (a, b) => a == b,
+    };
+    is_near && (a.reason, &a.detail) == (b.reason, &b.detail)
+}
+
+fn is_news(job: &Run) -> bool {
+    let needs_owner = |wait: &Wait| {
+        matches!(wait.reason, WaitReason::Person | WaitReason::Key | WaitReason::Disk)
+    };
+    let has_ended_by_itself = job.status.has_ended() && job.status != Status::Cancelled;
+    job.queue.as_ref().is_some_and(|entry| !entry.is_reported)
+        && (has_ended_by_itself || job.wait.as_ref().is_some_and(needs_owner))
+}

@@ -1,0 +1,98 @@
+//! `cadrectl update`: a further pass that merges the owner's head into a run's branch.
+
+use cadre_repository::Project;
+use cadre_store::{EventKind, Origin, ProjectRef, Report, Run, Status};
+
+use super::apply::Squash;
+use super::base::Foundation;
+use super::control::add_pass;
+use crate::blocking::blocking;
+use crate::error::{Error, wrong_state};
+use crate::halt::Flow;
+use crate::run::{ActiveRun, Scope};
+use crate::state::Engine;
+use crate::step_keys;
+use crate::workflow::Output;
+use crate::workflow::update::{self, Update};
+
+impl Engine {
+    /// Returns the run, and the name of the branch that is merged in. If the run's own has all of
+    /// that already, it stays as it ended.
+    pub async fn update(&self, id: &str) -> Result<(Run, String), Error> {
+        let (run, project) = self.ended_project_run(id).await?;
+        let no_verdict = || {
+            wrong_state(&run, &format!("its work has no verdict, so `cadrectl resume {id}` first"))
+        };
+        let (key, pass, base) = (run.id.clone(), run.follow_ups.len(), project.base.clone());
+        let stored = self.store.read(move |read| {
+            let failed = read.step::<Update>(&key, &step_keys::in_pass(pass, step_keys::UPDATE))?;
+            let earlier = match failed.filter(|update| update.onto != base) {
+                Some(failed) => Some(failed.earlier),
+                None => read.step::<Output>(&key, &step_keys::in_pass(pass, step_keys::OUTPUT))?,
+            };
+            Ok((earlier, read.step::<Squash>(&key, step_keys::SQUASHED)?))
+        });
+        let (earlier, squash) = stored.await?;
+        let was_judged = matches!(run.status, Status::Succeeded | Status::Unapproved);
+        let earlier = earlier.filter(|_| was_judged).ok_or_else(no_verdict)?;
+
+        let below = match self.foundation_of(&run).await? {
+            Foundation::Branch(branch) => Some(branch),
+            _ => None,
+        };
+        let (is_for_owners, place) = (below.is_none(), project.clone());
+        let update = blocking(move || {
+            let repository = Project::open(&place.root)?;
+            let name = below.map_or_else(|| owners_branch(&repository, &place), Ok)?;
+            let onto = repository.resolve(Some(&format!("refs/heads/{name}")))?;
+            let since = Squash::start_of_the_rest(squash, &repository, &onto, place.base)?;
+            Ok::<_, Error>(Update { name, onto, since, earlier })
+        });
+        let update = update.await?;
+        let name = update.name.clone();
+        if update.onto == project.base && !run.discarded {
+            return Ok((run, name));
+        }
+        let target = name.clone();
+        let queue = move |run: &mut Run| {
+            if !run.status.has_ended() || run.follow_ups.len() != pass {
+                return Err(wrong_state(run, "it has just been taken up again"));
+            }
+            add_pass(run, run.latest_goal().to_owned());
+            if let Some(project) = run.project.as_mut().filter(|_| is_for_owners) {
+                project.target = Some(target);
+            }
+            run.set_status(Status::Queued);
+            Ok(())
+        };
+        let queued = self.change_with(id, queue, move |txn, id| {
+            let text =
+                format!("Merging {} ({:.8}) into the run's branch", update.name, update.onto);
+            txn.add_event(id, Origin::default(), EventKind::Notice { text })?;
+            txn.put_step(id, &step_keys::in_pass(pass + 1, step_keys::UPDATE), &update)
+        });
+        Ok((queued.await?, name))
+    }
+
+    /// Merges, and gives the run its new base. If a conflict is left, the branch stays as it was,
+    /// and the report says so.
+    pub(super) async fn merge_update(
+        &self,
+        record: &Run,
+        update: &Update,
+    ) -> Flow<Result<Run, Report>> {
+        let run = ActiveRun::open(self, record).await?;
+        let pass = Scope::root(&run).child(step_keys::follow_up(run.pass));
+        if let Some(why) = update::merge(&pass, update).await? {
+            let Output { text: result, reviews, .. } = update.earlier.clone();
+            return Ok(Err(Report { result, reviews, left: vec![why], ..Report::default() }));
+        }
+        self.move_base(record, update.onto.clone(), |_| Ok(())).await.map(Ok)
+    }
+}
+
+/// The one that `apply` would merge into or, while the owner looks at a run's, the one that it is for.
+fn owners_branch(repository: &Project, project: &ProjectRef) -> Result<String, Error> {
+    let current = repository.branch_named(None)?.filter(|name| !name.starts_with("cadre/"));
+    current.or(project.target.clone()).ok_or_else(|| cadre_repository::Error::Detached.into())
+}

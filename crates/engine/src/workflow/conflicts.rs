@@ -1,0 +1,63 @@
+//! Having a builder resolve what git could not merge.
+
+use cadre_org::{Agent, Tool};
+use cadre_store::Background;
+use cadre_workspace::Files;
+
+use crate::halt::Flow;
+use crate::host::{Assignment, excerpt};
+use crate::run::Scope;
+use crate::{prompts, step_keys};
+
+/// A builder gets this many goes at a conflict, and as many at checks that a merge broke.
+pub(super) const TRIES: u32 = 2;
+/// The first few conflicts come with the task, which saves the calls that would read them.
+const CONFLICTS_SHOWN: usize = 6;
+const CONFLICT_BYTES: usize = 4000;
+const LINES_AROUND: usize = 10;
+
+/// `situation` tells the builder what was merged. Returns the files that still conflict.
+pub(super) async fn resolve(
+    place: &Scope<'_>,
+    builder: &Agent,
+    situation: &str,
+    mut conflicts: Vec<String>,
+) -> Flow<Vec<String>> {
+    let prefix = place.folder.path_from_top("");
+    for attempt in 1..=TRIES {
+        if conflicts.is_empty() {
+            break;
+        }
+        let seen = Vec::from_iter(
+            conflicts.iter().map(|it| it.strip_prefix(&prefix).unwrap_or(it).to_owned()),
+        );
+        let task =
+            prompts::CONFLICTS.fill(&[("situation", situation), ("files", &seen.join(", "))]);
+        let read = move |files: &Files| {
+            Vec::from_iter(seen.iter().flat_map(|it| marked(files, it)).take(CONFLICTS_SHOWN))
+        };
+        let shown = place.folder.read(read).await;
+        let mut assignment =
+            Assignment::new(builder, task).titled("Resolve the conflicts of a merge").given(shown);
+        assignment.task.tools.push(Tool::ReadFile);
+        assignment.carry_out(place.child(step_keys::resolve(attempt))).await?;
+        conflicts = place.folder.git(|checkout| checkout.unresolved()).await?;
+    }
+    Ok(conflicts)
+}
+
+/// A short file whole, or else the lines round each conflict in it.
+fn marked(files: &Files, path: &str) -> Vec<Background> {
+    let Ok(whole) = files.read(path, None, None, usize::MAX) else { return Vec::new() };
+    if whole.text.len() <= CONFLICT_BYTES {
+        return vec![excerpt(whole.path.clone(), whole)];
+    }
+    let marks = |sign: &'static str| {
+        (1usize..).zip(whole.text.lines()).filter(move |(_, line)| line.starts_with(sign))
+    };
+    let pages = marks("<<<<<<< ").zip(marks(">>>>>>> ")).flat_map(|((first, _), (last, _))| {
+        let (from, to) = (first.saturating_sub(LINES_AROUND).max(1), last + LINES_AROUND);
+        files.read(path, Some(from), Some(to), CONFLICT_BYTES)
+    });
+    pages.map(|page| excerpt(page.path.clone(), page)).collect()
+}

@@ -1,0 +1,75 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Run, Status};
+
+/// What makes a run a job of the queue.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct QueueEntry {
+    /// The lowest goes first.
+    pub rank: u64,
+    /// The run whose work it builds on.
+    pub after: Option<String>,
+    /// The same for two jobs that ask the same thing.
+    pub key: String,
+    /// Its base commit has been chosen.
+    pub has_begun: bool,
+    /// It gets no worker until the queue lets it go.
+    pub awaits_turn: bool,
+    /// A summary has told the owner where it now stands.
+    pub is_reported: bool,
+}
+
+/// A job as the queue's index has it, so that a long queue is scanned without reading its runs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Slot {
+    pub run: String,
+    pub rank: u64,
+    pub stage: Stage,
+    pub after: Option<String>,
+    pub has_begun: bool,
+    pub has_wait: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    InLine,
+    /// It was paused while in line.
+    Paused,
+    /// It has had its turn, and is now at work, parked or waiting like any run.
+    Released,
+    Unreviewed,
+}
+
+impl Run {
+    /// Whether the queue is holding it back.
+    pub fn is_in_line(&self) -> bool {
+        matches!(self.status, Status::Queued | Status::Parked)
+            && self.queue.as_ref().is_some_and(|entry| entry.awaits_turn)
+    }
+
+    /// Until then it has no branch, and its base is only a guess.
+    pub fn has_begun(&self) -> bool {
+        self.queue.as_ref().is_none_or(|entry| entry.has_begun)
+    }
+
+    /// A job leaves the index once it has been reviewed.
+    pub(crate) fn slot(&self) -> Option<Slot> {
+        let entry = self.queue.as_ref()?;
+        let stage = match self.status {
+            status if status.has_ended() => self.awaits_review.then_some(Stage::Unreviewed)?,
+            _ if !self.is_in_line() => Stage::Released,
+            Status::Parked => Stage::Paused,
+            _ => Stage::InLine,
+        };
+        Some(Slot {
+            run: self.id.clone(),
+            rank: entry.rank,
+            stage,
+            after: entry.after.clone(),
+            has_begun: entry.has_begun,
+            has_wait: self.wait.is_some(),
+        })
+    }
+}
