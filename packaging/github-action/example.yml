@@ -16,6 +16,8 @@ on:
         description: What to do
 
 permissions:
+  # To read the logs of failed jobs, for `/cadre` on a pull request.
+  actions: read
   contents: write
   issues: write
   pull-requests: write

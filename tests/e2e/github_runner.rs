@@ -63,7 +63,7 @@ fn issue() -> Value {
 impl Hosted {
     /// The config of `cadre` becomes the input `config`.
     pub(crate) fn new(mut cadre: Cadre, repo: Repo) -> Self {
-        let github = GitHub::start();
+        let github = GitHub::start(&cadre.file("server"));
         let server = format!("file://{}", cadre.file("server").display());
         let remote = cadre.file("server").join(GitHub::REPOSITORY);
         repo.git(&["clone", "--bare", "--no-local", ".", remote.to_str().unwrap()]);

@@ -29,7 +29,7 @@ pub use cadre::Cadre;
 pub use clock::Clock;
 pub use command::{Output, Running};
 pub use files::{files_under, read, write};
-pub use github::{GitHub, PullFault};
+pub use github::{GitHub, PullFault, RateLimit};
 pub use machine::{Process, Signal, binary, processes_in, shared_library, skip, use_binaries_in};
 pub use provider::{Entry, Hold, Limit, Mischief, Provider, Reply, Request, Script};
 pub use repo::Repo;

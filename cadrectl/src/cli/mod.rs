@@ -26,7 +26,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
         &["run", "queue", "forecast", "locate", "runs", "ls", "show", "watch", "ui", "schedule"],
     ),
     ("Steer a run", &["approvals", "approve", "say", "pause", "resume", "cancel", "continue"]),
-    ("Take its work", &["review", "diff", "accept", "update", "apply", "discard"]),
+    ("Take its work", &["review", "diff", "accept", "update", "apply", "pr", "discard"]),
     ("Orgs and quota", &["org", "checks", "memory", "skills", "quota", "usage", "swebench"]),
     ("Share it", &["user", "token", "team", "audit"]),
     (
@@ -100,6 +100,7 @@ commands! {
     Accept(accept::Accept),
     Update(update::Update),
     Apply(apply::Apply),
+    Pr(pr::Pr),
     Discard(discard::Discard),
     #[command(subcommand)]
     Org(org::Org),

@@ -10,6 +10,6 @@ pub(crate) struct GithubAction {}
 
 impl GithubAction {
     pub(crate) async fn run(self) -> Result<ExitCode> {
-        Ok(cadre_github::run().await)
+        Ok(cadre_github::action::run().await)
     }
 }

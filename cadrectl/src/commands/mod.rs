@@ -28,6 +28,7 @@ pub(crate) mod mcp;
 pub(crate) mod memory;
 pub(crate) mod org;
 pub(crate) mod pause;
+pub(crate) mod pr;
 pub(crate) mod presets;
 pub(crate) mod provider;
 mod prune;

@@ -67,6 +67,11 @@ fn file_in_existing_folder(path: &str) -> std::result::Result<PathBuf, String> {
 }
 
 impl Following {
+    /// For a command that has only `--wait` of these flags.
+    pub(crate) fn waiting(wait: bool) -> Self {
+        Self { wait, ..Self::default() }
+    }
+
     /// Whether anything but the outcome is shown.
     pub(crate) fn shows_progress(&self) -> bool {
         !(self.detach || self.quiet || self.json)

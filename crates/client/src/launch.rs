@@ -118,6 +118,9 @@ fn spawn(home: &Home) -> Result<Child, Error> {
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(File::create(&errors).map_err(Error::io("create", errors))?);
+    for name in convention::GITHUB_TOKENS {
+        command.env_remove(name);
+    }
     #[cfg(windows)]
     {
         const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;

@@ -39,6 +39,9 @@ pub mod convention {
     pub const SLACK_BOT_TOKEN: &str = "SLACK_BOT_TOKEN";
     /// The variable that holds the Slack app's app-level token, which is withheld likewise.
     pub const SLACK_APP_TOKEN: &str = "SLACK_APP_TOKEN";
+    /// The variables that may hold a token for GitHub, which are withheld likewise.
+    pub const GITHUB_TOKENS: [&str; 4] =
+        ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
     /// `cadred`'s exit code when another daemon has the home.
     pub const EXIT_ALREADY_RUNNING: u8 = 3;
 }

@@ -1,16 +1,26 @@
 use std::io;
 use std::path::PathBuf;
 
+use jiff::{Timestamp, Zoned};
+use reqwest::StatusCode;
+
 pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Error {
+pub enum Error {
     /// The workflow must change; the text says how.
     #[error("{0}")]
     Workflow(String),
 
+    /// The owner can mend it, as the hints say.
+    #[error("{cause}")]
+    Advised { cause: String, hints: Vec<String> },
+
+    #[error("GitHub's rate limit is used up; try again after {}", cadre_words::due(*until, &Zoned::now()))]
+    RateLimited { until: Timestamp },
+
     #[error("GitHub would not {action}: {reason}")]
-    GitHub { action: &'static str, reason: String },
+    GitHub { action: &'static str, status: Option<StatusCode>, reason: String },
 
     #[error("git {command} failed: {reason}")]
     Git { command: String, reason: String },
@@ -29,6 +39,18 @@ pub(crate) enum Error {
 }
 
 impl Error {
+    pub(crate) fn advised(cause: String, hints: impl IntoIterator<Item = String>) -> Self {
+        Self::Advised { cause, hints: Vec::from_iter(hints) }
+    }
+
+    /// That of GitHub's refusal, if this is one.
+    pub(crate) fn status(&self) -> Option<StatusCode> {
+        match self {
+            Self::GitHub { status, .. } => *status,
+            _ => None,
+        }
+    }
+
     pub(crate) fn io(
         action: &'static str,
         path: impl Into<PathBuf>,

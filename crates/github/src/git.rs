@@ -1,156 +1,88 @@
-//! The workflow's checkout, and its remote.
+//! Running git, and joining our commits with those that others have pushed.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::thread;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use secrecy::{ExposeSecret, SecretString};
-
 use crate::error::{Error, Result};
-use crate::settings::{Author, Settings};
 
-const SETTINGS: [&str; 6] = [
-    "core.hooksPath=/dev/null",
-    "core.fsmonitor=",
-    "credential.helper=",
-    // Objects that are loose are then the run's own.
-    "fetch.unpackLimit=1",
-    "gc.auto=0",
-    "maintenance.auto=false",
-];
-
-pub(crate) struct Git {
-    workspace: PathBuf,
-    remote: String,
-    token: SecretString,
+/// What comes of adding our commits to a branch that others can push to.
+pub(crate) enum Joined {
+    /// It has both sides' commits.
+    Commit(String),
+    Conflict,
+    /// The branch has lost this commit, which ours build on, and a merge would bring it back.
+    Rewritten(String),
 }
 
-impl Git {
-    /// Refuses a checkout that has a token in its configuration, which checks can read.
-    pub(crate) fn open(settings: &Settings) -> Result<Self> {
-        let git = Self {
-            workspace: settings.workspace.clone(),
-            remote: format!("{}/{}", settings.server_url, settings.repository),
-            token: settings.token.clone(),
-        };
-        let fix = "Run actions/checkout before this step, with `persist-credentials: false`.";
-        if !git.dir().is_dir() {
-            return Err(Error::Workflow(format!("The workspace has no checkout. {fix}")));
+pub(crate) trait Git {
+    /// Git in this repository, with its settings.
+    fn command(&self, arguments: &[&str]) -> Command;
+
+    fn text(&self, arguments: &[&str]) -> Result<String> {
+        self.text_from(arguments, &[])
+    }
+
+    fn text_from(&self, arguments: &[&str], input: &[u8]) -> Result<String> {
+        Ok(trimmed(&self.pipe(arguments, input)?))
+    }
+
+    fn pipe(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        finish(self.command(arguments), arguments, input)
+    }
+
+    /// For a command that says no by exiting with 1.
+    fn answer(&self, arguments: &[&str]) -> Result<Option<String>> {
+        match run(self.command(arguments), arguments, &[])? {
+            output if output.status.code() == Some(1) => Ok(None),
+            output => Ok(Some(trimmed(&succeeded(output, arguments)?))),
         }
-        let config = git.text(&["config", "--list", "--local", "--includes"])?;
-        let has_header = config.lines().any(|line| line.contains("extraheader="));
-        if has_header || config.contains(git.token.expose_secret()) {
-            return Err(Error::Workflow(format!("The checkout holds a token. {fix}")));
-        }
-        Ok(git)
     }
 
-    pub(crate) fn dir(&self) -> PathBuf {
-        self.workspace.join(".git")
+    fn find_commit(&self, revision: &str) -> Result<Option<String>> {
+        let commit = format!("{revision}^{{commit}}");
+        self.answer(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit])
     }
 
-    pub(crate) fn set_author(&self, author: &Author) -> Result {
-        self.text(&["config", "--", "user.name", &author.name])?;
-        self.text(&["config", "--", "user.email", &author.email]).map(drop)
+    fn contains(&self, tip: &str, commit: &str) -> Result<bool> {
+        Ok(self.answer(&["merge-base", "--is-ancestor", commit, tip])?.is_some())
     }
 
-    /// Fetches a branch with all of its history, and returns its commit.
-    pub(crate) fn fetch_branch(&self, name: &str) -> Result<String> {
-        let branch = format!("refs/heads/{name}");
-        self.text(&["check-ref-format", &branch])
-            .map_err(|_| Error::Workflow(format!("{name:?} is not the name of a branch")))?;
-        self.fetch(&branch)?;
-        self.text(&["rev-parse", "FETCH_HEAD"])
-    }
-
-    /// The same for whichever branch is the default now.
-    pub(crate) fn fetch_default_branch(&self) -> Result<String> {
-        self.fetch("HEAD")?;
-        self.text(&["rev-parse", "FETCH_HEAD"])
-    }
-
-    pub(crate) fn fetch(&self, refspec: &str) -> Result {
-        let mut fetch = vec!["fetch", "--prune", "--no-tags", "--no-recurse-submodules"];
-        fetch.extend(self.dir().join("shallow").exists().then_some("--unshallow"));
-        self.on_remote(&fetch, refspec).map(drop)
-    }
-
-    pub(crate) fn remote_has(&self, pattern: &str) -> Result<bool> {
-        Ok(!self.on_remote(&["ls-remote"], pattern)?.is_empty())
-    }
-
-    /// Moves a branch forward, and never over anyone's commits.
-    pub(crate) fn push_branch(&self, name: &str, to: &str) -> Result {
-        self.on_remote(&["push"], &format!("{to}:refs/heads/{name}")).map(drop)
-    }
-
-    /// Moves a remote ref, provided that it is still at `from`. An empty id means no ref.
-    pub(crate) fn swap(&self, name: &str, from: &str, to: &str) -> Result {
-        let lease = format!("--force-with-lease={name}:{from}");
-        self.on_remote(&["push", &lease], &format!("{to}:{name}")).map(drop)
-    }
-
-    /// The token goes by the environment: anyone on the machine can read a command line.
-    fn on_remote(&self, arguments: &[&str], refspec: &str) -> Result<Vec<u8>> {
-        let login =
-            BASE64_STANDARD.encode(format!("x-access-token:{}", self.token.expose_secret()));
-        let mut command = self.command(arguments);
-        command.args([&self.remote, refspec]).envs([
-            ("GIT_CONFIG_COUNT", "1".to_owned()),
-            ("GIT_CONFIG_KEY_0", format!("http.{}.extraheader", self.remote)),
-            ("GIT_CONFIG_VALUE_0", format!("Authorization: Basic {login}")),
-        ]);
-        finish(command, arguments, &[])
-    }
-
-    /// Each entry is a line as `ls-tree` prints it.
-    pub(crate) fn make_tree(&self, entries: &[String]) -> Result<String> {
-        self.text_from(&["mktree"], entries.join("\n").as_bytes())
-    }
-
-    pub(crate) fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<String> {
+    fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<String> {
         let mut arguments = vec!["commit-tree", "--no-gpg-sign", "-m", message, tree];
         arguments.extend(parents.iter().flat_map(|parent| ["-p", parent]));
         self.text(&arguments)
     }
 
-    /// The ignored folders of a worktree, found without believing its `.git` file.
-    pub(crate) fn ignored_folders(&self, record: &Path, worktree: &Path) -> Result<Vec<PathBuf>> {
-        let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-        let mut command = self.command(&list);
-        command.current_dir(worktree).env("GIT_DIR", record).env("GIT_WORK_TREE", worktree);
-        let listing = finish(command, &list, &[])?;
-        let listing = String::from_utf8_lossy(&listing);
-        let folders = listing.split('\0').filter_map(|path| path.strip_suffix('/'));
-        Ok(folders.map(|folder| worktree.join(folder)).collect())
-    }
-
-    pub(crate) fn text(&self, arguments: &[&str]) -> Result<String> {
-        self.text_from(arguments, &[])
-    }
-
-    pub(crate) fn text_from(&self, arguments: &[&str], input: &[u8]) -> Result<String> {
-        Ok(String::from_utf8_lossy(self.pipe(arguments, input)?.trim_ascii()).into_owned())
-    }
-
-    pub(crate) fn pipe(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        finish(self.command(arguments), arguments, input)
-    }
-
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new("git");
-        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments);
-        command.current_dir(&self.workspace).env("GIT_TERMINAL_PROMPT", "0");
-        command.env_remove("INPUT_GITHUB_TOKEN");
-        command
+    /// `theirs` is where the branch is now, and `earlier` where it was last seen. No ref moves.
+    fn join(&self, ours: &str, theirs: &str, earlier: Option<&str>) -> Result<Joined> {
+        if self.contains(theirs, ours)? {
+            return Ok(Joined::Commit(theirs.to_owned()));
+        }
+        if let Some(earlier) = earlier
+            && let Some(earlier) = self.find_commit(earlier)?
+            && let Some(shared) = self.answer(&["merge-base", ours, &earlier])?
+            && !self.contains(theirs, &shared)?
+        {
+            return Ok(Joined::Rewritten(shared));
+        }
+        if self.contains(ours, theirs)? {
+            return Ok(Joined::Commit(ours.to_owned()));
+        }
+        let message = "Merge the commits that others pushed to this branch";
+        Ok(match self.answer(&["merge-tree", "--write-tree", "--no-messages", ours, theirs])? {
+            Some(tree) => Joined::Commit(self.commit(&tree, &[ours, theirs], message)?),
+            None => Joined::Conflict,
+        })
     }
 }
 
-fn finish(mut command: Command, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-    let name = arguments.first().copied().unwrap_or_default();
-    let failed = |reason| Error::Git { command: name.to_owned(), reason };
+/// Runs `command`, which was made from `arguments`, and gives what it printed.
+pub(crate) fn finish(command: Command, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+    succeeded(run(command, arguments, input)?, arguments)
+}
+
+fn run(mut command: Command, arguments: &[&str], input: &[u8]) -> Result<Output> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let output = command.spawn().and_then(|mut child| {
         let mut stdin = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
@@ -160,9 +92,20 @@ fn finish(mut command: Command, arguments: &[&str], input: &[u8]) -> Result<Vec<
             child.wait_with_output()
         })
     });
-    let output = output.map_err(|error| failed(error.to_string()))?;
-    if !output.status.success() {
-        return Err(failed(String::from_utf8_lossy(output.stderr.trim_ascii()).into_owned()));
+    output.map_err(|error| failure(arguments, error.to_string()))
+}
+
+fn succeeded(output: Output, arguments: &[&str]) -> Result<Vec<u8>> {
+    match output.status.success() {
+        true => Ok(output.stdout),
+        false => Err(failure(arguments, trimmed(&output.stderr))),
     }
-    Ok(output.stdout)
+}
+
+fn failure(arguments: &[&str], reason: String) -> Error {
+    Error::Git { command: arguments.first().copied().unwrap_or_default().to_owned(), reason }
+}
+
+fn trimmed(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes.trim_ascii()).into_owned()
 }

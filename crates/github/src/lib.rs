@@ -1,39 +1,18 @@
-//! Cadre as a GitHub Action. One call of [`run`] is one job of a workflow.
+//! Cadre on GitHub: issues become goals, runs become pull requests, and reviews become further goals.
 //!
-//! A job starts a run or takes a parked one off the shelf, lends it a daemon for as long as it can
-//! work, and delivers what there is. The token is used only while no daemon, and so no check, runs.
+//! [`action`] does this in a workflow, and [`Upstream`] in the owner's own repository.
 
+pub mod action;
 mod api;
-mod daemon;
-mod encryption;
 mod error;
-mod follow;
+mod feedback;
 mod git;
-mod job;
-mod runner;
-mod settings;
-mod shelf;
-mod snapshot;
-mod trigger;
-mod wording;
-mod workflows;
+mod issue;
+mod job_log;
+mod owner;
+mod proposal;
+mod text;
 
-use std::process::ExitCode;
-
-/// Does what the workflow's event and the Action's inputs, both in the environment, ask for.
-///
-/// A run that ends badly is a result, and is reported as one. The job fails only if Cadre could
-/// not do its own part.
-pub async fn run() -> ExitCode {
-    let work = async {
-        runner::set_output("status", "not-started")?;
-        job::Job::new(settings::Settings::from_env()?)?.run().await
-    };
-    match work.await {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            runner::annotate("error", &error.to_string());
-            ExitCode::FAILURE
-        }
-    }
-}
+pub use error::Error;
+pub use owner::{Publishing, Remotes, Upstream};
+pub use proposal::Published;

@@ -15,18 +15,34 @@ pub(crate) struct Received {
 
 pub(crate) struct Response {
     status: u16,
+    /// Further ones, each on a line that ends in CRLF.
+    headers: String,
     pub(super) content_type: &'static str,
     pub(super) body: String,
 }
 
 impl Response {
     pub(crate) fn json(status: u16, body: &Value) -> Self {
-        Self { status, content_type: "application/json", body: body.to_string() }
+        Self { status, content_type: "application/json", ..Self::text(&body.to_string()) }
+    }
+
+    pub(crate) fn text(body: &str) -> Self {
+        Self {
+            status: 200,
+            headers: String::new(),
+            content_type: "text/plain",
+            body: body.to_owned(),
+        }
+    }
+
+    pub(crate) fn with(mut self, header: &str, value: impl std::fmt::Display) -> Self {
+        self.headers += &format!("{header}: {value}\r\n");
+        self
     }
 
     pub(crate) fn events(chunks: &[Value]) -> Self {
         let events: String = chunks.iter().map(|chunk| format!("data: {chunk}\n\n")).collect();
-        Self { status: 200, content_type: "text/event-stream", body: events + "data: [DONE]\n\n" }
+        Self { content_type: "text/event-stream", ..Self::text(&(events + "data: [DONE]\n\n")) }
     }
 }
 
@@ -58,9 +74,10 @@ fn parse(bytes: &[u8]) -> Option<Received> {
 }
 
 /// The caller may have been killed meanwhile.
-pub(crate) fn send(stream: &mut TcpStream, Response { status, content_type, body }: &Response) {
+pub(crate) fn send(stream: &mut TcpStream, response: &Response) {
+    let Response { status, headers, content_type, body } = response;
     let head = format!(
-        "HTTP/1.1 {status} Scripted\r\ncontent-type: {content_type}\r\ncontent-length: {}",
+        "HTTP/1.1 {status} Scripted\r\n{headers}content-type: {content_type}\r\ncontent-length: {}",
         body.len()
     );
     stream.write_all(format!("{head}\r\nconnection: close\r\n\r\n{body}").as_bytes()).ok();

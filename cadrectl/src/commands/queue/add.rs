@@ -1,6 +1,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use cadre_github::{Remotes, Upstream};
 use clap::{ArgGroup, Args};
 use clap_complete::ArgValueCompleter;
 
@@ -23,6 +24,9 @@ pub(super) struct Add {
     /// Add each open item of this Markdown list or checklist; `-` reads standard input
     #[arg(long, value_name = "FILE", group = "list")]
     from: Option<PathBuf>,
+    /// Add each open issue with this label in the project's repository on GitHub, oldest first
+    #[arg(long, value_name = "LABEL", group = "list")]
+    from_github: Option<String>,
     /// The team: a name from `cadrectl org list`, or a .yaml file
     #[arg(long, default_value = "solo", add = ArgValueCompleter::new(complete::orgs))]
     org: String,
@@ -49,8 +53,9 @@ impl Add {
             org: Some(org_ref(&self.org)?),
             ..self.terms.add_to(self.setting.spec()?)
         };
-        let (items, list_file) = match &self.from {
+        let (mut items, list_file) = match &self.from {
             Some(file) => (read_list(file)?, absolute(file)?),
+            None if self.from_github.is_some() => Default::default(),
             None => {
                 spec.goal = self.goal.read()?;
                 Default::default()
@@ -68,6 +73,9 @@ impl Add {
             }
         }
         let mut spec = with_environment(spec, &client).await?;
+        if let Some(label) = &self.from_github {
+            items = read_issues(label.trim(), &mut spec).await?;
+        }
         if !self.approve_elsewhere
             && let Some(flags) = permission::settle(&client, &mut spec).await?
         {
@@ -99,6 +107,23 @@ impl Add {
         out::notes(note.map(dim).into_iter().chain(view::volatile_keys(&volatile_keys)));
         Ok(())
     }
+}
+
+async fn read_issues(label: &str, spec: &mut api::RunSpec) -> Result<Vec<api::ListItem>> {
+    if label.is_empty() || spec.project.is_empty() {
+        return Err(Error::usage("--from-github needs a label and a project")
+            .hint("cadrectl queue add --from-github bug --project ."));
+    }
+    let upstream = Upstream::of(spec.project.as_ref(), Remotes::default(), |text| out::warn(text))?;
+    spec.environment.iter_mut().for_each(|environment| upstream.withhold_token(environment));
+    let items = upstream.issues(label).await?;
+    if items.is_empty() {
+        let repository = upstream.repository();
+        return Err(Error::new(format!(
+            "{repository} has no open issue labelled {label:?}, so nothing was added"
+        )));
+    }
+    Ok(items)
 }
 
 fn read_list(file: &Path) -> Result<Vec<api::ListItem>> {

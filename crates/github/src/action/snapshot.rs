@@ -12,6 +12,7 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 
+use super::checkout::Checkout;
 use crate::error::{Error, Result};
 use crate::git::Git;
 
@@ -31,14 +32,14 @@ pub(crate) struct Snapshot {
 
 /// Knows which of the checkout's objects were there before the run.
 pub(crate) struct Camera<'a> {
-    git: &'a Git,
+    git: &'a Checkout,
     home: &'a Home,
     earlier: BTreeSet<String>,
 }
 
 impl<'a> Camera<'a> {
     /// Empties the home, so that a snapshot holds one run.
-    pub(crate) fn set_up(git: &'a Git, home: &'a Home) -> Result<Self> {
+    pub(crate) fn set_up(git: &'a Checkout, home: &'a Home) -> Result<Self> {
         if home.path().exists() {
             fs::remove_dir_all(home.path()).map_err(Error::io("empty", home.path()))?;
         }
@@ -101,7 +102,7 @@ fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-fn loose_objects(git: &Git) -> BTreeSet<String> {
+fn loose_objects(git: &Checkout) -> BTreeSet<String> {
     let id = |file: PathBuf| {
         let id = [file.parent()?.file_name()?.to_str()?, file.file_name()?.to_str()?].concat();
         id.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(id)

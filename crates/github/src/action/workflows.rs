@@ -3,16 +3,20 @@
 //! GitHub compares the tip of any ref that is pushed with the default branch as it is at that
 //! moment. So a ref that is merely behind on those files is refused, until it has the present ones.
 
+use super::checkout::Checkout;
+use super::shelf::Ticket;
 use crate::error::{Error, Result};
 use crate::git::Git;
-use crate::shelf::Ticket;
 
 const FOLDER: &str = ".github/workflows";
 /// The default branch may move again between a fetch and a push.
 const TRIES: usize = 3;
 
 /// Calls `push` with the default branch's latest commit, and again if it is refused for being behind.
-pub(crate) fn with_default_branch<T>(git: &Git, push: impl Fn(&str) -> Result<T>) -> Result<T> {
+pub(crate) fn with_default_branch<T>(
+    git: &Checkout,
+    push: impl Fn(&str) -> Result<T>,
+) -> Result<T> {
     for _ in 1..TRIES {
         match push(&git.fetch_default_branch()?) {
             Err(error) if is_refusal(&error) => {}
@@ -23,7 +27,7 @@ pub(crate) fn with_default_branch<T>(git: &Git, push: impl Fn(&str) -> Result<T>
 }
 
 /// Pushes a finished run's branch. Returns whether it needed a commit on top to catch up.
-pub(crate) fn push_result(git: &Git, ticket: &Ticket) -> Result<bool> {
+pub(crate) fn push_result(git: &Checkout, ticket: &Ticket) -> Result<bool> {
     let Ticket { tip, base_commit, base_branch, branch, .. } = ticket;
     let differ = |old: &str, new: &str| {
         git.text(&["diff-tree", "--name-only", "-r", old, new, "--", FOLDER])
@@ -32,7 +36,7 @@ pub(crate) fn push_result(git: &Git, ticket: &Ticket) -> Result<bool> {
     // An earlier job may have got this far.
     if git.remote_has(&ticket.branch_ref())? {
         let pushed = git.fetch_branch(branch)?;
-        if git.text(&["merge-base", "--is-ancestor", tip, &pushed]).is_ok() {
+        if git.contains(&pushed, tip)? {
             return differ(tip, &pushed);
         }
     }
@@ -61,7 +65,7 @@ fn is_refusal(error: &Error) -> bool {
 }
 
 /// A commit on `tip` that changes nothing but its workflows, to those of `source`.
-fn catch_up(git: &Git, tip: &str, source: &str) -> Result<String> {
+fn catch_up(git: &Checkout, tip: &str, source: &str) -> Result<String> {
     // `ls-tree` lists what a folder holds under its whole path, and `mktree` wants the last part.
     let inside = |commit| git.text(&["ls-tree", commit, ".github/"]);
     let (ours, theirs) = (inside(tip)?, inside(source)?);

@@ -14,12 +14,14 @@ use jiff::Timestamp;
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 
-use crate::encryption::Key;
+use super::checkout::Checkout;
+use super::encryption::Key;
+use super::settings::{Author, possible_secrets};
+use super::snapshot::Snapshot;
+use super::{runner, workflows};
 use crate::error::Result;
+use crate::feedback::Ids;
 use crate::git::Git;
-use crate::settings::{Author, possible_secrets};
-use crate::snapshot::Snapshot;
-use crate::{runner, workflows};
 
 const REFS: &str = "refs/cadre/runs";
 const TICKET: &str = "ticket.json";
@@ -47,6 +49,15 @@ pub(crate) struct Ticket {
     /// The snapshot's key, wrapped by each secret. With none, the snapshot is in clear.
     #[serde(default)]
     pub(crate) wrapped_keys: Vec<String>,
+    #[serde(default)]
+    pub(crate) follow_up: Option<FollowUp>,
+}
+
+/// What makes a run further work on a pull request, from whose head it starts.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct FollowUp {
+    pub(crate) pull: u64,
+    pub(crate) covers: Ids,
 }
 
 /// A run's place on the shelf.
@@ -57,7 +68,7 @@ pub(crate) struct Slot {
 }
 
 /// The runs on the shelf, the soonest due first.
-pub(crate) fn list(git: &Git) -> Result<Vec<Slot>> {
+pub(crate) fn list(git: &Checkout) -> Result<Vec<Slot>> {
     if !git.remote_has(&format!("{REFS}/*"))? {
         return Ok(Vec::new());
     }
@@ -90,7 +101,7 @@ impl Slot {
     }
 
     /// Fails if another job has moved the ref since it was listed.
-    pub(crate) fn claim(&mut self, git: &Git, until: Timestamp) -> Result {
+    pub(crate) fn claim(&mut self, git: &Checkout, until: Timestamp) -> Result {
         // A run that keeps killing its jobs goes to the back of the queue.
         (self.ticket.claimed_until, self.ticket.due) = (Some(until), until);
         let entries = git.text(&["ls-tree", &self.commit])?;
@@ -101,7 +112,7 @@ impl Slot {
     /// Any one of `secrets` will open it. With none, it is saved in clear.
     pub(crate) fn save(
         &mut self,
-        git: &Git,
+        git: &Checkout,
         Snapshot { home, worktrees, objects }: Snapshot,
         secrets: &[SecretString],
         due: Timestamp,
@@ -118,7 +129,7 @@ impl Slot {
         self.write(git, entries)
     }
 
-    pub(crate) fn load(&self, git: &Git) -> Result<Snapshot> {
+    pub(crate) fn load(&self, git: &Checkout) -> Result<Snapshot> {
         let names = git.text(&["ls-tree", "--name-only", &self.commit])?;
         let key = self.key()?;
         let join = |name: &str| {
@@ -138,7 +149,7 @@ impl Slot {
         })
     }
 
-    pub(crate) fn clear(&self, git: &Git) -> Result {
+    pub(crate) fn clear(&self, git: &Checkout) -> Result {
         if self.is_saved() { git.swap(&self.name(), &self.commit, "") } else { Ok(()) }
     }
 
@@ -150,7 +161,7 @@ impl Slot {
         Ok(Some(Key::recover(run_id, wrapped_keys, &possible_secrets())?))
     }
 
-    fn write(&mut self, git: &Git, mut entries: Vec<String>) -> Result {
+    fn write(&mut self, git: &Checkout, mut entries: Vec<String>) -> Result {
         entries.push(entry(git, TICKET, &serde_json::to_vec_pretty(&self.ticket)?)?);
         self.commit = workflows::with_default_branch(git, |default| {
             let its_workflows = git.text(&["ls-tree", default, ".github"])?;
@@ -185,7 +196,7 @@ impl Ticket {
     }
 }
 
-fn entry(git: &Git, name: &str, content: &[u8]) -> Result<String> {
+fn entry(git: &Checkout, name: &str, content: &[u8]) -> Result<String> {
     let blob = git.text_from(&["hash-object", "-w", "--stdin"], content)?;
     Ok(format!("100644 blob {blob}\t{name}"))
 }

@@ -1,66 +1,136 @@
 //! One job: start a run or take one from the shelf, work on it, and deliver what there is.
 
-use cadre_client::v1::{self, RunStatus};
+use cadre_client::v1;
 use jiff::{SignedDuration, Timestamp};
+use reqwest::StatusCode;
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::api::{GitHub, PullRequest};
-use crate::daemon::Daemon;
-use crate::encryption::SHORTEST_SECRET;
+use super::checkout::Checkout;
+use super::daemon::Daemon;
+use super::delivery::Delivery;
+use super::encryption::SHORTEST_SECRET;
+use super::settings::Settings;
+use super::shelf::{self, FollowUp, Slot, Ticket};
+use super::snapshot::Camera;
+use super::trigger::Request;
+use super::{follow, runner, wording};
+use crate::api::{Access, GitHub};
 use crate::error::{Error, Result};
+use crate::feedback;
 use crate::git::Git;
-use crate::settings::Settings;
-use crate::shelf::{self, Slot, Ticket};
-use crate::snapshot::Camera;
-use crate::trigger::Request;
-use crate::{follow, runner, wording, workflows};
+use crate::proposal::Record;
+use crate::text::{fenced, inert};
 
 /// What a claim allows beyond the time limit, for winding down and saving.
 const CLAIM_MARGIN: SignedDuration = SignedDuration::from_mins(30);
+const TITLE_BYTES: usize = 300;
 
 pub(crate) struct Job {
     settings: Settings,
     github: GitHub,
 }
 
+/// What a new run is for.
+struct Order {
+    goal: String,
+    /// The issue or the pull request to answer.
+    issue: Option<u64>,
+    base_branch: String,
+    base_commit: String,
+    follow_up: Option<FollowUp>,
+}
+
 impl Job {
     pub(crate) fn new(settings: Settings) -> Result<Self> {
-        Ok(Self { github: GitHub::new(&settings)?, settings })
+        let api = settings.api_url.parse();
+        let github = GitHub::new(Access {
+            api: api.map_err(|why| Error::Workflow(format!("GITHUB_API_URL: {why}")))?,
+            token: settings.token.clone(),
+            repository: settings.repository.clone(),
+            advice: |status| (status == StatusCode::FORBIDDEN).then_some(wording::PERMISSIONS),
+            warn: |text| runner::annotate("warning", text),
+        })?;
+        Ok(Self { settings, github })
     }
 
     pub(crate) async fn run(&self) -> Result {
         let Settings { event, goal, issue, .. } = &self.settings;
-        match event.request(goal.as_deref()) {
-            Request::Nothing => decline(
-                "The event is no `cadre` label or `/cadre` comment on an issue, and no `goal` was given.",
-            ),
-            Request::Continue { early } => self.carry_on(early).await,
+        let refuse = || decline(&format!("{} may not start runs here.", event.actor));
+        let (issue, outcome) = match event.request(goal.as_deref()) {
+            Request::Nothing => {
+                return decline(
+                    "The event is no `cadre` label or `/cadre` comment, and no `goal` was given.",
+                );
+            }
+            Request::Continue { early } => return self.carry_on(early).await,
             Request::Start { goal } => {
                 if !event.is_from_insider() && !self.github.can_write(&event.actor).await? {
-                    return decline(&format!("{} may not start runs here.", event.actor));
+                    return refuse();
                 }
                 let issue = issue.or(event.issue_number());
-                let outcome = self.start(goal, issue).await;
-                if let Err(error) = &outcome {
-                    let cause = wording::inert(&error.to_string());
-                    self.tell(issue, &format!("Cadre's job failed: {cause}")).await;
-                }
-                outcome
+                (issue, self.take_on(goal, issue).await)
             }
+            // This pushes to someone's branch, so to be a member is not enough.
+            Request::FollowUp { .. } if !self.github.can_write(&event.actor).await? => {
+                return refuse();
+            }
+            Request::FollowUp { pull, instruction } => {
+                (Some(pull), self.follow_up(pull, &instruction).await)
+            }
+        };
+        if let Err(error) = &outcome {
+            self.tell(issue, &format!("Cadre's job failed: {}", inert(&error.to_string()))).await;
         }
+        outcome
     }
 
-    async fn start(&self, goal: String, issue: Option<u64>) -> Result {
-        let (settings, git) = (&self.settings, &Git::open(&self.settings)?);
-        let is_twin = |slot: &Slot| slot.ticket.is_for(issue, &goal) && !slot.is_locked();
-        if let Some(Slot { ticket, .. }) = shelf::list(git)?.into_iter().find(is_twin) {
-            return decline(&format!("Run {} is already working on this.", ticket.run_id));
+    async fn take_on(&self, goal: String, issue: Option<u64>) -> Result {
+        let git = &Checkout::open(&self.settings)?;
+        if let Some(why) = parked_twin(git, |ticket| ticket.is_for(issue, &goal))? {
+            return decline(&why);
         }
-        let base_branch = match &settings.base {
+        let base_branch = match &self.settings.base {
             Some(base) => base.clone(),
             None => self.github.describe().await?.default_branch,
         };
         let base_commit = git.fetch_branch(&base_branch)?;
+        self.start(git, Order { goal, issue, base_branch, base_commit, follow_up: None }).await
+    }
+
+    /// The run that made the pull request is gone, so a new one starts from its head.
+    async fn follow_up(&self, number: u64, instruction: &str) -> Result {
+        let (git, issue) = (&Checkout::open(&self.settings)?, Some(number));
+        let answer = async |why: &str| {
+            self.tell(issue, &format!("Nothing was started. {why}")).await;
+            decline(why)
+        };
+        let pull = self.github.pull(number).await?;
+        if !pull.is_open() || pull.is_from_fork() || !pull.head.branch.starts_with("cadre/") {
+            return answer("Cadre follows up only open pull requests from this repository's `cadre/` branches.").await;
+        }
+        if let Some(why) = parked_twin(git, |ticket| ticket.issue == issue)? {
+            return answer(&why).await;
+        }
+        let (asked, covers) =
+            match feedback::gather(&self.github, &pull, &Record::of(&pull).covered).await? {
+                Some(feedback) => (format!("{instruction}\n\n{}", feedback.goal), feedback.covers),
+                None if instruction.is_empty() => return answer(wording::NOTHING_NEW).await,
+                None => (instruction.to_owned(), Default::default()),
+            };
+        let title = fenced(&pull.title, TITLE_BYTES);
+        let order = Order {
+            goal: format!("{}\n\nThis was asked on the pull request:\n{title}", asked.trim()),
+            issue,
+            base_commit: git.fetch_branch(&pull.head.branch)?,
+            base_branch: pull.base.branch,
+            follow_up: Some(FollowUp { pull: number, covers }),
+        };
+        self.start(git, order).await
+    }
+
+    async fn start(&self, git: &Checkout, order: Order) -> Result {
+        let (settings, Order { goal, issue, base_branch, base_commit, follow_up }) =
+            (&self.settings, order);
         git.set_author(&settings.author)?;
         let camera = Camera::set_up(git, &settings.home)?;
         let daemon = Daemon::start(settings).await?;
@@ -79,6 +149,7 @@ impl Job {
             due: Timestamp::now(),
             claimed_until: None,
             wrapped_keys: Vec::new(),
+            follow_up,
         });
         self.work(git, &camera, daemon, slot, &secrets, 0).await
     }
@@ -104,7 +175,8 @@ impl Job {
     }
 
     async fn carry_on(&self, early: bool) -> Result {
-        let (settings, git, now) = (&self.settings, &Git::open(&self.settings)?, Timestamp::now());
+        let (settings, git, now) =
+            (&self.settings, &Checkout::open(&self.settings)?, Timestamp::now());
         let is_ready = |Slot { ticket, .. }: &Slot| {
             (early || ticket.due <= now) && ticket.claimed_until.is_none_or(|until| until <= now)
         };
@@ -150,7 +222,7 @@ impl Job {
 
     async fn work(
         &self,
-        git: &Git,
+        git: &Checkout,
         camera: &Camera<'_>,
         daemon: Daemon,
         mut slot: Slot,
@@ -193,8 +265,15 @@ impl Job {
         if !is_first_job {
             save(&mut slot, Timestamp::now())?;
         }
-        match self.deliver(git, &slot.ticket, &run, &report).await {
-            Ok(()) => slot.clear(git),
+        let (github, repository, ticket) = (&self.github, &self.settings.repository, &slot.ticket);
+        match (Delivery { github, repository, git, ticket, run: &run, report: &report })
+            .make()
+            .await
+        {
+            Ok(text) => {
+                self.tell(ticket.issue, &text).await;
+                slot.clear(git)
+            }
             Err(error) => {
                 if is_first_job {
                     save(&mut slot, Timestamp::now())?;
@@ -206,37 +285,6 @@ impl Job {
                 Err(error)
             }
         }
-    }
-
-    async fn deliver(
-        &self,
-        git: &Git,
-        ticket: &Ticket,
-        run: &v1::Run,
-        report: &v1::Report,
-    ) -> Result {
-        let mut text = wording::report(&report.markdown);
-        runner::add_summary(&text)?;
-        let (has_commits, mut has_caught_up) = (ticket.tip != ticket.base_commit, false);
-        if has_commits {
-            has_caught_up = workflows::push_result(git, ticket)?;
-            runner::set_output("branch", &ticket.branch)?;
-        }
-        if has_commits && matches!(run.status(), RunStatus::Succeeded | RunStatus::Unapproved) {
-            let pull = PullRequest {
-                head: &ticket.branch,
-                base: &ticket.base_branch,
-                title: wording::title(run),
-                body: wording::pull_request(run, report, ticket.issue, has_caught_up),
-            };
-            let url = self.github.publish(pull).await?;
-            runner::set_output("pr-url", &url)?;
-            let outcome = cadre_words::outcome(run.status(), run.evidence());
-            text = format!("Run `{}` ended as **{outcome}**: {url}", run.id);
-            runner::log(&text);
-        }
-        self.tell(ticket.issue, &text).await;
-        Ok(())
     }
 
     /// What to encrypt the saved run with. Only a private repository may have nothing.
@@ -265,9 +313,17 @@ impl Job {
     }
 }
 
+/// Says so if a run on the shelf is for the same thing.
+fn parked_twin(git: &Checkout, is_same: impl Fn(&Ticket) -> bool) -> Result<Option<String>> {
+    let twin =
+        shelf::list(git)?.into_iter().find(|slot| is_same(&slot.ticket) && !slot.is_locked());
+    Ok(twin.map(|slot| format!("Run {} is already working on this.", slot.ticket.run_id)))
+}
+
 /// Pushes a parked run's branch and returns its name, if it has commits and GitHub takes them.
-fn push_so_far<'a>(git: &Git, ticket: &'a Ticket) -> Result<Option<&'a str>> {
-    if ticket.tip == ticket.base_commit {
+fn push_so_far<'a>(git: &Checkout, ticket: &'a Ticket) -> Result<Option<&'a str>> {
+    // A pull request gets only work that has been judged.
+    if ticket.tip == ticket.base_commit || ticket.follow_up.is_some() {
         return Ok(None);
     }
     if let Err(error) = git.push_branch(&ticket.branch, &ticket.tip) {

@@ -50,6 +50,11 @@ pub(crate) enum Request {
     Start {
         goal: String,
     },
+    /// See to a pull request's feedback, and to the `instruction` unless that is empty.
+    FollowUp {
+        pull: u64,
+        instruction: String,
+    },
     /// Carry on a parked run; if `early`, even one that is not due.
     Continue {
         early: bool,
@@ -64,7 +69,7 @@ impl Event {
             Some(goal) => Request::Start { goal },
             None if self.name == "schedule" => Request::Continue { early: false },
             None if self.name == "workflow_dispatch" => Request::Continue { early: true },
-            None => Request::Nothing,
+            None => self.follow_up().unwrap_or(Request::Nothing),
         }
     }
 
@@ -83,13 +88,26 @@ impl Event {
             || self.payload.comment.iter().chain(&self.payload.issue).any(vouches)
     }
 
+    fn follow_up(&self) -> Option<Request> {
+        let pull = self.payload.issue.as_ref().filter(|it| it.pull_request.is_some())?.number?;
+        Some(Request::FollowUp { pull, instruction: self.instruction()?.to_owned() })
+    }
+
+    /// What follows the command in a new comment.
+    fn instruction(&self) -> Option<&str> {
+        let Payload { action, comment, .. } = &self.payload;
+        let is_new = self.name == "issue_comment" && action.as_deref() == Some("created");
+        let rest =
+            comment.as_ref().filter(|_| is_new)?.body.as_ref()?.trim().strip_prefix(COMMAND)?;
+        rest.chars().next().is_none_or(char::is_whitespace).then(|| rest.trim())
+    }
+
     fn goal(&self) -> Option<String> {
-        let Payload { action, label, issue, comment } = &self.payload;
+        let Payload { action, label, issue, .. } = &self.payload;
         let issue = issue.as_ref().filter(|issue| issue.pull_request.is_none())?;
         let instruction = match (self.name.as_str(), action.as_deref()?) {
             ("issues", "labeled") if label.as_ref()?.name.eq_ignore_ascii_case(LABEL) => "",
-            ("issue_comment", "created") => instruction(comment.as_ref()?.body.as_ref()?)?,
-            _ => return None,
+            _ => self.instruction()?,
         };
         let text = format!("{}\n\n{}", issue.title, issue.body.as_deref().unwrap_or_default());
         Some(match instruction {
@@ -97,11 +115,6 @@ impl Event {
             _ => format!("{instruction}\n\nThis was asked under the issue: {}", text.trim()),
         })
     }
-}
-
-fn instruction(comment: &str) -> Option<&str> {
-    let rest = comment.trim().strip_prefix(COMMAND)?;
-    rest.chars().next().is_none_or(char::is_whitespace).then(|| rest.trim())
 }
 
 #[cfg(test)]
@@ -149,7 +162,8 @@ mod tests {
         }
         let on_pull = json!({ "action": "created", "comment": { "body": "/cadre go" },
             "issue": { "number": 8, "pull_request": {} } });
-        assert_eq!(event("issue_comment", "owner", on_pull).request(None), Request::Nothing);
+        let follow_up = Request::FollowUp { pull: 8, instruction: "go".to_owned() };
+        assert_eq!(event("issue_comment", "owner", on_pull).request(None), follow_up);
     }
 
     #[test]

@@ -7,8 +7,8 @@ use cadre_client::v1::{self, RunStatus, WaitReason, event::Kind};
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::timeout;
 
+use super::runner;
 use crate::error::Result;
-use crate::runner;
 
 /// A longer wait is left to the schedule.
 const WORTH_WAITING: SignedDuration = SignedDuration::from_mins(5);

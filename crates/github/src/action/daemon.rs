@@ -12,9 +12,9 @@ use secrecy::{ExposeSecret, SecretString};
 use tokio::process::{Child, Command};
 use tokio::time::{sleep, timeout};
 
+use super::runner;
+use super::settings::Settings;
 use crate::error::{Error, Result};
-use crate::runner;
-use crate::settings::Settings;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const POLL: Duration = Duration::from_millis(10);

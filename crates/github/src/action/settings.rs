@@ -8,9 +8,9 @@ use cadre_client::Home;
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 
-use crate::encryption::SHORTEST_SECRET;
+use super::encryption::SHORTEST_SECRET;
+use super::trigger::Event;
 use crate::error::{Error, Result};
-use crate::trigger::Event;
 
 /// GitHub ends a hosted job after 360, and saving needs some of them.
 const DEFAULT_MINUTES: u32 = 300;
