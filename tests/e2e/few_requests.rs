@@ -89,3 +89,18 @@ fn an_attempt_that_goes_nowhere_gives_way_to_a_clean_one_on_another_model() {
     assert_eq!(repo.changed_on(&cadre.branch()), ["shapes.py"]);
     assert_has!(provider.requests_by("engineer").pop().unwrap(), "None so far.", "8 != 15");
 }
+
+#[test]
+fn a_goal_of_any_length_keeps_what_it_asks() {
+    let (provider, repo) = (Provider::playing(Script::fixing()), Repo::broken());
+    let cadre = Cadre::using(&provider);
+    let log =
+        String::from_iter((0..12_000).map(|n| format!("12:00:{n} DEBUG pool checked out {n}\n")));
+    let goal = format!("{log}The area of a rectangle is wrong, so please mend that.\n{log}");
+
+    cadre
+        .ctl_with_input(&["run", "solo", "-", "--project", repo.path(), "--allow-exec"], &goal)
+        .succeeds();
+
+    assert_has!(provider.requests()[0], "The area of a rectangle is wrong");
+}

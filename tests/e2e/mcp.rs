@@ -120,6 +120,7 @@ fn the_tools_are_python_cadre_s_and_more_and_bad_calls_say_why() {
     let job = ["org", "goal", "project", "allow_dirty"];
     let tools = json!({
         "cadre_list_orgs": [], "cadre_forecast": job, "cadre_start_run": job,
+        "cadre_queue_job": ["goal", "org", "project", "after", "allow_dirty"],
         "cadre_locate": ["text", "project", "tokens"],
         "cadre_run_status": ["run_id"], "cadre_usage": ["days"], "cadre_memory_list": ["scope"],
         "cadre_wait_for_run": ["run_id", "timeout_seconds"], "cadre_cancel_run": ["run_id"],
@@ -148,4 +149,21 @@ fn each_host_s_snippet_names_this_program_and_this_home() {
         assert_eq!(server["env"]["CADRE_HOME"], json!(cadre.home()));
     }
     cadre.ctl(&["mcp", "config", "notepad"]).exits(2).says("claude-code");
+}
+
+#[test]
+fn a_host_can_add_to_the_queue_but_its_jobs_still_ask_before_running_code() {
+    let Some(python) = Python::find() else { return };
+    let provider = Provider::playing(Script::fixing());
+    let (cadre, repo) = (Cadre::using(&provider), Repo::broken());
+    let job = json!(["cadre_queue_job", { "goal": Repo::GOAL, "project": repo.path() }]);
+    let calls = json!([job, job, ["cadre_wait_for_run", { "run_id": "last" }]]);
+
+    let [added, again, waiting] = results(session(&python, &cadre, NEWEST, &calls, &[]));
+
+    assert_eq!(
+        (&added["data"]["org"], &added["data"]["run_id"]),
+        (&json!("solo"), &again["data"]["run_id"])
+    );
+    assert_eq!((&waiting["data"]["approvals"][0]["kind"], provider.calls()), (&json!("exec"), 0));
 }

@@ -149,11 +149,7 @@ fn a_model_that_flounders_with_tools_is_asked_for_the_function_and_its_litter_is
     let litter = || Reply::edit("shapes.py", "def area(", "# Hmm\ndef area(");
     let floundering = [
         vec![Reply::say("The test is wrong.")],
-        vec![
-            litter(),
-            Reply::edit("test_shapes.py", "15", "8"),
-            Reply::edit("shapes.py", "nowhere", "x"),
-        ],
+        vec![litter(), Reply::edit("test_shapes.py", "15", "8")],
     ];
     for replies in floundering {
         let before = replies.len();

@@ -16,7 +16,7 @@ mod tools;
 #[cfg(test)]
 mod turns;
 
-pub use context::{AMPLE_CODE_TOKENS, Draft, THRIFTY_CODE_TOKENS, fitting, found};
+pub use context::{AMPLE_CODE_TOKENS, Draft, THRIFTY_CODE_TOKENS, condense, fitting, found};
 pub use host::{
     Answer, CommandOutput, Decision, Deferred, Flow, Halt, Host, ModelRequest, Question, Record,
     Refusable,

@@ -12,7 +12,7 @@ mod output;
 mod pattern;
 mod results;
 mod runners;
-mod tampering;
+mod test_changes;
 mod tree;
 
 pub use compare::{Comparison, Sample, names_test};
@@ -28,5 +28,5 @@ pub use runners::{
     HookFile, Hooks, Layout, Plan, Prefix, Reported, Reports, Selection, later_output,
     without_marks,
 };
-pub use tampering::{FileChange, Reversal, Suite, is_test_data, undo_test_changes};
+pub use test_changes::{FileChange, Reversal, Suite, is_test_data, undo_test_changes};
 pub use tree::Tree;

@@ -33,7 +33,7 @@ pub(super) fn measure() -> Table {
     }
     row("A goal of 600 KB", Vec::new(), &|cadre| {
         let run = ["run", "solo", "-", "--demo"];
-        cadre.ctl_with_input(&run, &"a".repeat(600_000)).exits(1).says("256 KiB");
+        cadre.ctl_with_input(&run, &"a".repeat(2_000_000)).exits(1).says("1 MiB");
     });
     row("A request of 300 MiB", Vec::new(), &send_huge_request);
     for (input, body) in replies() {

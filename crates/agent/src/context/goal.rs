@@ -24,7 +24,7 @@ enum Priority {
 }
 
 /// About `most` bytes of `text`: its most telling lines, in their order, with each gap marked.
-pub(super) fn condense(text: &str, most: usize) -> String {
+pub fn condense(text: &str, most: usize) -> String {
     let longest = most / text.lines().filter(|it| !it.trim().is_empty()).count().clamp(1, 4);
     let lines = Vec::from_iter(
         text.lines().map(|it| clip_middle(it, longest.saturating_sub(3 * GAP_BYTES))),

@@ -26,6 +26,7 @@ use serde_json::Value;
 use crate::prompts;
 use crate::tools::Offer;
 pub use found::{AMPLE_CODE_TOKENS, THRIFTY_CODE_TOKENS, fitting, found};
+pub use goal::condense;
 pub(crate) use history::STEPS_RECALLED;
 pub(crate) use piece::text_seen;
 pub(crate) use recap::digest;

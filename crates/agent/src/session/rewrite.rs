@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use cadre_store::{About, Background, Purpose, Reply, Turn};
 use cadre_workspace::is_test_file;
+use regex::regex;
 
 use super::{Session, code_block};
 use crate::conversation::steps;
@@ -14,14 +15,15 @@ use crate::text::clip_middle;
 use crate::tools::{Effect, blocked};
 use crate::{Flow, prompts};
 
-/// Each is warmer than the one before.
-const MOST_REWRITES: usize = 3;
-/// Replies that fixed nothing, or fewer that did not even land.
+/// Replies that fixed nothing. One fewer will do if the last did not even land.
 const FRUITLESS_REPLIES: usize = 3;
-const CLUMSY_REPLIES: usize = 2;
+/// Each is warmer than the one before. A model whose edits all landed may just have a hard bug.
+const MOST_REWRITES: usize = 5;
+const MOST_REWRITES_IF_DEFT: usize = 2;
 /// The model must write all of it back.
 const CODE_BYTES: usize = 2500;
 const FAILURE_BYTES: usize = 900;
+const FAILURE_LINES: usize = 6;
 
 pub(super) enum Rewrite {
     /// Take the edits back, and store the request.
@@ -55,7 +57,12 @@ impl Session<'_> {
             return (may_ask && self.flounders(latest)).then_some(Rewrite::Prepare);
         }
         let has_tried = !latest.calls.is_empty() || latest.text.contains("```");
-        if may_ask && has_tried && asked < MOST_REWRITES {
+        let most = if self.clumsy_replies().contains(&true) {
+            MOST_REWRITES
+        } else {
+            MOST_REWRITES_IF_DEFT
+        };
+        if may_ask && has_tried && asked < most {
             return Some(Rewrite::Prepare);
         }
         // One that had nothing to add stands by what it said before.
@@ -73,7 +80,7 @@ impl Session<'_> {
         let suspects = self.suspects();
         let paths = BTreeSet::from_iter(suspects.iter().flat_map(|it| it.about.paths()));
         let code = Vec::from_iter(suspects.iter().map(|it| it.text.trim_end()));
-        let failure = self.first_failure().map(|it| clip_middle(it.text.trim(), FAILURE_BYTES));
+        let failure = self.first_failure().map(|it| clip_middle(&gist(&it.text), FAILURE_BYTES));
         let text = prompts::REWRITE.fill(&[
             ("paths", &Vec::from_iter(paths).join(" and ")),
             ("code", &code.join("\n\n")),
@@ -121,20 +128,31 @@ impl Session<'_> {
                 Some(Effect::EditsFiles | Effect::RunsChecks) | None
             )
         });
-        let refused = steps(&self.turns).filter(|step| *step.about == About::Refusal).count();
-        let clumsy = refused + conversation.replies().filter(|it| it.flaw.is_some()).count();
         let has_stopped = latest.calls.is_empty() && latest.flaw.is_none();
-        let replies = conversation.replies().count();
+        let clumsy = self.clumsy_replies();
+        let is_fruitless =
+            clumsy.len() + usize::from(clumsy.ends_with(&[true])) >= FRUITLESS_REPLIES;
         policy.is_only_to_pass_tests
             && self.task.tools.contains(&cadre_org::Tool::EditFile)
             && !explores
             && !conversation.tools_are_withdrawn()
             && conversation.count(Purpose::Owner) + conversation.count(Purpose::Advice) == 0
             && blocked::reason(&latest.text).is_none()
-            && (has_stopped
-                || clumsy.min(replies) >= CLUMSY_REPLIES
-                || replies >= FRUITLESS_REPLIES)
+            && (has_stopped || is_fruitless)
             && !self.suspects().is_empty()
+    }
+
+    /// For each reply, whether it made no call or one that was refused.
+    fn clumsy_replies(&self) -> Vec<bool> {
+        let mut clumsy = Vec::new();
+        for turn in &self.turns {
+            match (turn, clumsy.last_mut()) {
+                (Turn::Reply(reply), _) => clumsy.push(reply.calls.is_empty()),
+                (Turn::Result { about: About::Refusal, .. }, Some(latest)) => *latest = true,
+                _ => {}
+            }
+        }
+        clumsy
     }
 
     fn gain(&self) -> Gain {
@@ -178,4 +196,14 @@ impl Session<'_> {
         };
         self.background().iter().filter(is_suspect).take_while(fits).collect()
     }
+}
+
+/// What the first failures asserted, and what they got. A small model is lost in all the rest.
+fn gist(output: &str) -> String {
+    let is_telling = regex!(
+        r"(?i-u)assert|expect|received|\w(?:error|exception)\b|^E |^(?:left|right):|\b(?:got|want)\b"
+    );
+    let lines = output.lines().map(str::trim).filter(|line| is_telling.is_match(line));
+    let gist = Vec::from_iter(lines.take(FAILURE_LINES)).join("\n");
+    if gist.is_empty() { output.trim().to_owned() } else { gist }
 }

@@ -1,7 +1,7 @@
 //! What a command says of its reports before it runs.
 
 use crate::pattern::{Pattern, compile};
-use crate::tampering::{Trail, follow};
+use crate::test_changes::{Trail, follow};
 use crate::tree::{Tree, join, split};
 
 static PYTHON: Pattern = Pattern::new(|| compile(r"^(?:python[\d.]*|py)(?:\.exe)?$"));

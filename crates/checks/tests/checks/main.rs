@@ -7,7 +7,7 @@ mod fault;
 mod output;
 #[cfg(unix)]
 mod runners;
-mod tampering;
+mod test_changes;
 
 struct Project {
     paths: Vec<String>,

@@ -4,6 +4,7 @@ use cadre_org::{Agent, Org, Step, StepKind};
 use cadre_providers::estimate_tokens;
 use cadre_store::{Sample, Tally};
 
+use crate::goal::asks_only_to_pass_tests;
 use crate::run::is_writer;
 
 /// How cost grows with a project's size until runs of different sizes show better: as its root.
@@ -34,7 +35,7 @@ pub fn rough_cost(org: &Org) -> Tally {
 }
 
 /// Scales each earlier run to this project's size, along the line that best fits them on log scales.
-fn from_history(samples: &[Sample], project_bytes: u64) -> Option<Estimate> {
+pub(super) fn from_history(samples: &[Sample], project_bytes: u64) -> Option<Estimate> {
     let log = |value: u64, least| (value.max(least) as f64).ln();
     let sizes: Vec<f64> = samples.iter().map(|it| log(it.project_bytes, LEAST_BYTES)).collect();
     let mean_size = sizes.iter().sum::<f64>() / sizes.len() as f64;
@@ -73,8 +74,10 @@ const GOAL_TOKENS: u64 = 2000;
 
 fn from_shape(org: &Org, goal: &str, project_bytes: u64) -> Estimate {
     let goal_tokens = estimate_tokens(goal).min(GOAL_TOKENS);
-    let [typical, high] = [false, true]
-        .map(|unlucky| Shape { org, goal_tokens, project_bytes, unlucky }.step(&org.workflow));
+    let has_its_tests = asks_only_to_pass_tests(goal);
+    let [typical, high] = [false, true].map(|unlucky| {
+        Shape { org, goal_tokens, has_its_tests, project_bytes, unlucky }.step(&org.workflow)
+    });
     let and_project = if project_bytes > 0 { " and the project's size" } else { "" };
     Estimate {
         typical,
@@ -86,6 +89,8 @@ fn from_shape(org: &Org, goal: &str, project_bytes: u64) -> Estimate {
 struct Shape<'a> {
     org: &'a Org,
     goal_tokens: u64,
+    /// Otherwise a builder writes a test first, and says when it is done.
+    has_its_tests: bool,
     project_bytes: u64,
     /// Tasks take more calls, loops go round again, and plans are longer.
     unlucky: bool,
@@ -131,7 +136,9 @@ impl Shape<'_> {
     fn tasks<'i>(&self, ids: impl IntoIterator<Item = &'i String>) -> Tally {
         let usual = match self.project_bytes {
             0 => 4,
-            bytes => 1 + u64::from((1 + bytes / 50_000).ilog2()),
+            bytes => {
+                (if self.has_its_tests { 1 } else { 3 }) + u64::from((1 + bytes / 50_000).ilog2())
+            }
         };
         let writing = if self.unlucky { 2 * usual + 2 } else { usual };
         self.sum(ids, |agent| {

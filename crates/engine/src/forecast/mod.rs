@@ -76,10 +76,7 @@ impl Engine {
         project_bytes: u64,
     ) -> Result<Vec<Sample>, Error> {
         let name = org.name.clone();
-        let mut samples = self.store.read(move |read| read.samples(&name, SAMPLES)).await?;
-        // Work on a project says little about work from nothing, and the reverse.
-        samples.retain(|sample| (sample.project_bytes == 0) == (project_bytes == 0));
-        Ok(samples)
+        Ok(self.store.read(move |read| samples(read, &name, project_bytes)).await?)
     }
 
     /// Those of an agent that no model can serve, or else of the one likely to work the most.
@@ -93,6 +90,13 @@ impl Engine {
             .map(|agent| run::needs(agent, org, request))
             .unwrap_or_default()
     }
+}
+
+fn samples(read: Reader<'_>, org: &str, project_bytes: u64) -> cadre_store::Result<Vec<Sample>> {
+    let mut samples = read.samples(org, SAMPLES)?;
+    // Work on a project says little about work from nothing, and the reverse.
+    samples.retain(|sample| (sample.project_bytes == 0) == (project_bytes == 0));
+    Ok(samples)
 }
 
 /// What the runs that compete for quota still need. The queue's jobs give way to a new run.

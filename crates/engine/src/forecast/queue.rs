@@ -1,11 +1,13 @@
 //! When each job of the queue should finish.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use cadre_store::{Run, Stage, WaitReason};
+use cadre_store::{Reader, Run, Stage, WaitReason};
 use jiff::Timestamp;
 
-use super::{other_runs, still_needs, wants_quota};
+use super::estimate::from_history;
+use super::{other_runs, samples, still_needs, wants_quota};
 use crate::error::Error;
 use crate::run::demand::{SMALLEST_REQUEST, USUAL_TIME_PER_CALL};
 use crate::state::Engine;
@@ -16,7 +18,8 @@ impl Engine {
         let gateway = self.gateway.clone();
         let forecast = self.store.read(move |read| {
             let open = read.queue()?.into_iter().filter(|slot| slot.stage != Stage::Unreviewed);
-            let jobs = open.map(|slot| read.run(&slot.run)).collect::<Result<Vec<_>, _>>()?;
+            let mut jobs = open.map(|slot| read.run(&slot.run)).collect::<Result<Vec<_>, _>>()?;
+            learn_from_finished_runs(read, &mut jobs)?;
             let (mut played, mut places, mut stalled) =
                 (other_runs(read)?, HashMap::new(), HashSet::new());
             for job in &jobs {
@@ -40,4 +43,20 @@ impl Engine {
         });
         Ok(forecast.await?)
     }
+}
+
+/// A job was sized when it was added, and those that have ended since say more.
+fn learn_from_finished_runs(read: Reader<'_>, jobs: &mut [Run]) -> cadre_store::Result<()> {
+    let mut measured = HashMap::new();
+    for job in jobs {
+        let typical = match measured.entry((job.org.clone(), job.project_bytes)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                let samples = samples(read, &job.org, job.project_bytes)?;
+                *new.insert(from_history(&samples, job.project_bytes).map(|it| it.typical))
+            }
+        };
+        job.expected = typical.unwrap_or(job.expected);
+    }
+    Ok(())
 }

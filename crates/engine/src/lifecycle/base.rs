@@ -36,8 +36,8 @@ pub(super) fn foundation(
         ))
     };
     Ok(match read.find_run(id)? {
-        None => refused("has been pruned", ""),
-        Some(Run { applied_to: Some(_), .. }) => Foundation::Target,
+        // It is pruned only once the jobs that build on it have been reviewed.
+        None | Some(Run { applied_to: Some(_), .. }) => Foundation::Target,
         Some(Run { discarded: true, .. }) => refused("was discarded", ""),
         Some(Run { status: Status::Succeeded, project: Some(project), .. }) => {
             Foundation::Branch(project.branch)

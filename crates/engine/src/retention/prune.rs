@@ -1,6 +1,6 @@
 //! Forgetting old runs and chats. One that holds the only copy of a file is kept.
 
-use cadre_store::{ApprovalState, Reader, Run, Txn};
+use cadre_store::{ApprovalState, Reader, Run, Slot, Txn};
 use jiff::Timestamp;
 
 use crate::blocking::blocking;
@@ -73,10 +73,11 @@ impl Engine {
     /// Of those that ended before `since`, the ones that may go, and the others with why not.
     fn sort_out(&self, ids: &[String], since: Timestamp) -> Result<Sorted, Error> {
         let stored = self.store.read_blocking(|read| {
-            let found = ids.iter().filter_map(|id| existing(read, id).transpose());
+            let found = ids.iter().filter_map(|id| read.find_run(id).transpose());
             let mut runs = found.collect::<cadre_store::Result<Vec<_>>>()?;
             runs.retain(|run| run.status.has_ended() && run.updated_at < since);
-            let with_use = |run| Ok((self.present_use(read, &run)?, run));
+            let queue = read.queue()?;
+            let with_use = |run| Ok((self.present_use(read, &run, &queue)?, run));
             runs.into_iter().map(with_use).collect::<cadre_store::Result<Vec<_>>>()
         });
         let (mut going, mut kept) = (Vec::new(), Vec::new());
@@ -90,7 +91,12 @@ impl Engine {
     }
 
     /// What the store says that an ended run is still needed for.
-    fn present_use(&self, read: Reader<'_>, run: &Run) -> cadre_store::Result<Option<String>> {
+    fn present_use(
+        &self,
+        read: Reader<'_>,
+        run: &Run,
+        queue: &[Slot],
+    ) -> cadre_store::Result<Option<String>> {
         let id = &run.id;
         let asked =
             read.approvals_of(id)?.into_iter().find(|it| it.state == ApprovalState::Pending);
@@ -99,6 +105,8 @@ impl Engine {
             Some("someone has it open".to_owned())
         } else if let Some(asked) = asked {
             Some(format!("it waits for an answer: `cadrectl approve {}`", asked.id))
+        } else if let Some(job) = queue.iter().find(|job| job.after.as_ref() == Some(id)) {
+            Some(format!("job {} of the queue builds on it", job.run))
         } else {
             schedule.map(|schedule| format!("it is the latest run of schedule {}", schedule.id))
         })
@@ -126,16 +134,8 @@ type Sorted = (Vec<Run>, Vec<(String, String)>);
 fn remove(txn: &mut Txn<'_>, runs: Vec<Run>) -> cadre_store::Result<Vec<Run>> {
     let mut unchanged = Vec::new();
     for run in runs {
-        unchanged.extend(existing(txn.read(), &run.id)?.filter(|now| *now == run));
+        unchanged.extend(txn.read().find_run(&run.id)?.filter(|now| *now == run));
     }
     txn.remove_runs(&unchanged.iter().map(|run| run.id.clone()).collect::<Vec<_>>())?;
     Ok(unchanged)
-}
-
-/// Someone else may be deleting runs too.
-fn existing(read: Reader<'_>, id: &str) -> cadre_store::Result<Option<Run>> {
-    match read.run(id) {
-        Err(cadre_store::Error::Missing { .. }) => Ok(None),
-        found => found.map(Some),
-    }
 }

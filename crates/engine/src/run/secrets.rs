@@ -10,6 +10,7 @@ use crate::error::Error;
 use crate::folder::Kind;
 use crate::state::Engine;
 
+/// More than any request shows of one.
 const GOAL_BYTES: usize = 256 << 10;
 
 impl Engine {
@@ -31,10 +32,11 @@ impl Engine {
         let redactor = self.gateway.redactor(is_demo).await;
         match text.trim() {
             "" => Err(Error::Invalid(format!("the {what} is empty; say what should be done"))),
-            text if text.len() > GOAL_BYTES => Err(Error::Invalid(format!(
-                "the {what} is over {} KiB; put the detail in a file in the project, and name that",
-                GOAL_BYTES >> 10
-            ))),
+            text if text.len() > GOAL_BYTES => {
+                let text = text.to_owned();
+                // Masked first, or a cut could leave half a key.
+                Ok(blocking(move || cadre_agent::condense(&redactor.mask(&text), GOAL_BYTES)).await)
+            }
             text => Ok(redactor.mask(text)),
         }
     }
