@@ -13,7 +13,7 @@ agents:
     instructions: |
       Use the language that the goal names, or else Python. Nothing can be installed, so use only its
       standard library and its own test runner: unittest, node:test, cargo test or go test.
-      Lay the project out as that language does, with its manifest. Keep the logic in small functions that tests can call.
+      Lay the project out as that language does, with its manifest (a package.json needs a test script). Keep the logic in small functions that tests can call.
       Write each file whole once, then fix it with edits. Stop when the tests pass.
     tools: [list_files, read_file, write_file, edit_file, run_check, bash]
     sandbox_only: true
@@ -43,7 +43,7 @@ budget: {max_calls: 150, max_tokens: 900000, max_minutes: 120}
 
 workflow:
   - id: spec
-    title: Specify
+    title: Write the specification
     agent: product
     task: |
       Write SPEC.md for: {goal}
@@ -51,7 +51,7 @@ workflow:
       Then reply with the same text.
 
   - id: build
-    title: Build and review
+    title: Build the program and its tests
     builder: engineer
     task: |
       Build this: {goal}
@@ -62,6 +62,6 @@ workflow:
     max_rounds: 4
 
   - id: document
-    title: Document
+    title: Write the README
     agent: writer
     task: Write README.md for the program. Say what it does, how to run it, with one example, and how to test it.

@@ -183,7 +183,11 @@ fn a_later_job_goes_ahead_only_with_what_an_earlier_one_cannot_use() {
     let provider = Provider::playing(creating());
     let free = provider.entry("free").model("ash", json!({ "rpd": 1 })).model("birch", json!({}));
     let (cadre, repo) = (user(Cadre::new([free])), project());
-    cadre.add_org("pinned", ONE_TRY.replace("max_turns", "model: ash, max_turns"));
+    let helper = "agents:\n  - {id: helper, role: Helper}";
+    cadre.add_org(
+        "pinned",
+        ONE_TRY.replace("max_turns", "model: ash, max_turns").replace("agents:", helper),
+    );
     cadre.add_org("gated", "agents: [{id: clerk, role: Clerk}]\nworkflow: {approval: 'Go on?'}\n");
 
     let asking = add(&cadre, &repo, "asking", &["--org", "gated"]);
@@ -271,6 +275,9 @@ fn a_list_is_added_once_however_it_is_saved() {
             .count(),
         1
     );
+    cadre.wait_for_status("succeeded");
+    cadre.ctl(&["runs", "prune", "--keep", "0", "--yes"]).succeeds();
+    assert_eq!(from(list.into()).succeeds().stdout, "");
     from("Nothing but prose.".into()).exits(1).says("has no list item");
     write(repo.file("half-done.py"), "");
     from("- Create c".into()).exits(1).says("uncommitted changes (half-done.py)");
@@ -300,4 +307,16 @@ fn permission_to_run_checks_is_settled_while_the_owner_is_there() {
     let succeeded = || cadre.ctl(&["runs", "--status", "succeeded", "--json"]).json();
     wait_until("both runs", || succeeded().as_array().unwrap().len() == 2);
     assert_eq!((cadre.approvals().len(), provider.calls()), (0, 4));
+}
+
+#[test]
+fn a_job_that_is_continued_behind_a_parked_run_says_so_and_exits_75() {
+    let provider = Provider::playing(creating());
+    let (cadre, repo) =
+        (user(Cadre::new([provider.entry("free").model("ash", json!({ "rpd": 3 }))])), project());
+    let id = add(&cadre, &repo, "a", &[]);
+    reaches(&cadre, &id, "succeeded");
+    cadre.ctl(&["run", "one", "Create b", "--project", repo.path(), "--allow-exec"]).exits(75);
+
+    cadre.ctl(&["continue", &id, "Create c"]).exits(75).says("earlier work needs the models");
 }

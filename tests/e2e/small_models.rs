@@ -187,3 +187,25 @@ fn a_model_that_looks_round_keeps_its_tools_and_its_edits() {
 
     assert_has!(repo.show(&cadre.branch(), "shapes.py"), "# Note 1", "height * width");
 }
+
+#[test]
+fn edits_that_get_further_within_one_test_are_kept() {
+    let code = String::from_iter((1..5).map(|n| format!("def rule{n}():\n    return -{n}\n\n\n")));
+    let asserts = String::from_iter(
+        (1..5).map(|n| format!("        self.assertEqual(shapes.rule{n}(), {n})\n")),
+    );
+    let repo = Repo::broken();
+    let test = format!(
+        "import unittest\n\nimport shapes\n\n\nclass All(unittest.TestCase):\n    def test_all(self):\n{asserts}"
+    );
+    repo.commit(&[("shapes.py", &code), ("test_shapes.py", &test)]);
+    let provider = Provider::playing(Script::engineer(
+        (1..5).map(|n| Reply::edit("shapes.py", &format!("-{n}"), &n.to_string())),
+    ));
+
+    Cadre::using(&provider)
+        .ctl(&["run", "solo", "Make the tests pass", "--project", repo.path(), "--allow-exec"])
+        .succeeds();
+
+    assert_eq!(provider.calls(), 5);
+}

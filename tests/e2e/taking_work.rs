@@ -137,3 +137,77 @@ fn a_program_from_nothing_is_judged_by_its_own_tests_and_taken_out_with_its_hist
     );
     assert_eq!(cadre.last()["applied"], true);
 }
+
+#[test]
+fn a_job_has_the_work_that_it_builds_on_wherever_the_owner_has_put_that() {
+    let ways: [fn(&Cadre, &Repo, &str); 3] = [
+        |cadre, repo, id| {
+            repo.git(&["switch", "--create", "trial"]);
+            cadre.ctl(&["apply", id, "--squash"]).succeeds();
+            repo.git(&["switch", "main"]);
+        },
+        |cadre, _, id| {
+            cadre.ctl(&["apply", id, "--squash"]).succeeds();
+            cadre.ctl(&["discard", id]).succeeds();
+        },
+        |cadre, repo, id| {
+            repo.git(&["merge", &format!("cadre/{id}")]);
+            repo.git(&["branch", "--delete", &format!("cadre/{id}")]);
+            cadre.ctl(&["runs", "cleanup", "--yes"]).succeeds().says("Freed 1 worktree");
+        },
+    ];
+    for take in ways {
+        let provider = Provider::playing(creating());
+        let (cadre, repo) = (user(Cadre::using(&provider)), project());
+        let first = add(&cadre, &repo, "a.txt", &[]);
+        reaches(&cadre, &first, "succeeded");
+        take(&cadre, &repo, &first);
+
+        reaches(&cadre, &add(&cadre, &repo, "b.txt", &["--after", &first]), "succeeded");
+
+        assert_eq!(
+            (repo.show(&cadre.branch(), "a.txt"), &show(&cadre, &first)["applied"]),
+            ("a.txt".to_owned(), &json!(true))
+        );
+    }
+}
+
+#[test]
+fn the_owners_rebase_is_not_taken_for_the_teams_work() {
+    let provider = Provider::playing(creating());
+    let (cadre, repo) = (user(Cadre::using(&provider)), project());
+    let id = add(&cadre, &repo, "a.txt", &[]);
+    reaches(&cadre, &id, "succeeded");
+    repo.commit(&[("own.txt", "Mine\n")]);
+    repo.git(&["rebase", "main", &cadre.branch()]);
+    repo.git(&["switch", "main"]);
+
+    cadre.ctl(&["continue", &id, "Think again"]).exits(1).says("nothing was changed");
+}
+
+#[test]
+fn work_from_nothing_cannot_drop_its_tests_or_leave_them_unrun() {
+    let failing =
+        Reply::write("shapes.py", Repo::CODE).and(Reply::write("test_shapes.py", Repo::TESTS));
+    for (replies, why) in [
+        (
+            vec![
+                failing,
+                Reply::say("Done."),
+                Reply::call("bash", json!({ "command": "rm test_shapes.py" })),
+            ],
+            "are gone",
+        ),
+        (
+            vec![Reply::write("app.test.js", "throw new Error();\n")],
+            "nothing would run the tests in app.test.js",
+        ),
+    ] {
+        let provider = Provider::playing(Script::engineer(replies));
+
+        Cadre::using(&provider)
+            .ctl(&["run", "software-team", "Areas", "--allow-exec"])
+            .exits(1)
+            .says(why);
+    }
+}

@@ -2,6 +2,8 @@
 
 use cadre_tests::*;
 
+use crate::queue::{add, creating, project, reaches, show, user};
+
 const OWNERS: &str = "def area(width, height):\n    return abs(width + height)\n";
 const BOTH: &str = "def area(width, height):\n    return abs(height * width)\n";
 
@@ -26,7 +28,7 @@ fn mended(script: impl FnOnce(Script) -> Script) -> (Provider, Cadre, Repo) {
 #[test]
 fn a_clean_merge_is_judged_on_the_new_base_with_no_call() {
     let (provider, cadre, repo) = mended(|script| script);
-    cadre.ctl(&["update", "last"]).succeeds().says("has everything in main already");
+    cadre.ctl(&["update", "last"]).succeeds().says("nothing to merge from main");
     // That the owner drops a test is not the run's doing.
     repo.commit(&[("test_shapes.py", &Repo::TESTS.replace("test_square", "square"))]);
 
@@ -104,4 +106,47 @@ fn a_merge_does_not_overrule_a_reviewer() {
         (provider.calls(), repo.show(&cadre.branch(), "notes.txt")),
         (calls, "Mine".to_owned())
     );
+}
+
+#[test]
+fn an_update_never_claims_commits_whose_changes_it_drops() {
+    let provider = Provider::playing(creating());
+    let (cadre, repo) = (user(Cadre::using(&provider)), project());
+    repo.git(&["switch", "--create", "feature"]);
+    repo.commit(&[("wip.txt", "Mine\n")]);
+    let id = add(&cadre, &repo, "a.txt", &[]);
+    reaches(&cadre, &id, "succeeded");
+    repo.git(&["switch", "main"]);
+
+    cadre.ctl(&["update", &id]).succeeds().says("now one commit");
+    cadre.ctl(&["apply", &id]).succeeds();
+
+    assert_eq!(repo.git(&["log", "--format=%s"]), "Create a.txt\nWork by the owner");
+    repo.git(&["merge", "feature"]);
+    assert_eq!(read(repo.file("wip.txt")), "Mine\n");
+    cadre.ctl(&["update", &id]).succeeds().says("nothing to merge");
+    assert_eq!(show(&cadre, &id)["applied"], true);
+}
+
+#[test]
+fn a_job_is_updated_with_the_work_that_it_builds_on() {
+    let provider = Provider::playing(creating());
+    let (cadre, repo) = (user(Cadre::using(&provider)), project());
+    let first = add(&cadre, &repo, "a.txt", &[]);
+    let second = add(&cadre, &repo, "b.txt", &["--after", &first]);
+    reaches(&cadre, &second, "succeeded");
+    repo.commit(&[("own.txt", "Mine\n")]);
+    let hold = provider.hold_call(provider.calls() + 1);
+    cadre.ctl(&["continue", &first, "Create more.txt", "-d"]).succeeds();
+
+    cadre.ctl(&["update", &second]).exits(1).says("once that has ended");
+    hold.release();
+    reaches(&cadre, &first, "succeeded");
+    for command in ["update", "apply"] {
+        for id in [&first, &second] {
+            cadre.ctl(&[command, id]).succeeds();
+        }
+    }
+
+    assert_has!(repo.git(&["ls-files"]), "a.txt", "b.txt", "more.txt", "own.txt");
 }

@@ -26,10 +26,7 @@ impl Update {
         let request = api::UpdateRunRequest { run_id: self.run.id, environment };
         let updated = client.runs().update_run(request).await?.into_inner();
         if updated.up_to_date {
-            out::notes([plain(format!(
-                "Its branch has everything in {} already.",
-                updated.merging
-            ))]);
+            out::notes([plain(format!("There is nothing to merge from {}.", updated.merging))]);
         }
         self.following.note_volatile_keys(&updated.volatile_keys);
         self.following.follow(&client, &updated.run.unwrap_or_default(), updated.after_seq).await

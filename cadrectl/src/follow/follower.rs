@@ -104,8 +104,7 @@ impl<'a> Follower<'a> {
             if waits && !expects_answers && self.questions.has_unheard_offer() {
                 return Ok(Ending::Unanswered);
             }
-            let parked =
-                caught_up && !self.manner.patient && self.run.status() == RunStatus::Parked;
+            let parked = caught_up && !self.manner.patient && is_set_aside(&self.run);
             tokio::select! {
                 update = watch.next() => match update? {
                     None => return Ok(Ending::Settled),
@@ -124,11 +123,11 @@ impl<'a> Follower<'a> {
                 _ = frames.tick(), if may_draw && self.screen.is_live() => self.screen.draw(&self.run),
                 () = sleep_until(self.may_wake_until), if parked => {
                     // Events that say it has woken may still be on their way.
-                    let status = self.fetch().await?.run.unwrap_or_default().status();
-                    if status == RunStatus::Parked {
+                    let run = self.fetch().await?.run.unwrap_or_default();
+                    if is_set_aside(&run) {
                         return Ok(Ending::Settled);
                     }
-                    self.run.set_status(status);
+                    (self.run.status, self.run.wait) = (run.status, run.wait);
                 }
                 Ok(()) = &mut interrupt => return Ok(Ending::Detached),
             }
@@ -199,4 +198,9 @@ impl<'a> Follower<'a> {
         pending.iter().for_each(|approval| self.questions.observe(approval));
         Ok(())
     }
+}
+
+/// It is parked, or the queue is holding it back.
+fn is_set_aside(run: &api::Run) -> bool {
+    run.status() == RunStatus::Parked || (run.status() == RunStatus::Queued && run.wait.is_some())
 }

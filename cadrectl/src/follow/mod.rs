@@ -166,7 +166,7 @@ fn conclude(ending: Ending, shown: &api::GetRunResponse) -> ExitCode {
         (Ending::ReaderLeft, _) | (Ending::Settled, RunStatus::Succeeded) => {
             return ExitCode::SUCCESS;
         }
-        (Ending::Settled, RunStatus::Parked) => return EXIT_PARKED.into(),
+        (Ending::Settled, RunStatus::Parked | RunStatus::Queued) => return EXIT_PARKED.into(),
         (Ending::Settled, _) => return ExitCode::FAILURE,
         (Ending::Detached, _) => (
             format!("Detached. Run {} carries on.", run.id),

@@ -8,7 +8,7 @@ use super::one_line;
 
 /// Its title and its text.
 pub(super) fn words(
-    QueueSummary { news, left, resume_at }: &QueueSummary,
+    QueueSummary { news, left, resume_at, holdup }: &QueueSummary,
     now: &Zoned,
 ) -> (String, String) {
     let label =
@@ -22,9 +22,7 @@ pub(super) fn words(
         Some(time) => format!("{left} to go, from {}", time.strftime("%a %H:%M")),
         None => format!("{left} to go"),
     };
-    let holdup =
-        news.iter().find_map(|job| job.wait.as_ref().filter(|_| job.status != Status::Waiting));
-    let holdup = holdup.map(|wait| format!(": {}", one_line(&wait.detail))).unwrap_or_default();
+    let holdup = holdup.as_ref().map(|why| format!(": {}", one_line(why))).unwrap_or_default();
     (
         format!("Cadre's queue: {counts}"),
         format!("The queue: {counts}. {rest}{holdup} (cadrectl review)"),

@@ -31,11 +31,6 @@ async fn add_to_queue(
         None => None,
     };
     after.iter().try_for_each(|run| caller::require_reach(daemon, run))?;
-    if let Some(project) =
-        after.iter().find_map(|run| run.project.as_ref()).filter(|_| spec.project.is_empty())
-    {
-        spec.project = project.root.join(&project.subfolder).wire();
-    }
     let request = RunRequest {
         max_calls: (max_calls > 0).then_some(max_calls),
         ..spec::run_request(daemon, spec).await?

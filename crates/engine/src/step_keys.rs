@@ -14,6 +14,8 @@ pub(crate) const CHECKS: &str = "@checks";
 /// The checks' results on the base commit.
 pub(crate) const BASELINE: &str = "@baseline";
 pub(crate) const PROGRAMS_FOUND: &str = "@programs-found";
+/// Work with no project has brought tests, which it may not then drop.
+pub(crate) const HAS_OWN_TESTS: &str = "@has-own-tests";
 /// The project's instructions to agents, from before any could change them.
 pub(crate) const INSTRUCTIONS: &str = "@instructions";
 /// The digests of the records written to a scratch folder.

@@ -69,11 +69,16 @@ impl Project {
         Ok(name.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned())))
     }
 
-    /// Those of the runs' branches that `target` holds, in the repository at `root`. It starts git
+    /// `None` if there is no such local branch.
+    pub fn tip_of(&self, branch: &str) -> Result<Option<String>> {
+        self.history.find(&format!("refs/heads/{branch}"))
+    }
+
+    /// Those of the runs' branches that `target` lacks, in the repository at `root`. It starts git
     /// only once, for commands that list many runs.
-    pub fn merged_branches(root: &Path, target: &str) -> Result<Vec<String>> {
-        let merged = format!("--merged=refs/heads/{target}");
-        let list = ["for-each-ref", "--format=%(refname:lstrip=2)", &merged, "refs/heads/cadre/"];
+    pub fn unmerged_branches(root: &Path, target: &str) -> Result<Vec<String>> {
+        let unmerged = format!("--no-merged=refs/heads/{target}");
+        let list = ["for-each-ref", "--format=%(refname:lstrip=2)", &unmerged, "refs/heads/cadre/"];
         Ok(Git::discovering(root).call(list).line()?.lines().map(String::from).collect())
     }
 
@@ -200,6 +205,11 @@ impl Project {
         tips.extend(self.history.find("HEAD")?.map(|head| format!("^{head}")));
         let others = ["--not", &format!("--exclude={name}"), "--glob=refs/*"];
         self.history.select(&others, &(tips.join("\n") + "\n"))
+    }
+
+    /// The commits that only this worktree leads to, oldest first.
+    pub fn commits_only_at(&self, worktree: &Checkout) -> Result<Vec<Commit>> {
+        self.history.select(&[&worktree.checked_out()?, "--not", "--glob=refs/*"], "")
     }
 
     pub fn lfs_store(&self) -> Result<LfsStore> {

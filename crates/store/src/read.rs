@@ -81,9 +81,9 @@ impl Reader<'_> {
         Ok(self.last_number(&table::RUN_ORDER, "")?.max(highest) + 1)
     }
 
-    /// The latest job with this [`QueueEntry::key`].
-    pub fn job_with_key(self, key: &str) -> Result<Option<Run>> {
-        self.get(&table::QUEUE_KEYS, key)?.map(|id| self.run(&id)).transpose()
+    /// The id of the latest job with this [`QueueEntry::key`]. It may have been pruned.
+    pub fn job_with_key(self, key: &str) -> Result<Option<String>> {
+        self.get(&table::QUEUE_KEYS, key)
     }
 
     /// The latest chats that are `wanted`, newest first.

@@ -86,7 +86,9 @@ impl Txn<'_> {
         }
         for (run, entry) in runs.iter().filter_map(|run| Some((run, run.queue.as_ref()?))) {
             self.remove(&table::QUEUE, &run.id)?;
-            if self.read().get(&table::QUEUE_KEYS, &entry.key)?.as_ref() == Some(&run.id) {
+            // The key of one that was done stays, or its list would add it again.
+            if run.was_dropped() && self.read().job_with_key(&entry.key)?.as_ref() == Some(&run.id)
+            {
                 self.remove(&table::QUEUE_KEYS, &entry.key)?;
             }
         }

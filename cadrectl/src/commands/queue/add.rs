@@ -97,7 +97,9 @@ impl Add {
         )?;
         let note = match (is_list, jobs.len() - new.len()) {
             (false, 0) => None,
-            (false, _) => Some("That job is in the queue already.".to_owned()),
+            (false, _) => Some(
+                "That job is in the queue already, with the options that it had then.".to_owned(),
+            ),
             (true, 0) => Some(format!("Added {}.", plural(new.len() as u64, "job"))),
             (true, old) => Some(format!(
                 "Added {}, and left out {old} that had been added before.",
@@ -139,5 +141,8 @@ fn read_list(file: &Path) -> Result<Vec<api::ListItem>> {
         ))
         .hint("start each job's line with `- `, `- [ ] ` or `1. `"));
     }
-    Ok(goals.into_iter().map(|goal| api::ListItem { goal, source: String::new() }).collect())
+    Ok(goals
+        .into_iter()
+        .map(|goal| api::ListItem { source: list_file::identity(&goal), goal })
+        .collect())
 }

@@ -33,15 +33,22 @@ pub(super) fn open_items(text: &str) -> Vec<String> {
     items(&lines).iter().flat_map(|item| goals(item, None)).collect()
 }
 
+/// What identifies an item, although the boxes under it get ticked.
+pub(super) fn identity(goal: &str) -> String {
+    regex!(r"\[[xX✓✔-]?\]").replace_all(goal, "[ ]").into_owned()
+}
+
 /// A bullet over a checklist is only its heading. Any other item is one job, whatever is under it.
 fn goals(item: &Item<'_>, heading: Option<&str>) -> Vec<String> {
     let children = items(item.details);
     let text = heading.map_or(item.text.to_owned(), |heading| {
         format!("{}: {}", heading.trim_end_matches(':'), item.text)
     });
+    let has = |state| children.iter().any(|child| child.state == state);
+    let is_label = item.text.ends_with(':') || item.text.split_whitespace().count() <= 2;
     match item.state {
         State::Done => Vec::new(),
-        State::Bullet if children.iter().any(|child| child.state != State::Bullet) => {
+        State::Bullet if has(State::Open) || (has(State::Done) && is_label) => {
             children.iter().flat_map(|child| goals(child, Some(&text))).collect()
         }
         _ if item.text.is_empty() => Vec::new(),
@@ -77,8 +84,8 @@ fn items(lines: &[String]) -> Vec<Item<'_>> {
         }
         if let Some(level) = heading_level(line) {
             done_under = done_under.filter(|outer| level > *outer);
-            let is_done =
-                regex!(r"(?i)^#+\W*(?:done|completed?|finished|archived?)\W*$").is_match(line);
+            let is_done = regex!(r"(?i)^\W*(?:already )?(?:done|completed|finished|archived?)\b")
+                .is_match(line);
             done_under = done_under.or(is_done.then_some(level));
         } else if let Some((state, text)) = marked(line) {
             let details = &lines[at..at + length_of_details(line, &lines[at..])];
@@ -96,7 +103,7 @@ fn length_of_details(item: &str, after: &[String]) -> usize {
         // People misalign siblings by one space, and indent children by two or more.
         let is_inside = is_code || line.is_empty() || indent(line) > indent(item) + 1;
         let is_prose = marked(line).is_none() && heading_level(line).is_none() && !is_rule(line);
-        let belongs = is_inside || (is_adjacent && is_prose && !line.ends_with(':'));
+        let belongs = is_inside || (is_adjacent && is_prose);
         (is_code, is_adjacent) = (is_code ^ is_fence(line), !line.is_empty());
         belongs
     };
@@ -123,8 +130,10 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start_matches(' ').len()
 }
 
+/// A line that is all bold, or a label with its colon, is the lowest.
 fn heading_level(line: &str) -> Option<usize> {
-    Some(regex!(r"^#{1,6} ").find(line)?.len())
+    let is_label = regex!(r"^(?:\*\*[^*]+\*\*:?|\p{L}[^:]*:)$").is_match(line);
+    regex!(r"^#{1,6} ").find(line).map(|marks| marks.len()).or(is_label.then_some(8))
 }
 
 fn is_fence(line: &str) -> bool {
@@ -151,10 +160,19 @@ mod tests {
             "-\u{a0}Fix a\r-\u{a0}[\u{a0}]\u{a0}Fix b",
             "---\ntags:\n- work\n---\n- Fix a\n\n* * *\n\n```\n- code\n```\n<!--\n- Fix c\n-->\n- Fix b",
             "## Now\n- Fix a\n## Done ✓\n- Fix c\n### May\n- Fix d\n## Later\n- Fix b",
+            "**Done**\n- Fix c\n\n**Next**\n- Fix a\nDone last week:\n- Fix d\n# More\n- Fix b\n- Dates\n  - [x] c",
             "Bugs:\n- Fix a\nIdeas:\n- Fix b\n---",
         ] {
             assert_eq!(open_items(list), ["Fix a", "Fix b"], "{list:?}");
         }
+    }
+
+    #[test]
+    fn ticking_a_part_leaves_the_same_job() {
+        let [before, after] =
+            [' ', 'x'].map(|mark| open_items(&format!("- [ ] Fix a\n  - [{mark}] part")));
+        assert_eq!(identity(&before[0]), identity(&after[0]));
+        assert_eq!(open_items("- Fix the parser\n  - [x] part"), ["Fix the parser\n- [x] part"]);
     }
 
     #[test]

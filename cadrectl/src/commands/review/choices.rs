@@ -152,7 +152,7 @@ impl Choice {
                     .await?
                     .into_inner();
                 if updated.up_to_date {
-                    out::line(format!("Its branch has everything in {} already.", updated.merging));
+                    out::line(format!("There is nothing to merge from {}.", updated.merging));
                     return Ok(Next::Key);
                 }
                 format!(

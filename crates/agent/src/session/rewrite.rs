@@ -155,23 +155,27 @@ impl Session<'_> {
         clumsy
     }
 
+    /// Failing in another way may be progress: a later assertion, or a module that now loads.
     fn gain(&self) -> Gain {
-        let Some(About::Check { name, failures: at_first, .. }) =
-            self.first_failure().map(|it| &it.about)
+        let Some(Background { about: About::Check { name, failures: at_first, .. }, text, .. }) =
+            self.first_failure()
         else {
             return Gain::Unknown;
         };
+        let first_gist = gist(text);
+        let assertion = first_gist.lines().next().unwrap_or_default();
         let results = self.turns.iter().flat_map(|turn| match turn {
-            Turn::Result { about, .. } => vec![about],
-            Turn::Given { parts } => parts.iter().map(|it| &it.about).collect(),
+            Turn::Result { about, text } => vec![(about, text)],
+            Turn::Given { parts } => parts.iter().map(|it| (&it.about, &it.text)).collect(),
             _ => Vec::new(),
         });
-        results.fold(Gain::None, |gain, about| match about {
+        results.fold(Gain::None, |gain, (about, output)| match about {
             About::Change { .. } => Gain::Unknown,
             About::Check { name: ran, passed, failures } if ran == name => {
-                let are_fewer = failures.len() < at_first.len()
-                    && failures.iter().all(|it| at_first.contains(it));
-                if *passed || are_fewer { Gain::Some } else { Gain::None }
+                let is_as_before =
+                    at_first.iter().all(|it| failures.contains(it)) && output.contains(assertion);
+                let is_broken = regex!(r"(?-u)(?:Syntax|Indentation)Error").is_match(output);
+                if !passed && (is_as_before || is_broken) { Gain::None } else { Gain::Some }
             }
             _ => gain,
         })
@@ -189,12 +193,19 @@ impl Session<'_> {
             part.about.found().is_some_and(|it| it.is_under_test)
                 && !part.about.paths().any(is_test_file)
         };
+        // Out of their classes, two methods of one name could not be told apart.
+        let mut names = BTreeSet::new();
+        let is_distinct = |part: &&Background| {
+            part.about
+                .found()
+                .is_some_and(|it| names.insert(it.symbol.rsplit('.').next().map(String::from)))
+        };
         let mut bytes = 0;
         let fits = |part: &&Background| {
             bytes += part.text.len();
             bytes <= CODE_BYTES
         };
-        self.background().iter().filter(is_suspect).take_while(fits).collect()
+        self.background().iter().filter(is_suspect).filter(is_distinct).take_while(fits).collect()
     }
 }
 

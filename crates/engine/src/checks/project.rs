@@ -92,13 +92,31 @@ pub(crate) fn of_project(base: &BaseTree<'_>, env: &Environment) -> Result<Proje
     Ok(ProjectChecks { root, declared, checks, left_out, yaml: file.to_yaml() })
 }
 
-/// The checks for the tests that are in a folder now, as far as this machine can run them. Blocks.
-pub(crate) fn of_folder(folder: &Path, env: &Environment) -> std::io::Result<Vec<Check>> {
-    let found = cadre_checks::detect(&FolderTree::open(folder)?, &has_program(env));
+/// The tests that are in a folder now.
+pub(crate) struct FolderTests {
+    /// The source files that are named as tests are.
+    pub(crate) files: Vec<String>,
+    /// Those that this machine can run, and what it lacks for the others.
+    pub(crate) checks: Vec<Check>,
+    pub(crate) missing_programs: Vec<String>,
+}
+
+/// Blocks.
+pub(crate) fn of_folder(folder: &Path, env: &Environment) -> std::io::Result<FolderTests> {
+    let tree = FolderTree::open(folder)?;
+    let is_source = |path: &str| {
+        [".py", ".js", ".mjs", ".ts", ".rs", ".go"].iter().any(|it| path.ends_with(it))
+    };
+    let files =
+        tree.paths().iter().filter(|path| is_source(path) && cadre_workspace::is_test_file(path));
     let can_start = |check: &Check| {
         check.command.first().is_some_and(|it| it.contains(['{', '/']) || has_program(env)(it))
     };
-    Ok(found.into_iter().map(|it| it.check).filter(can_start).collect())
+    let found = cadre_checks::detect(&tree, &has_program(env)).into_iter().map(|it| it.check);
+    let (checks, others): (Vec<_>, Vec<_>) = found.partition(can_start);
+    let missing_programs =
+        others.into_iter().filter_map(|it| it.command.into_iter().next()).collect();
+    Ok(FolderTests { files: files.cloned().collect(), checks, missing_programs })
 }
 
 /// A file that says nothing is a mistake, which would otherwise leave the work unjudged.

@@ -44,7 +44,7 @@ impl Description<'_> {
         filter: &Filter,
     ) -> cadre_repository::Result<String> {
         let changes = checkout.changes(&checkout.head()?, &filter.snapshot(checkout)?)?;
-        Ok(self.message(&checkout.recent_subjects()?, &changes))
+        Ok(self.message(&checkout.recent_subjects("HEAD")?, &changes))
     }
 
     /// In the style of the `recent` subjects.

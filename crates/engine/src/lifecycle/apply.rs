@@ -1,6 +1,5 @@
-//! Handing a run's work over to its owner, and noticing when they have taken it themselves.
+//! Handing a run's work over to its owner.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use cadre_repository::{Applied, Checkout, Project, listed};
@@ -49,7 +48,7 @@ impl Engine {
     pub async fn apply(&self, id: &str, squash: Option<String>) -> Result<String, Error> {
         let (run, project) = self.ended_project_run(id).await?;
         require_kept(&run)?;
-        self.require_foundation_applied(&run).await?;
+        self.require_applicable(&run, &project).await?;
         let (key, workspace) = (run.id.clone(), self.workspace_dir(id));
         let stored = self.store.read(move |read| {
             let result = read.report(&key)?.unwrap_or_default().result;
@@ -140,69 +139,36 @@ impl Engine {
         Ok(summary)
     }
 
-    /// Marks as applied those of `runs` that await review and that the owner has merged with git.
-    pub async fn notice_merges(&self, runs: &mut [Run]) -> cadre_store::Result<()> {
-        let mut merged = HashMap::new();
-        for run in runs
-            .iter_mut()
-            .filter(|run| run.awaits_review && run.size.is_some_and(|it| it.files > 0))
-        {
-            let Some(ProjectRef { root, branch, target: Some(target), .. }) = run.project.clone()
-            else {
-                continue;
-            };
-            let place = (root, target.clone());
-            if !merged.contains_key(&place) {
-                let (root, target) = place.clone();
-                // A repository or a branch that has gone has merged nothing.
-                let branches = blocking(move || Project::merged_branches(&root, &target)).await;
-                merged.insert(place.clone(), branches.unwrap_or_default());
-            }
-            if merged[&place].contains(&branch) {
-                let id = run.id.clone();
-                let mark = move |run: &mut Run| {
-                    if run.awaits_review {
-                        run.set_applied(target);
-                    }
-                    run.clone()
-                };
-                *run = self.store.write(move |txn| txn.update_run(&id, mark)).await?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Alone, a job's changes would lack the work that they were made for and judged with.
-    async fn require_foundation_applied(&self, run: &Run) -> Result<(), Error> {
-        let id = &run.id;
+    /// Refuses what would leave the owner thinking that their branch has work that it lacks.
+    async fn require_applicable(&self, run: &Run, project: &ProjectRef) -> Result<(), Error> {
+        let (id, ProjectRef { root, base, branch, .. }) = (&run.id, project.clone());
         if !run.has_begun() {
             return Err(Error::WrongState(format!(
-                "run {id} never began, so it has no branch; `cadrectl resume {id}` queues it again"
+                "run {id} has not begun, so there is nothing to apply; `cadrectl resume {id}` queues it again"
             )));
         }
-        let Some(after) = run.queue.as_ref().and_then(|entry| entry.after.clone()) else {
-            return Ok(());
+        let look = move || {
+            let repository = Project::open(root)?;
+            Ok::<_, Error>((repository.current_branch()?, repository.contains("HEAD", &base)?))
         };
-        let mut earlier = Vec::from_iter(self.store.read(move |read| read.find_run(&after)).await?);
-        self.notice_merges(&mut earlier).await?;
-        let (Some(earlier), Some(ProjectRef { root, base, branch, .. })) =
-            (earlier.pop(), run.project.clone())
-        else {
-            return Ok(());
-        };
-        let has_base =
-            blocking(move || Project::open(root).and_then(|it| it.contains("HEAD", &base)));
-        if earlier.applied_to.is_some() || has_base.await? {
-            return Ok(());
+        let (current, has_base) = blocking(look).await?;
+        if current.starts_with("cadre/") {
+            return Err(Error::WrongState(format!(
+                "you are on {current}, which is a run's, so nothing was changed; switch to another branch first"
+            )));
         }
-        let first = if earlier.discarded {
-            String::new()
+        // Alone, a job's changes would lack the work that they were made for and judged with.
+        let missing = self.foundation_missing_from(run, Some(current.clone())).await?;
+        let Some((Run { id: earlier, discarded, .. }, _)) = missing.filter(|_| !has_base) else {
+            return Ok(());
+        };
+        let fix = if discarded {
+            format!("`cadrectl update {id}` judges it without that")
         } else {
-            format!("`cadrectl apply {}` first, or ", earlier.id)
+            format!("`cadrectl apply {earlier}` first")
         };
         Err(Error::WrongState(format!(
-            "run {id} builds on run {}, which you have not applied, so nothing was changed; {first}`git merge {branch}` for both",
-            earlier.id
+            "run {id} builds on run {earlier}, which {current} lacks, so nothing was changed; {fix}, or `git merge {branch}` for both"
         )))
     }
 }

@@ -1,64 +1,23 @@
 //! The commit that a run builds on: chosen when a job of the queue begins, and moved by an update.
 
 use cadre_repository::Project;
-use cadre_store::{ProjectRef, Reader, Run, Status, Txn, Wait, WaitReason};
+use cadre_store::{ProjectRef, Run, Txn};
 use jiff::Timestamp;
 
+use super::foundation::{Foundation, foundation};
 use crate::blocking::blocking;
 use crate::checks::{self, BaseTree};
 use crate::error::Error;
 use crate::folder::fetched_sets;
 use crate::halt::{Flow, Halt};
-use crate::run::CHECKS_FILE;
+use crate::run::{CHECKS_FILE, behind};
 use crate::state::Engine;
 use crate::step_keys;
 
-/// Where the work is that a job builds on.
-pub(super) enum Foundation {
-    /// On the owner's branch that the job is for.
-    Target,
-    /// On this branch, which the owner has not applied.
-    Branch(String),
-    Unfinished,
-    /// With why, and what the owner can do.
-    Refused(String),
-}
-
-pub(super) fn foundation(
-    read: Reader<'_>,
-    after: Option<&str>,
-    job: &str,
-) -> cadre_store::Result<Foundation> {
-    let Some(id) = after else { return Ok(Foundation::Target) };
-    let refused = |state: &str, fix: &str| {
-        Foundation::Refused(format!(
-            "it builds on run {id}, which {state}; {fix}`cadrectl queue remove {job}`"
-        ))
-    };
-    Ok(match read.find_run(id)? {
-        // It is pruned only once the jobs that build on it have been reviewed.
-        None | Some(Run { applied_to: Some(_), .. }) => Foundation::Target,
-        Some(Run { discarded: true, .. }) => refused("was discarded", ""),
-        Some(Run { status: Status::Succeeded, project: Some(project), .. }) => {
-            Foundation::Branch(project.branch)
-        }
-        Some(run) if run.status.has_ended() => refused(
-            &format!("was not accepted ({})", run.status.name()),
-            "see to that with `cadrectl review`, or ",
-        ),
-        Some(_) => Foundation::Unfinished,
-    })
-}
-
 impl Engine {
-    pub(super) async fn foundation_of(&self, run: &Run) -> cadre_store::Result<Foundation> {
-        let (id, after) = (run.id.clone(), run.queue.as_ref().and_then(|it| it.after.clone()));
-        self.store.read(move |read| foundation(read, after.as_deref(), &id)).await
-    }
-
     /// Bases a job of the queue on its branch's head as that is now.
     pub(super) async fn begin(&self, job: Run) -> Flow<Run> {
-        let (id, key) = (job.id.clone(), job.id.clone());
+        let id = job.id.clone();
         let begin = move |txn: &mut Txn<'_>| {
             txn.update_run(&id, |job| {
                 job.queue.iter_mut().for_each(|entry| entry.has_begun = true);
@@ -69,21 +28,30 @@ impl Engine {
             self.store.write(begin).await?;
             return Ok(self.record(&job.id).await?);
         };
-        let branch = match self.foundation_of(&job).await? {
-            Foundation::Target => project.target,
-            Foundation::Branch(branch) => Some(branch),
-            // The run that it builds on was taken up again a moment ago.
-            Foundation::Unfinished | Foundation::Refused(_) => {
-                let wait = Wait { reason: WaitReason::Queue, until: None, detail: String::new() };
-                return Err(Halt::park(wait));
-            }
+        let (id, after) = (job.id.clone(), job.queue.as_ref().and_then(|it| it.after.clone()));
+        let stored = self.store.read(move |read| {
+            Ok((foundation(read, after.as_deref(), &id)?, read.request(&id)?.base))
+        });
+        // The run that it builds on may have been taken up again a moment ago.
+        let (Foundation::Ready, asked_for) = stored.await? else {
+            return Err(Halt::park(behind(None)));
         };
-        let asked_for = self.store.read(move |read| read.request(&key)).await?.base;
-        let revision = branch
-            .map(|name| format!("refs/heads/{name}"))
-            .or(asked_for.filter(|it| !it.starts_with("HEAD")));
+        let below = self
+            .foundation_missing_from(&job, project.target.clone())
+            .await
+            .map_err(Halt::failed)?;
         let commit = blocking(move || {
-            Project::open(&project.root)?.resolve(Some(&revision.unwrap_or(project.base)))
+            let repository = Project::open(&project.root)?;
+            match (below, project.target, asked_for.filter(|it| !it.starts_with("HEAD"))) {
+                (Some((_, branch)), ..) => {
+                    repository.resolve(Some(&format!("refs/heads/{branch}")))
+                }
+                // A branch that has been deleted since leaves the commit that it was at.
+                (None, Some(target), _) => Ok(repository.tip_of(&target)?.unwrap_or(project.base)),
+                (None, None, revision) => {
+                    repository.resolve(Some(&revision.unwrap_or(project.base)))
+                }
+            }
         });
         self.move_base(&job, commit.await?, begin).await
     }

@@ -1,12 +1,15 @@
 //! Which jobs of the queue may go now, and why the others may not.
 
+use std::collections::{HashMap, HashSet};
+
 use cadre_gateway::Unserved;
 use cadre_store::{Reader, Result, Run, Slot, Stage, Status, Wait, WaitReason};
 use jiff::{SignedDuration, Timestamp};
 
-use super::base::{Foundation, foundation};
-use crate::run::Claims;
+use super::foundation::{Foundation, foundation};
+use super::summary::QueueSummary;
 use crate::run::demand::{SMALLEST_REQUEST, needs_of_agents};
+use crate::run::{Claims, behind};
 use crate::state::Engine;
 
 /// How many jobs in line are tried on the models that earlier ones leave.
@@ -14,25 +17,12 @@ const LOOK_AHEAD: usize = 32;
 /// Nothing announces that a check has become a long one, or that the owner has merged by hand.
 const LOOK_AT_CHECKS: SignedDuration = SignedDuration::from_secs(2);
 const LOOK_FOR_MERGES: SignedDuration = SignedDuration::from_mins(10);
-/// The night's work is over once no job is due this soon.
-const LULL: SignedDuration = SignedDuration::from_hours(4);
-/// A queue that never rests is summed up about daily.
-const OLDEST_NEWS: SignedDuration = SignedDuration::from_hours(20);
 
 #[derive(Default)]
 pub struct Dispatch {
     /// When to dispatch again, even if nothing changes.
     pub look_again: Option<Timestamp>,
     pub summary: Option<QueueSummary>,
-}
-
-/// What the owner has yet to hear of. It is given once.
-pub struct QueueSummary {
-    /// The jobs that have ended, or that need them.
-    pub news: Vec<Run>,
-    /// How many others have not ended.
-    pub left: usize,
-    pub resume_at: Option<Timestamp>,
 }
 
 #[derive(Default)]
@@ -96,17 +86,20 @@ fn plan(engine: &Engine, read: Reader<'_>) -> Result<Plan> {
         return Ok(plan);
     }
     let open = read.open_runs()?;
-    let most = engine.connectors.config().settings.queue.max_unreviewed;
-    let is_unreviewed =
-        |slot: &&Slot| slot.has_begun || matches!(slot.stage, Stage::Released | Stage::Unreviewed);
     let mut line = Line {
         engine,
         read,
         claims: Claims::outside_queue(engine, read, &open)?,
-        room: most.saturating_sub(slots.iter().filter(is_unreviewed).count()),
+        unreviewed: HashMap::new(),
+        told_to_review: HashSet::new(),
         looked_at: 0,
-        is_full: false,
     };
+    for slot in slots
+        .iter()
+        .filter(|it| it.has_begun || matches!(it.stage, Stage::Released | Stage::Unreviewed))
+    {
+        *line.unreviewed.entry(slot.user.clone()).or_default() += 1;
+    }
     // The jobs that something is known of, beyond their place.
     let mut jobs = Vec::new();
     for slot in slots.iter().filter(|slot| slot.stage != Stage::Paused) {
@@ -141,28 +134,12 @@ fn plan(engine: &Engine, read: Reader<'_>) -> Result<Plan> {
     let is_at_work =
         |run: &Run| run.wait.is_none() && run.chat.is_none() && (has_line || run.queue.is_some());
     let is_busy = !plan.released.is_empty() || open.iter().any(is_at_work);
-    let due = |jobs: &mut dyn Iterator<Item = &Run>| {
-        jobs.filter_map(|job| job.wait.as_ref()?.until).min()
-    };
-    plan.dispatch.look_again = [
-        due(&mut jobs.iter().filter(|job| job.is_in_line())),
-        (has_line && is_busy).then(|| now + LOOK_AT_CHECKS),
-        (!plan.in_the_way.is_empty()).then(|| now + LOOK_FOR_MERGES),
-    ]
-    .into_iter()
-    .flatten()
-    .min();
-
-    let resume_at = due(&mut jobs.iter());
-    jobs.retain(is_news);
-    let is_quiet = !is_busy && resume_at.is_none_or(|time| time > now + LULL);
-    if jobs.iter().any(|job| is_quiet || job.updated_at + OLDEST_NEWS < now) {
-        let is_left = |slot: &&Slot| {
-            slot.stage != Stage::Unreviewed && jobs.iter().all(|job| job.id != slot.run)
-        };
-        let left = slots.iter().filter(is_left).count();
-        plan.dispatch.summary = Some(QueueSummary { news: jobs, left, resume_at });
-    }
+    let in_line = jobs.iter().filter(|job| job.is_in_line());
+    let looks = in_line.filter_map(|job| job.wait.as_ref()?.until);
+    let looks = looks.chain((has_line && is_busy).then(|| now + LOOK_AT_CHECKS));
+    let look_again =
+        looks.chain((!plan.in_the_way.is_empty()).then(|| now + LOOK_FOR_MERGES)).min();
+    plan.dispatch = Dispatch { look_again, summary: QueueSummary::if_due(&slots, jobs, is_busy) };
     Ok(plan)
 }
 
@@ -171,11 +148,11 @@ struct Line<'a> {
     engine: &'a Engine,
     read: Reader<'a>,
     claims: Claims<'a>,
-    /// How many more jobs may begin before the owner reviews some.
-    room: usize,
+    /// How many of each user's jobs have begun and not been reviewed.
+    unreviewed: HashMap<Option<String>, usize>,
+    /// The users whose next job says that those are too many.
+    told_to_review: HashSet<Option<String>>,
     looked_at: usize,
-    /// A job has been told that there is no such room.
-    is_full: bool,
 }
 
 impl Line<'_> {
@@ -186,35 +163,41 @@ impl Line<'_> {
             match foundation(self.read, slot.after.as_deref(), &slot.run)? {
                 Foundation::Unfinished => return Ok(Turn::Stay(None)),
                 Foundation::Refused(why) => return Ok(held(why)),
-                Foundation::Target | Foundation::Branch(_) => {}
+                Foundation::Ready => {}
             }
-            if self.room == 0 {
+            let most = self.engine.connectors.config().settings.queue.max_unreviewed;
+            if self.unreviewed.get(&slot.user).is_some_and(|count| *count >= most) {
                 let why = "no more jobs begin until you review some, with `cadrectl review`";
-                let is_first = !std::mem::replace(&mut self.is_full, true);
+                let is_first = self.told_to_review.insert(slot.user.clone());
                 return Ok(if is_first { held(why.to_owned()) } else { Turn::Stay(None) });
             }
         }
+        // One that has stopped half way says why, since someone may be watching it.
+        let stay = Turn::Stay(slot.has_begun.then(|| behind(None)));
         if self.looked_at == LOOK_AHEAD || self.claims.leaves_nothing() {
-            return Ok(Turn::Stay(None));
+            return Ok(stay);
         }
         self.looked_at += 1;
         let needs = needs_of_agents(self.read, &slot.run)?;
         let unclaimed = needs.iter().map(|needs| self.claims.subtract_from(needs.clone()));
-        let unclaimed: Option<Vec<_>> = unclaimed.collect();
-        self.claims.add_needs(&needs);
-        let Some(unclaimed) = unclaimed else { return Ok(Turn::Stay(None)) };
+        let unclaimed = Vec::from_iter(unclaimed);
+        if unclaimed.contains(&None) {
+            return Ok(stay);
+        }
         if !slot.has_begun {
             // Begun now, it would wait on a base that grows stale.
             let quota = |needs| self.engine.gateway.require_quota(needs, SMALLEST_REQUEST);
-            if let Err(unserved) = unclaimed.iter().try_for_each(quota) {
+            if let Err(unserved) = unclaimed.iter().flatten().try_for_each(quota) {
+                self.claims.add_spent(&needs);
                 let (reason, until) = match unserved {
                     Unserved::Later { until, .. } => (WaitReason::DailyQuota, until),
                     _ => (WaitReason::Key, None),
                 };
                 return Ok(Turn::Stay(Some(Wait { reason, until, detail: unserved.to_string() })));
             }
-            self.room -= 1;
+            *self.unreviewed.entry(slot.user.clone()).or_default() += 1;
         }
+        self.claims.add_needs(&needs);
         Ok(Turn::Go)
     }
 }
@@ -227,13 +210,4 @@ fn is_same(a: Option<&Wait>, b: Option<&Wait>) -> bool {
         (a, b) => a == b,
     };
     is_near && (a.reason, &a.detail) == (b.reason, &b.detail)
-}
-
-fn is_news(job: &Run) -> bool {
-    let needs_owner = |wait: &Wait| {
-        matches!(wait.reason, WaitReason::Person | WaitReason::Key | WaitReason::Disk)
-    };
-    let has_ended_by_itself = job.status.has_ended() && job.status != Status::Cancelled;
-    job.queue.as_ref().is_some_and(|entry| !entry.is_reported)
-        && (has_ended_by_itself || job.wait.as_ref().is_some_and(needs_owner))
 }

@@ -123,6 +123,11 @@ impl Engine {
             (pass.goal, pass.unaccepted_since) = (&run.latest_goal, Some(run.reference.as_str()));
         } else if let Some(follow_up) = record.follow_ups.last() {
             let was_accepted = left.as_ref().is_some_and(Vec::is_empty);
+            if was_accepted && run.project.is_some() {
+                // The owner may have amended or rebased the branch since it was judged.
+                let head = run.folder.git(|checkout| checkout.head());
+                accepted_tip = Some(pass.child(step_keys::FIRST_COMMIT).once(head).await?);
+            }
             goal = follow_up_goal(follow_up, root.goal, &left.unwrap_or_default());
             pass.goal = &goal;
             pass.accepted_tip = accepted_tip.as_deref();
@@ -249,7 +254,7 @@ fn set_aside(run: &mut Run, wait: Wait, is_over: bool) {
         reason if is_over || reason == WaitReason::Paused => return run.set_status(Status::Queued),
         WaitReason::Queue if wait.until.is_none() => {
             run.queue.iter_mut().for_each(|entry| entry.awaits_turn = true);
-            return run.set_status(Status::Queued);
+            (Status::Queued, wait)
         }
         WaitReason::Person => (Status::Waiting, wait),
         _ => (Status::Parked, wait),

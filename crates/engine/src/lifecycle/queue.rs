@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use cadre_store::{ProjectRef, QueueEntry, Run, RunRequest, Stage, Status};
+use cadre_store::{ProjectRef, QueueEntry, Reader, Run, RunRequest, Stage};
 
 use super::admit::{Draft, make_room};
 use crate::error::Error;
@@ -46,6 +46,9 @@ impl Engine {
             item.goal = self.accept_text(&item.goal, "goal", request.demo).await?;
         }
         request.goal.clone_from(&items[0].goal);
+        // It will run the code that a member's run wrote.
+        request.confined_by =
+            request.confined_by.or(after.as_ref().and_then(|it| it.confined_by.clone()));
         let usual = self.connectors.config().settings.queue.max_calls;
         let orgs_own = parse_org(&request).map_err(Error::Org)?.budget.max_calls;
         request.max_calls = request.max_calls.or(Some(usual.min(orgs_own)));
@@ -58,8 +61,7 @@ impl Engine {
             let keys = Vec::from_iter(items.iter().map(|it| key(&draft.run, &entry, it, is_list)));
             let mut known = HashMap::new();
             for key in &keys {
-                let same = txn.read().job_with_key(key)?.filter(|run| stands(run, is_list));
-                known.insert(key.clone(), same.map(|run| run.id));
+                known.insert(key.clone(), same_job(txn.read(), key, is_list)?);
             }
             let new = known.values().filter(|id| id.is_none()).count() as u64;
             if new > 0
@@ -123,7 +125,7 @@ fn build_on(job: &mut Run, earlier: &Run) -> Result<(), Error> {
             Ok(())
         }
         (_, Some(ProjectRef { root, .. })) => Err(Error::Invalid(format!(
-            "run {id} works on {}, so a job on another project cannot build on its branch; leave out --after",
+            "run {id} works on {}, so only a job on that project can build on its branch",
             root.display()
         ))),
         (_, None) => Err(Error::Invalid(format!(
@@ -143,9 +145,10 @@ fn key(job: &Run, entry: &QueueEntry, item: &ListItem, is_list: bool) -> String 
     digest_name(serde_json::json!([place, words, terms, asker]).to_string().as_bytes(), 16)
 }
 
-/// Whether an earlier job makes the same one needless. A goal that is typed again after its job has
-/// ended is meant again, but a list still has the items that were done.
-fn stands(earlier: &Run, is_list: bool) -> bool {
-    let was_dropped = earlier.status == Status::Cancelled || earlier.discarded;
-    !earlier.status.has_ended() || (is_list && (earlier.applied_to.is_some() || !was_dropped))
+/// An earlier job that makes this one needless. A goal that is typed again after its job has ended is
+/// meant again, but a list still has the items that were done.
+fn same_job(read: Reader<'_>, key: &str, is_list: bool) -> cadre_store::Result<Option<String>> {
+    let Some(id) = read.job_with_key(key)? else { return Ok(None) };
+    let stands = |run: Run| !run.status.has_ended() || (is_list && !run.was_dropped());
+    Ok(read.find_run(&id)?.map_or(is_list, stands).then_some(id))
 }

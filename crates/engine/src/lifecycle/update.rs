@@ -4,7 +4,7 @@ use cadre_repository::Project;
 use cadre_store::{EventKind, Origin, ProjectRef, Report, Run, Status};
 
 use super::apply::Squash;
-use super::base::Foundation;
+use super::branch;
 use super::control::add_pass;
 use crate::blocking::blocking;
 use crate::error::{Error, wrong_state};
@@ -16,10 +16,11 @@ use crate::workflow::Output;
 use crate::workflow::update::{self, Update};
 
 impl Engine {
-    /// Returns the run, and the name of the branch that is merged in. If the run's own has all of
-    /// that already, it stays as it ended.
+    /// Returns the run, and the name of the branch that is merged in. If either of the two has all
+    /// of the other already, the run stays as it ended.
     pub async fn update(&self, id: &str) -> Result<(Run, String), Error> {
         let (run, project) = self.ended_project_run(id).await?;
+        branch::require_kept(&run)?;
         let no_verdict = || {
             wrong_state(&run, &format!("its work has no verdict, so `cadrectl resume {id}` first"))
         };
@@ -36,23 +37,42 @@ impl Engine {
         let was_judged = matches!(run.status, Status::Succeeded | Status::Unapproved);
         let earlier = earlier.filter(|_| was_judged).ok_or_else(no_verdict)?;
 
-        let below = match self.foundation_of(&run).await? {
-            Foundation::Branch(branch) => Some(branch),
+        let place = project.clone();
+        let owners = blocking(move || owners_branch(&Project::open(&place.root)?, &place)).await?;
+        let below = match self.foundation_missing_from(&run, Some(owners.clone())).await? {
+            Some((Run { id: earlier, status, .. }, _)) if !status.has_ended() => {
+                return Err(Error::WrongState(format!(
+                    "run {id} builds on run {earlier}, which is {}; update it once that has ended",
+                    status.name()
+                )));
+            }
+            Some((earlier, branch)) if !earlier.discarded || earlier.applied_to.is_some() => {
+                Some(branch)
+            }
             _ => None,
         };
-        let (is_for_owners, place) = (below.is_none(), project.clone());
+        let (is_for_owners, name) = (below.is_none(), below.unwrap_or(owners));
+        let (merged, workspace) = (name.clone(), self.workspace_dir(id));
         let update = blocking(move || {
-            let repository = Project::open(&place.root)?;
-            let name = below.map_or_else(|| owners_branch(&repository, &place), Ok)?;
-            let onto = repository.resolve(Some(&format!("refs/heads/{name}")))?;
-            let since = Squash::start_of_the_rest(squash, &repository, &onto, place.base)?;
-            Ok::<_, Error>(Update { name, onto, since, earlier })
+            let repository = branch::open(&project, &workspace)?;
+            let [onto, tip] = [&merged, &project.branch]
+                .map(|it| repository.resolve(Some(&format!("refs/heads/{it}"))));
+            let (onto, tip) = (onto?, tip?);
+            let is_needless = onto == project.base || repository.contains(&onto, &tip)?;
+            let since = Squash::start_of_the_rest(squash, &repository, &onto, project.base)?;
+            let is_rebase =
+                repository.contains(&tip, &since)? && !repository.contains(&onto, &since)?;
+            Ok::<_, Error>((!is_needless).then_some(Update {
+                name: merged,
+                onto,
+                since,
+                is_rebase,
+                earlier,
+            }))
         });
-        let update = update.await?;
-        let name = update.name.clone();
-        if update.onto == project.base && !run.discarded {
+        let Some(update) = update.await?.filter(|_| run.applied_to.as_ref() != Some(&name)) else {
             return Ok((run, name));
-        }
+        };
         let target = name.clone();
         let queue = move |run: &mut Run| {
             if !run.status.has_ended() || run.follow_ups.len() != pass {

@@ -6,7 +6,7 @@ use std::path::Path;
 use cadre_repository::{Checkout, Project};
 use cadre_store::Run;
 
-use crate::delivery::Handover;
+use crate::delivery::{AgentsCommits, Handover};
 use crate::error::Error;
 use crate::folder::inventory::{self, Content, Inventory, inventory};
 use crate::folder::{Filter, Kind, SET_ASIDE, WORKSPACE, has_entries, lanes};
@@ -96,7 +96,8 @@ fn find(engine: &Engine, run: &Run, folder: &Path) -> Result<Option<String>, Err
     let repository = Project::open(&project.root)?;
     let worktree = repository.worktree(&workspace)?;
     // The owner may have committed there on no branch.
-    let commits = repository.log(&project.branch, &worktree.checked_out()?)?.into_iter();
+    let agents = engine.store.read_blocking(|read| AgentsCommits::load(read, &run.id))?;
+    let commits = repository.commits_only_at(&worktree)?.into_iter().filter(|it| !agents.has(it));
     let uncommitted = engine.sole_files(&run.id, &repository, &worktree)?.into_iter();
     let commits = commits.map(|it| format!("commit {:.12} ({})", it.id, it.subject));
     Ok(uncommitted.map(|file| file.path).chain(commits).next().map(|thing| {

@@ -48,8 +48,18 @@ impl<'a> Claims<'a> {
             || run.wait.as_ref().is_some_and(|wait| wait.reason == WaitReason::DailyBudget);
         if !is_idle && !self.leaves_nothing() {
             let needs = needs_of_agents(read, &run.id)?;
-            if !self.can_lend(run, &needs) {
-                self.add_needs(&needs);
+            match run.wait.as_ref().map(|wait| wait.reason) {
+                Some(WaitReason::DailyQuota) => self.add_spent(&needs),
+                // The agent that is pinned, if one is, must be the one that lacks a model.
+                Some(WaitReason::Key) => {
+                    let count = |needs: &&Needs| {
+                        self.engine.gateway.eligible(needs).map_or(0, |it| it.models.len())
+                    };
+                    let narrowest = needs.iter().min_by_key(count);
+                    self.add_needs(narrowest.map(std::slice::from_ref).unwrap_or_default());
+                }
+                _ if self.can_lend(run, &needs) => {}
+                _ => self.add_needs(&needs),
             }
         }
         Ok(())
@@ -58,6 +68,14 @@ impl<'a> Claims<'a> {
     pub(crate) fn add_needs(&mut self, needs: &[Needs]) {
         let eligible = needs.iter().flat_map(|needs| self.engine.gateway.eligible(needs));
         self.models.extend(eligible.flat_map(|it| it.models).map(|model| model.key.clone()));
+    }
+
+    /// For a run that is short of quota: until it has some, its other agents can do nothing either.
+    pub(crate) fn add_spent(&mut self, needs: &[Needs]) {
+        let is_spent =
+            |needs: &&Needs| self.engine.gateway.require_quota(needs, SMALLEST_REQUEST).is_err();
+        let spent = Vec::from_iter(needs.iter().filter(is_spent).cloned());
+        self.add_needs(if spent.is_empty() { needs } else { &spent });
     }
 
     pub(crate) fn leaves_nothing(&self) -> bool {
@@ -103,16 +121,17 @@ impl ActiveRun {
             open.iter().filter(is_ahead).try_for_each(|run| claims.add(read, run))?;
             Ok(claims.subtract_from(needs))
         });
-        left.await?.ok_or_else(|| behind(None))
+        left.await?.ok_or_else(|| Halt::park(behind(None)))
     }
 }
 
 /// For a job that the unclaimed models cannot serve. The others may be free long before these are.
 pub(crate) fn retry_unclaimed() -> Halt {
-    behind(Timestamp::now().checked_add(RETRY_AFTER).ok())
+    Halt::park(behind(Timestamp::now().checked_add(RETRY_AFTER).ok()))
 }
 
-fn behind(until: Option<Timestamp>) -> Halt {
+/// With no time, the job goes back in line.
+pub(crate) fn behind(until: Option<Timestamp>) -> Wait {
     let detail = "earlier work needs the models that it could use".to_owned();
-    Halt::park(Wait { reason: WaitReason::Queue, until, detail })
+    Wait { reason: WaitReason::Queue, until, detail }
 }

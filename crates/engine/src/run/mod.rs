@@ -26,7 +26,7 @@ use parking_lot::Mutex;
 
 pub(crate) use budget::{Meter, deadline, paused, spent_budget};
 pub(crate) use check_set::{CHECKS_FILE, CheckSet, wants_all};
-pub(crate) use claims::{Claims, retry_unclaimed};
+pub(crate) use claims::{Claims, behind, retry_unclaimed};
 pub(crate) use fetched::{Fetched, Unmet};
 pub(crate) use people::{
     any_answered, find_or_ask, forget_refusals, new_approval_id, withdraw_approvals,

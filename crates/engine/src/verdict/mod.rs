@@ -4,6 +4,7 @@ mod evidence;
 mod faults;
 mod judgement;
 mod news;
+mod own_tests;
 mod report;
 mod version;
 pub(crate) mod wording;
@@ -96,7 +97,7 @@ pub(crate) async fn judge(
 ) -> Flow<Judgement> {
     let Some(project) = &scope.run.project else {
         let before = if let Baseline::Results(runs) = baseline { runs.as_slice() } else { &[] };
-        let own_tests = own_tests(scope).await?;
+        let (own_tests, fault) = own_tests::find(scope).await?;
         let checks = &Vec::from_iter(checks.iter().copied().chain(&own_tests));
         let (after, mut found) = (checks::run_all(scope, checks).await?, Default::default());
         for (index, run) in after.chunks(1).enumerate() {
@@ -108,6 +109,7 @@ pub(crate) async fn judge(
         }
         let mut judgement = Judgement::default();
         judgement.record(checks, before, &after, found);
+        judgement.faults.extend(fault);
         return Ok(judgement);
     };
     let (base, seeks_proof) = match baseline {
@@ -128,16 +130,6 @@ pub(crate) async fn judge(
     judgement.faults.extend(errors);
     judgement.faults.extend(faults::undelivered(&scope.kept_out_here().await?));
     Ok(Judgement { commit, ..judgement })
-}
-
-/// The checks for the tests that work from nothing has brought, if its org names no others.
-async fn own_tests(scope: &Scope<'_>) -> Flow<Vec<Check>> {
-    let run = scope.run;
-    if !run.checks.all.is_empty() || !wants_all(&run.org) {
-        return Ok(Vec::new());
-    }
-    let (folder, env) = (scope.folder.path().to_owned(), run.request.env.clone());
-    Ok(blocking(move || checks::of_folder(&folder, &env)).await?)
 }
 
 /// The checks for the tests that a project with none has gained, if they can be run without asking.

@@ -16,10 +16,11 @@ const CONFLICTS_SHOWN: usize = 6;
 const CONFLICT_BYTES: usize = 4000;
 const LINES_AROUND: usize = 10;
 
-/// `situation` tells the builder what was merged. Returns the files that still conflict.
+/// `title` is for the commit, and `situation` tells the builder what was merged. Returns the files that still conflict.
 pub(super) async fn resolve(
     place: &Scope<'_>,
     builder: &Agent,
+    title: &str,
     situation: &str,
     mut conflicts: Vec<String>,
 ) -> Flow<Vec<String>> {
@@ -37,8 +38,7 @@ pub(super) async fn resolve(
             Vec::from_iter(seen.iter().flat_map(|it| marked(files, it)).take(CONFLICTS_SHOWN))
         };
         let shown = place.folder.read(read).await;
-        let mut assignment =
-            Assignment::new(builder, task).titled("Resolve the conflicts of a merge").given(shown);
+        let mut assignment = Assignment::new(builder, task).titled(title).given(shown);
         assignment.task.tools.push(Tool::ReadFile);
         assignment.carry_out(place.child(step_keys::resolve(attempt))).await?;
         conflicts = place.folder.git(|checkout| checkout.unresolved()).await?;

@@ -78,7 +78,7 @@ impl<'a> Lane<'a> {
                 .await?;
             let unresolved = place
                 .child(step_keys::UNRESOLVED)
-                .once(resolve(&place, builder, &prompts::RESOLVE.text(), conflicts))
+                .once(resolve(&place, builder, LANE_MERGE, &prompts::RESOLVE.text(), conflicts))
                 .await?;
             if !unresolved.is_empty() {
                 let (files, folder) = (unresolved.join(", "), lane.folder.top().display());

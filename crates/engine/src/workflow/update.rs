@@ -3,8 +3,8 @@
 
 use cadre_agent::Work;
 use cadre_org::{Agent, MemoryRole, ReviewRule, StepKind};
-use cadre_repository::listed;
-use cadre_store::Review;
+use cadre_repository::{Checkout, listed};
+use cadre_store::{EventKind, Review};
 use serde::{Deserialize, Serialize};
 
 use super::conflicts::{TRIES, resolve};
@@ -12,6 +12,7 @@ use super::gate::Gate;
 use super::lane::{Lane, take_in};
 use super::review_loop::Loop;
 use super::{Output, review};
+use crate::delivery::Description;
 use crate::halt::{Flow, Halt};
 use crate::run::{ActiveRun, Scope, is_writer};
 use crate::{prompts, step_keys, verdict};
@@ -23,6 +24,9 @@ pub(crate) struct Update {
     pub(crate) onto: String,
     /// The commit after which the run's own work begins.
     pub(crate) since: String,
+    /// `onto` lacks `since`. A merge would claim the commits before that, though it drops their
+    /// changes, so the branch starts again from `onto`.
+    pub(crate) is_rebase: bool,
     /// What the workflow made of that work, which a merge does not change.
     pub(crate) earlier: Output,
 }
@@ -38,12 +42,12 @@ pub(crate) async fn merge(pass: &Scope<'_>, update: &Update) -> Flow<Option<Stri
         let signed = place.signed(&message);
         let mut conflicts = place
             .child(step_keys::CONFLICTS)
-            .once(take_in(&place, onto, Some(since), &signed))
+            .once(take_in(&place, onto, update.is_rebase.then_some(since), &signed))
             .await?;
         if let Some((builder, _)) = team(pass.run) {
             let situation =
                 prompts::UPDATE.fill(&[("branch", name), ("goal", &pass.run.latest_goal)]);
-            let resolved = resolve(&place, builder, &situation, conflicts);
+            let resolved = resolve(&place, builder, &message, &situation, conflicts);
             conflicts = place.child(step_keys::UNRESOLVED).once(resolved).await?;
         }
         if !conflicts.is_empty() {
@@ -59,6 +63,11 @@ pub(crate) async fn merge(pass: &Scope<'_>, update: &Update) -> Flow<Option<Stri
     };
     let conflicts: Vec<String> = lane.landed().once(merge).await?;
     if conflicts.is_empty() {
+        if update.is_rebase {
+            pass.child(step_keys::ONTO)
+                .once(start_again(&pass.child(step_keys::ONTO), update))
+                .await?;
+        }
         return Ok(None);
     }
     lane.abandon().await?;
@@ -68,6 +77,25 @@ pub(crate) async fn merge(pass: &Scope<'_>, update: &Update) -> Flow<Option<Stri
         listed(&conflicts),
         pass.run.id
     )))
+}
+
+/// Makes all of the run's work one commit on `onto`.
+async fn start_again(place: &Scope<'_>, Update { name, onto, earlier, .. }: &Update) -> Flow<()> {
+    let (onto, title, account) =
+        (onto.clone(), place.run.latest_goal.clone(), earlier.text.clone());
+    let trailer = place.signed("");
+    let rewrite = move |checkout: &Checkout| {
+        let (old, changes) = (checkout.head()?, checkout.changes(&onto, &checkout.head()?)?);
+        let message = Description { title: &title, account: &account }
+            .message(&checkout.recent_subjects(&onto)?, &changes);
+        checkout.squash_onto(&onto, &(message + &trailer)).map(|()| old)
+    };
+    let old = place.folder.git(rewrite).await?;
+    place.commit(name).await?;
+    let text = format!(
+        "{name} lacks the commit that the run began on, so its work is now one commit on that. Its old history ends at {old:.12}"
+    );
+    place.announce("", EventKind::Notice { text }).await
 }
 
 /// Sees that the merged work is as good as it was before.

@@ -220,9 +220,9 @@ impl Checkout {
         self.history.log(from, to)
     }
 
-    /// Those of the latest commits, newest first and merges aside.
-    pub fn recent_subjects(&self) -> Result<Vec<String>> {
-        self.history.recent_subjects("HEAD")
+    /// Those of the latest commits up to `commit`, newest first and merges aside.
+    pub fn recent_subjects(&self, commit: &str) -> Result<Vec<String>> {
+        self.history.recent_subjects(commit)
     }
 
     pub fn message(&self, commit: &str) -> Result<String> {
@@ -239,6 +239,14 @@ impl Checkout {
         let _turn = self.take_turn()?;
         let tracked = self.git.call(["ls-files", "-z", "--"]).args(paths).bytes()?;
         self.git.call(["checkout-index", "--force", "-z", "--stdin"]).input(&tracked).run()
+    }
+
+    /// Puts one commit on `parent`, with the same files, in place of the history so far.
+    pub fn squash_onto(&self, parent: &str, message: &str) -> Result<()> {
+        let _turn = self.take_turn()?;
+        let head = self.current()?;
+        let commit = self.history.commit(&self.history.tree_of(&head)?, &[parent], message)?;
+        self.move_head(&commit.id, Some(&head))
     }
 
     /// Deletes the folder with any uncommitted work. The branch stays.

@@ -35,8 +35,7 @@ pub(super) struct Transition {
 impl Checkout {
     /// Merges `commit` into this checkout. While a merge has open conflicts, reports those and starts no other.
     ///
-    /// If `commit` lacks `since`, because its branch was rebased or squashed, only what this checkout
-    /// has changed after `since` is kept beside it.
+    /// With `since`, only what this checkout has changed after that commit is kept beside `commit`.
     pub fn merge(
         &self,
         commit: &str,
@@ -51,12 +50,8 @@ impl Checkout {
             return Ok(Merged::Conflicts(open.conflicts));
         }
         let bases = match since {
-            Some(since)
-                if history.contains(&from, since)? && !history.contains(&theirs, since)? =>
-            {
-                vec![since.to_owned()]
-            }
-            _ => history.shared(&from, &theirs, commit)?,
+            Some(since) => vec![since.to_owned()],
+            None => history.shared(&from, &theirs, commit)?,
         };
         let (to, conflicts) = match merge::work_out(&self.git, &bases, [&from, &theirs], message)? {
             Outcome::AlreadyMerged => return Ok(Merged::Clean),

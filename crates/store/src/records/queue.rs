@@ -26,6 +26,7 @@ pub struct Slot {
     pub run: String,
     pub rank: u64,
     pub stage: Stage,
+    pub user: Option<String>,
     pub after: Option<String>,
     pub has_begun: bool,
     pub has_wait: bool,
@@ -54,6 +55,11 @@ impl Run {
         self.queue.as_ref().is_none_or(|entry| entry.has_begun)
     }
 
+    /// Whether its work was given up, so that the same job may be wanted again.
+    pub fn was_dropped(&self) -> bool {
+        self.applied_to.is_none() && (self.discarded || self.status == Status::Cancelled)
+    }
+
     /// A job leaves the index once it has been reviewed.
     pub(crate) fn slot(&self) -> Option<Slot> {
         let entry = self.queue.as_ref()?;
@@ -67,6 +73,7 @@ impl Run {
             run: self.id.clone(),
             rank: entry.rank,
             stage,
+            user: self.user.clone(),
             after: entry.after.clone(),
             has_begun: entry.has_begun,
             has_wait: self.wait.is_some(),
