@@ -70,7 +70,7 @@ fn order_of_calls(provider: &Provider) -> Vec<String> {
 
 #[test]
 fn twelve_jobs_drain_over_four_days_through_kills_and_a_refusal() {
-    let clock = Clock::at("2031-03-03T20:00Z");
+    let clock = Clock::at("2031-03-03T12:00Z");
     let provider =
         Provider::playing(creating()).on(&clock).enforcing(Limit::RequestsADay(7, "UTC"));
     let free = provider.entry("free").set("day_reset", "UTC").model("ash", json!({ "rpd": 7 }));

@@ -228,7 +228,7 @@ fn continue_leaves_alone_a_branch_that_the_owner_has_checked_out_and_restores_a_
 
     repo.git(&["switch", "main"]);
     repo.git(&["branch", "-D", &branch]);
-    cadre.ctl(&["resume", "last"]).succeeds();
+    cadre.ctl(&["continue", "last", "Note it"]).succeeds();
     assert_eq!(repo.changed_on(&branch), ["CHANGES.md", "shapes.py"]);
 }
 

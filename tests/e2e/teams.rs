@@ -161,7 +161,7 @@ fn parallel_builders_work_apart_and_a_conflict_goes_back_to_one_of_them() {
         ]
     };
     let resolve = |request: &Request| {
-        let is_asked = request.has("these files conflict") && request.results().is_empty();
+        let is_asked = request.has("These files conflict") && request.results().is_empty();
         is_asked.then(|| Reply::write("crew.txt", "ann and bob\n"))
     };
     let provider = Provider::playing(

@@ -57,7 +57,7 @@ impl Model {
     fn reply_to(&self, request: &Request) -> Reply {
         let agent = request.agent();
         let role = match agent.split('-').next().unwrap() {
-            _ if request.has("these files conflict") => "resolver",
+            _ if request.has("These files conflict") => "resolver",
             role => role,
         };
         let messages = request.body["messages"].as_array().unwrap();

@@ -129,6 +129,7 @@ pub(super) async fn draft_request(daemon: &Daemon, spec: v1::RunSpec) -> Result<
         exec,
         no_sandbox: spec.no_sandbox,
         allow_test_changes: spec.allow_test_changes,
+        work_unjudged: spec.work_unjudged,
         auto_approve: spec.auto_approve,
         approve_plan: spec.approve_plan,
         max_calls: None,

@@ -14,17 +14,19 @@ use tower::ServiceExt;
 use crate::rig::*;
 
 /// Who may make which calls, besides the owner.
-const TABLE: [(&str, &str); 7] = [
+const TABLE: [(&str, &str); 9] = [
     (
         "agent viewer member admin",
         "GetVersion GetStatus SelectVariables ListApprovals ListFacts GetFact ListOrgs GetOrg \
          ValidateOrg GetOrgSchema ListPresets GetQuota GetUsage GetRun ListRuns ListEvents WatchRun \
          WatchRuns GetDiff ListRunFiles ReadRunFile GetRunOrg ForecastRun GetProjectChecks \
-         ListSchedules",
+         ListSchedules ListQueue",
     ),
     ("viewer member admin", "GetCaller ListSharedProjects ListProviders DiscoverModels"),
     ("agent admin", "LocateCode"),
-    ("agent member admin", "StartRun CancelRun PauseRun"),
+    ("agent member admin", "StartRun CancelRun PauseRun AddToQueue"),
+    ("member admin", "UpdateRun MarkRunReviewed GetPermissionNeeded"),
+    ("admin", "MoveInQueue"),
     (
         "member admin",
         "ResumeRun SendMessage ContinueRun AcceptRun AnswerApproval AddFact RemoveFact CreateOrg \

@@ -74,6 +74,8 @@ async fn probe(channel: &Channel, token: &str, call: &Call, id: &str) -> (Code, 
             (Type::String, name) if name.ends_with("_id") => {
                 encoding::string::encode(tag, &id.to_owned(), &mut message);
             }
+            // A filter could only hide what the probe is looking for.
+            (Type::Bool, "awaiting_review") => {}
             (Type::Bool, _) => encoding::bool::encode(tag, &true, &mut message),
             _ => {}
         }

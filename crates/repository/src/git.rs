@@ -40,6 +40,17 @@ const OWN_TREE_SETTINGS: &[&str] = &[
     "core.untrackedCache=false",
 ];
 
+/// The file that shows each operation to be unfinished.
+const OPERATIONS: &[(&str, &str)] = &[
+    ("MERGE_HEAD", "merge"),
+    ("rebase-merge", "rebase"),
+    ("rebase-apply", "rebase"),
+    ("CHERRY_PICK_HEAD", "cherry-pick"),
+    ("REVERT_HEAD", "revert"),
+    ("sequencer", "cherry-pick or revert"),
+    ("BISECT_LOG", "bisect"),
+];
+
 const FALLBACK_IDENTITY: [(&str, &str); 2] =
     [("user.name", "Cadre"), ("user.email", "cadre@localhost")];
 
@@ -125,6 +136,10 @@ impl Git {
     pub(crate) fn without_files(&self) -> Self {
         self.on_own_tree(self.git_dir(), self.git_dir())
             .with_index(&self.git_dir().join("cadre-no-index"))
+    }
+
+    pub(crate) fn operation_in_progress(&self) -> Option<&'static str> {
+        OPERATIONS.iter().find(|(sign, _)| self.git_dir().join(sign).exists()).map(|it| it.1)
     }
 
     pub(crate) fn git_dir(&self) -> &Path {

@@ -207,11 +207,6 @@ impl Project {
         self.history.select(&others, &(tips.join("\n") + "\n"))
     }
 
-    /// The commits that only this worktree leads to, oldest first.
-    pub fn commits_only_at(&self, worktree: &Checkout) -> Result<Vec<Commit>> {
-        self.history.select(&[&worktree.checked_out()?, "--not", "--glob=refs/*"], "")
-    }
-
     pub fn lfs_store(&self) -> Result<LfsStore> {
         LfsStore::of(&self.git, &self.git_dir)
     }

@@ -64,6 +64,7 @@ impl Job {
             exec: exec.into(),
             no_sandbox: self.no_sandbox,
             allow_test_changes: self.allow_test_changes,
+            work_unjudged: false,
             auto_approve: self.auto_approve,
             approve_plan: self.approve_plan,
             demo: self.demo,

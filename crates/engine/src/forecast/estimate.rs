@@ -230,7 +230,9 @@ mod tests {
         let cost = |name, bytes| from_shape(&org(name), "", bytes).typical.tokens();
         assert!(cost("solo", 10_000) < cost("solo", 1_000_000));
         for name in ["solo", "project-finisher"] {
-            assert_eq!(from_shape(&org(name), "", 10_000).typical.calls, 2, "{name}");
+            let calls = |goal| from_shape(&org(name), goal, 10_000).typical.calls;
+            assert_eq!(calls("Make the tests pass"), 2, "{name}");
+            assert_eq!(calls("The area is wrong"), 4, "{name} writes a test first");
         }
         assert!(cost("solo", 0) < cost("project-finisher", 0));
     }

@@ -97,7 +97,7 @@ fn record(
 ) -> cadre_store::Result<(Run, Report)> {
     let report = Report { left: Vec::new(), is_acceptable: false, ..report };
     txn.put_report(&run.id, &report)?;
-    leave_nothing(txn, run)?;
+    replace_left(txn, run, &[])?;
     let Acceptance { by, commit, .. } = &acceptance;
     let text = format!("The changes to tests up to {commit:.8} were accepted by {by}");
     txn.add_event(&run.id, Origin::default(), EventKind::Notice { text })?;
@@ -108,27 +108,33 @@ fn record(
     Ok((txn.read().run(&run.id)?, report))
 }
 
-/// From now on the base's versions of the tests do not judge the run's work.
-pub(super) fn allow_test_changes(txn: &mut Txn<'_>, id: &str, by: &str) -> cadre_store::Result<()> {
+/// From now on the base's versions of the tests do not judge the run's work. If nothing else was
+/// held against that work, `left` is what the next pass is told of it.
+pub(super) fn allow_test_changes(
+    txn: &mut Txn<'_>,
+    id: &str,
+    by: &str,
+    left: &[&str],
+) -> cadre_store::Result<()> {
     if txn.read().request(id)?.allow_test_changes {
         return Ok(());
     }
     let (run, report) = (txn.read().run(id)?, txn.read().report(id)?);
     // Or the next pass would be told to mend what is now allowed.
     if report.is_some_and(|report| report.is_acceptable) {
-        leave_nothing(txn, &run)?;
+        replace_left(txn, &run, left)?;
     }
     let text = format!("Changes to tests are allowed from now on, by {by}");
     txn.add_event(id, Origin::default(), EventKind::Notice { text })?;
     txn.allow_test_changes(id)
 }
 
-/// Has the next pass take the work of the latest that was judged as accepted.
-fn leave_nothing(txn: &mut Txn<'_>, run: &Run) -> cadre_store::Result<()> {
+/// Replaces the objections to the latest pass that was judged. With none, its work is accepted.
+fn replace_left(txn: &mut Txn<'_>, run: &Run, objections: &[&str]) -> cadre_store::Result<()> {
     for pass in (0..=run.follow_ups.len()).rev() {
         let left = step_keys::in_pass(pass, step_keys::LEFT);
         if txn.read().step::<Vec<String>>(&run.id, &left)?.is_some() {
-            return txn.put_step(&run.id, &left, &Vec::<String>::new());
+            return txn.put_step(&run.id, &left, &objections);
         }
     }
     Ok(())

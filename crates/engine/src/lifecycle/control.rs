@@ -49,7 +49,7 @@ impl Engine {
         if let Some(by) = test_changes_allowed_by.clone() {
             match self.accept(id, &by).await {
                 Ok(run) => {
-                    self.store.write(move |txn| allow_test_changes(txn, &key, &by)).await?;
+                    self.store.write(move |txn| allow_test_changes(txn, &key, &by, &[])).await?;
                     return Ok(run);
                 }
                 Err(Error::WrongState(_)) => {}
@@ -96,7 +96,9 @@ impl Engine {
             }
             Ok(())
         };
-        self.change_with(id, resume, allowing(test_changes_allowed_by)).await
+        // Had the branch stood where it was judged, it would have been accepted above.
+        let left = &["the branch has changed since it was judged"];
+        self.change_with(id, resume, allowing(test_changes_allowed_by, left)).await
     }
 
     /// Has the team go through its workflow again for a further goal, on the same branch.
@@ -123,7 +125,7 @@ impl Engine {
                 Err(wrong_state(run, &format!("tell it more with `cadrectl say {} TEXT`", run.id)))
             }
         };
-        self.change_with(id, follow_up, allowing(test_changes_allowed_by)).await
+        self.change_with(id, follow_up, allowing(test_changes_allowed_by, &[])).await
     }
 
     /// Takes an ended run off the list of those that await review.
@@ -253,8 +255,11 @@ impl Engine {
 }
 
 /// Allows changes to tests from now on, if someone does.
-fn allowing(by: Option<String>) -> impl FnOnce(&mut Txn<'_>, &str) -> cadre_store::Result<()> {
-    move |txn, id| by.map_or(Ok(()), |by| allow_test_changes(txn, id, &by))
+fn allowing(
+    by: Option<String>,
+    left: &'static [&str],
+) -> impl FnOnce(&mut Txn<'_>, &str) -> cadre_store::Result<()> {
+    move |txn, id| by.map_or(Ok(()), |by| allow_test_changes(txn, id, &by, left))
 }
 
 fn tell_team(txn: &mut Txn<'_>, id: &str, text: String) -> cadre_store::Result<()> {

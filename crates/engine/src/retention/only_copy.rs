@@ -97,7 +97,7 @@ fn find(engine: &Engine, run: &Run, folder: &Path) -> Result<Option<String>, Err
     let worktree = repository.worktree(&workspace)?;
     // The owner may have committed there on no branch.
     let agents = engine.store.read_blocking(|read| AgentsCommits::load(read, &run.id))?;
-    let commits = repository.commits_only_at(&worktree)?.into_iter().filter(|it| !agents.has(it));
+    let commits = worktree.commits_only_here()?.into_iter().filter(|it| !agents.has(it));
     let uncommitted = engine.sole_files(&run.id, &repository, &worktree)?.into_iter();
     let commits = commits.map(|it| format!("commit {:.12} ({})", it.id, it.subject));
     Ok(uncommitted.map(|file| file.path).chain(commits).next().map(|thing| {

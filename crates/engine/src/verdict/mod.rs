@@ -34,7 +34,7 @@ const NOTHING_CHANGED: &str = "nothing was changed";
 /// an objection if the owner has refused, as no work could then be accepted.
 pub(crate) async fn before_work(scope: &Scope<'_>) -> Flow<Option<String>> {
     let (run, gates) = (scope.run, scope.run.checks.gates());
-    if !checks::are_allowed(scope, &gates).await? {
+    if !checks::are_allowed(scope, &gates).await? && !run.request.work_unjudged {
         return Ok(Some(format!(
             "the owner did not allow the checks to run, so no work could be judged; `cadrectl resume {}` asks again",
             run.id
@@ -52,7 +52,6 @@ pub(crate) async fn before_work(scope: &Scope<'_>) -> Flow<Option<String>> {
         !gates.is_empty() && scope.folder.diff_since(&project.base).await?.is_empty()
     };
     match stored {
-        // Release 0.1.0 went on after a refusal.
         Some(baseline) if !baseline.iter().any(|it| checks::was_refused(&it.result)) => {
             // The first builder is still to be told of the failures if the run halted before it began.
             for result in baseline.iter().filter(|_| is_at_base) {

@@ -165,6 +165,7 @@ impl Job {
             // Earlier steps may have installed things there.
             allow_dirty: true,
             exec: exec.into(),
+            work_unjudged: !allow_exec,
             auto_approve: true,
             environment: Some(daemon.environment.clone()),
             ..Default::default()

@@ -20,16 +20,6 @@ pub enum Applied {
     Squashed(String),
 }
 
-const OPERATIONS: &[(&str, &str)] = &[
-    ("MERGE_HEAD", "merge"),
-    ("rebase-merge", "rebase"),
-    ("rebase-apply", "rebase"),
-    ("CHERRY_PICK_HEAD", "cherry-pick"),
-    ("REVERT_HEAD", "revert"),
-    ("sequencer", "cherry-pick or revert"),
-    ("BISECT_LOG", "bisect"),
-];
-
 impl Project {
     pub fn current_branch(&self) -> Result<String> {
         let name = self.git.call(["symbolic-ref", "--quiet", "--short", "HEAD"]).answer()?;
@@ -40,9 +30,7 @@ impl Project {
     /// older. With a `squash` message it comes as one commit. A refusal changes nothing.
     pub fn apply(&self, branch: &str, base: &str, squash: Option<&str>) -> Result<Applied> {
         let (ours, theirs) = (self.resolve(None)?, self.history.resolve(branch)?);
-        if let Some((_, operation)) =
-            OPERATIONS.iter().find(|(sign, _)| self.git.git_dir().join(sign).exists())
-        {
+        if let Some(operation) = self.git.operation_in_progress() {
             return Err(Error::InProgress(operation));
         }
         if self.current_branch()? == branch {

@@ -5,7 +5,7 @@
 use std::fs;
 
 use super::Checkout;
-use crate::{Error, Result, files};
+use crate::{Commit, Error, Result, files};
 
 /// Holds the commit at which the branch was let go.
 const RELEASED: &str = "cadre-released";
@@ -29,11 +29,20 @@ impl Checkout {
         if head == released_at || self.history.contains(&tip, &head)? {
             return Ok(None);
         }
-        if !self.history.contains(&head, &tip)? {
+        // Amending or rebasing here does what it would have done on the branch.
+        let is_rewritten = tip == released_at
+            && self.git.operation_in_progress().is_none()
+            && !self.commits_only_here()?.is_empty();
+        if !is_rewritten && !self.history.contains(&head, &tip)? {
             let branch = branch.trim_start_matches("refs/heads/").to_owned();
             return Err(Error::Diverged { branch, dir: self.dir().to_owned() });
         }
         Ok(Some(head))
+    }
+
+    /// The commits that only this worktree leads to, oldest first.
+    pub fn commits_only_here(&self) -> Result<Vec<Commit>> {
+        self.history.select(&[&self.checked_out()?, "--not", "--glob=refs/*"], "")
     }
 
     /// Puts the worktree on `branch`, a full name, with the commits that either has gained.

@@ -23,6 +23,8 @@ pub struct RunRequest {
     pub no_sandbox: bool,
     /// The goal needs existing tests changed, so their base versions do not judge the work.
     pub allow_test_changes: bool,
+    /// The team works even if the checks are refused.
+    pub work_unjudged: bool,
     /// Gates and questions answer themselves. Execution still needs `exec` or a person.
     pub auto_approve: bool,
     /// A manager's plan waits for a person.
