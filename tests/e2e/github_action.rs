@@ -304,16 +304,15 @@ fn a_delivery_that_fails_is_repeated_with_no_call_and_no_second_pull_request() {
 }
 
 #[test]
-fn no_call_is_spent_on_work_that_no_check_may_judge() {
-    let (mut hosted, provider) = hosted(Script::engineer([Repo::fix()]));
+fn work_that_no_check_was_allowed_to_judge_is_unapproved_and_closes_nothing() {
+    let (mut hosted, _provider) = hosted(Script::engineer([Repo::fix()]));
     use_org(&mut hosted, ONE_TRY);
     hosted.cadre.set_variable("INPUT_ALLOW_EXEC", "false");
 
     hosted.job(&Event::label("owner")).succeeds().says("the answer is no");
 
-    assert_eq!((hosted.output("status").as_str(), provider.calls()), ("unapproved", 0));
-    assert_has!(hosted.github.comments_on(ISSUE)[0], "did not allow the checks to run");
-    assert!(hosted.github.pulls().is_empty());
+    assert_eq!(hosted.output("status"), "unapproved");
+    assert_lacks!(hosted.github.pulls()[0]["body"], "Closes");
 }
 
 #[test]
