@@ -3,10 +3,12 @@ import { createClient, type Client as Service } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 import { version as OUR_VERSION } from "../../package.json";
 import { ApprovalService, DaemonService, OrgService, QuotaService, RunService } from "../api";
-import { EnvironmentSchema, type Environment } from "../api";
+import { EnvironmentSchema, QueueService, type Environment } from "../api";
 import { isDisconnection } from "./errors";
 import { dial } from "./socket";
 
+/** For a list that has to be whole. */
+export const NO_LIMIT = 2 ** 32 - 1;
 const PROTOCOL = 1;
 const GREETING_TIMEOUT_MS = 20_000;
 /** HTTP/2 needs an authority. Nothing is resolved: the connection is the home's socket. */
@@ -17,6 +19,7 @@ export class Client {
   readonly approvals: Service<typeof ApprovalService>;
   readonly daemon: Service<typeof DaemonService>;
   readonly orgs: Service<typeof OrgService>;
+  readonly queue: Service<typeof QueueService>;
   readonly quota: Service<typeof QuotaService>;
   readonly runs: Service<typeof RunService>;
   private readonly session: Http2SessionManager;
@@ -27,6 +30,7 @@ export class Client {
     this.approvals = createClient(ApprovalService, transport);
     this.daemon = createClient(DaemonService, transport);
     this.orgs = createClient(OrgService, transport);
+    this.queue = createClient(QueueService, transport);
     this.quota = createClient(QuotaService, transport);
     this.runs = createClient(RunService, transport);
   }

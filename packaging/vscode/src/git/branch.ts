@@ -16,10 +16,17 @@ export interface Change {
 export async function changes({ root, base, branch }: Project): Promise<Change[]> {
   const tip = `refs/heads/${branch}`;
   if ((await git(root, ["for-each-ref", tip])).length === 0) {
-    throw new Error(`There is no branch ${branch}: it was discarded, or the run has yet to begin.`);
+    throw new Error(`There is no branch ${branch}: it was deleted, or the run has yet to begin.`);
   }
   const compare = ["diff-tree", "-r", "-z", "--raw", "--find-renames", "--end-of-options"];
   return parseChanges((await git(root, [...compare, base, tip, "--"])).toString());
+}
+
+/** The branch that the owner has checked out, which is the one that a run is applied to. */
+export async function currentBranch(root: string): Promise<string> {
+  const name = (await git(root, ["branch", "--show-current"])).toString().trim();
+  if (!name) throw new Error(`${root} is on no branch. Switch to one, then try again.`);
+  return name;
 }
 
 export function readBlob(root: string, id: string): Promise<Buffer> {

@@ -16,9 +16,20 @@ export function confirm<T extends string>(question: string, detail: string, ...b
   return window.showInformationMessage(inert(question), options, ...buttons);
 }
 
+interface Asking {
+  /** Says what is wrong with an answer. Without it, any will do that is not blank. */
+  validateInput?: (text: string) => string | undefined;
+  withdrawn?: CancellationToken;
+}
+
+const notBlank = (text: string) => (text.trim() ? undefined : "Type something, or Escape.");
+
 /** Gives nothing if the box is dismissed or `withdrawn`. */
-export function ask(title: string, prompt: string, withdrawn?: CancellationToken) {
-  const validateInput = (text: string) => (text.trim() ? undefined : "Type something, or Escape.");
+export function ask(
+  title: string,
+  prompt: string,
+  { validateInput = notBlank, withdrawn }: Asking = {},
+) {
   const options = { title: inert(title), prompt: inert(prompt), ignoreFocusOut: true };
   return window.showInputBox({ ...options, validateInput }, withdrawn);
 }

@@ -1,74 +1,109 @@
-import { commands, Uri, window, workspace, type Disposable, type Tab } from "vscode";
-import type { Project, Run } from "../api";
+import { once } from "node:events";
+import { commands, ViewColumn } from "vscode";
+import type { Run } from "../api";
 import type { Cadre } from "../cadre";
-import { changes, readBlob } from "../git/branch";
-import { actions } from "../words/run";
-import { inform } from "./messages";
+import { plural } from "../words/format";
+import { hasBegun, hasEnded } from "../words/run";
+import { closeChanges, showChanges } from "./changes";
+import { attempt, inform } from "./messages";
+import type { Timeline, Timelines } from "./timeline";
 
-const BLOB = "cadre-blob";
-const PATCH = "cadre-patch";
-const REVIEW_TAB = /^Changes of (\d{8}-\d{6}-[0-9a-f]{6})/;
+/**
+ * Goes through the runs that need the owner, each with its timeline beside its changes. It moves
+ * on when the run no longer needs them, whichever client saw to that, and ends with its timeline.
+ */
+export class Review {
+  private current: { run: Run; timeline: Timeline } | undefined;
+  private readonly skipped = new Set<string>();
+  private passed = 0;
+  private steps = Promise.resolve();
 
-/** Serves what diff tabs show, and tells their toolbar when there is a branch to apply. */
-export function serveReviews(cadre: Cadre): Disposable[] {
-  const mark = () => {
-    const run = cadre.board.run(runUnderReview() ?? "");
-    const mergeable = run !== undefined && actions(run).includes("apply");
-    void commands.executeCommand("setContext", "cadre.reviewingBranch", mergeable);
-  };
-  cadre.onChange(mark);
-  return [
-    workspace.registerTextDocumentContentProvider(BLOB, { provideTextDocumentContent: blobText }),
-    workspace.registerTextDocumentContentProvider(PATCH, {
-      provideTextDocumentContent: async ({ authority: runId }) => {
-        const { patch } = await (await cadre.link.require()).runs.getDiff({ runId });
-        return new TextDecoder().decode(patch);
-      },
-    }),
-    window.tabGroups.onDidChangeTabs(mark),
-    window.tabGroups.onDidChangeTabGroups(mark),
-  ];
-}
+  constructor(
+    private readonly cadre: Cadre,
+    private readonly timelines: Timelines,
+  ) {
+    cadre.board.on("change", () => void this.step(() => this.leaveIfSettled()));
+  }
 
-export function runUnderReview(): string | undefined {
-  return reviewedIn(window.tabGroups.activeTabGroup.activeTab);
-}
+  /** Begins with the run `first`, if there is one. */
+  async start(first?: string): Promise<void> {
+    const { board, link } = this.cadre;
+    await link.require();
+    board.refreshAll();
+    await once(board, "change");
+    await this.step(() => {
+      this.skipped.clear();
+      this.passed = 0;
+      return this.goTo(this.remaining().find(({ id }) => id === first) ?? this.remaining()[0]);
+    });
+  }
 
-export async function closeReviews(runId: string): Promise<void> {
-  const tabs = window.tabGroups.all.flatMap((group) => group.tabs);
-  await window.tabGroups.close(tabs.filter((tab) => reviewedIn(tab) === runId));
-}
+  skip(): Promise<void> {
+    return this.step(async () => {
+      if (!this.current) return;
+      this.skipped.add(this.current.run.id);
+      await this.advance();
+    });
+  }
 
-/** Whole files come from git. With no branch, or no leave to run git, the daemon's patch serves. */
-export async function review(run: Run): Promise<void> {
-  const title = `Changes of ${run.id}`;
-  await closeReviews(run.id);
-  if (run.project && workspace.isTrusted) {
-    await showBranch(title, run.project);
-  } else {
-    const fresh = { authority: run.id, path: `/${title}.diff`, query: String(Date.now()) };
-    await window.showTextDocument(Uri.from({ scheme: PATCH, ...fresh }));
+  /** Steps take turns, as each closes tabs and opens others. */
+  private step(work: () => Promise<void>): Promise<void> {
+    return (this.steps = this.steps.then(() => attempt(work)));
+  }
+
+  private remaining(): Run[] {
+    return this.cadre.board.toReview.filter(({ id }) => !this.skipped.has(id));
+  }
+
+  private async leaveIfSettled(): Promise<void> {
+    if (!this.current) return;
+    const shown = occasion(this.current.run);
+    if (this.remaining().some((run) => occasion(run) === shown)) this.showProgress();
+    else await this.advance();
+  }
+
+  private advance(): Promise<void> {
+    this.passed += 1;
+    return this.goTo(this.remaining()[0]);
+  }
+
+  private async goTo(run: Run | undefined): Promise<void> {
+    const left = this.current;
+    left?.timeline.panel.dispose();
+    if (left) await closeChanges(left.run.id);
+    if (run) await this.show(run);
+    else void inform(closingWords(this.cadre.board.toReview.length));
+  }
+
+  private async show(run: Run): Promise<void> {
+    // The changes open first, as they go wherever the focus is, and a new timeline takes that.
+    const hasChanges = hasEnded(run) && hasBegun(run) && run.size?.files !== 0n;
+    await commands.executeCommand("workbench.action.focusFirstEditorGroup");
+    if (hasChanges) await attempt(() => showChanges(this.cadre, run));
+    const timeline = this.timelines.show(run, hasChanges ? ViewColumn.Two : ViewColumn.One);
+    this.setCurrent({ run, timeline });
+    timeline.panel.onDidDispose(() => this.setCurrent(undefined));
+    this.showProgress();
+  }
+
+  private setCurrent(current: Review["current"]): void {
+    this.current = current;
+    void commands.executeCommand("setContext", "cadre.reviewing", current !== undefined);
+  }
+
+  private showProgress(): void {
+    if (!this.current) return;
+    const { timeline } = this.current;
+    timeline.progress = `${this.passed + 1} of ${this.passed + this.remaining().length}`;
+    timeline.update();
   }
 }
 
-async function showBranch(title: string, project: Project): Promise<void> {
-  const side = (path: string, blob: string | undefined) =>
-    blob && Uri.from({ scheme: BLOB, authority: blob, path: `/${path}`, query: project.root });
-  const files = (await changes(project)).map(({ path, before, after }) => [
-    Uri.joinPath(Uri.file(project.root), path),
-    side(path, before),
-    side(path, after),
-  ]);
-  if (files.length === 0) void inform("This run has committed no changes.");
-  else await commands.executeCommand("vscode.changes", title, files);
+/** A run that went on and came back has new work to show. */
+function occasion(run: Run): string {
+  return [run.id, run.followUps.length, hasEnded(run)].join();
 }
 
-async function blobText({ authority: blob, query: root }: Uri): Promise<string> {
-  if (!workspace.isTrusted) throw new Error("Trust this workspace to read the branch with git.");
-  const bytes = await readBlob(root, blob);
-  return bytes.includes(0) ? `Binary file ${blob}, ${bytes.length} bytes` : bytes.toString();
-}
-
-function reviewedIn(tab: Tab | undefined): string | undefined {
-  return REVIEW_TAB.exec(tab?.label ?? "")?.[1];
+function closingWords(left: number): string {
+  return left > 0 ? `${plural(left, "run")} still to review.` : "Nothing awaits your review.";
 }

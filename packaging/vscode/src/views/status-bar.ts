@@ -1,6 +1,7 @@
 import { Disposable, RelativePattern, StatusBarAlignment, Uri, window, workspace } from "vscode";
+import type { StatusBarItem } from "vscode";
 import type { Cadre } from "../cadre";
-import { dotted } from "../words/format";
+import { dotted, exact } from "../words/format";
 import { inert } from "../words/plain";
 import { breakdown, headline } from "../words/quota";
 import { pick } from "./messages";
@@ -8,6 +9,28 @@ import { pick } from "./messages";
 const NO_LIMITS = "No limits to show. `cadrectl provider add groq` adds a free key.";
 
 export function showStatusBar(cadre: Cadre): Disposable {
+  return Disposable.from(quotaItem(cadre), backlogItem(cadre));
+}
+
+function backlogItem(cadre: Cadre): StatusBarItem {
+  const { board, link } = cadre;
+  const item = window.createStatusBarItem("cadre.backlog", StatusBarAlignment.Left);
+  item.name = "Cadre review and queue";
+  cadre.onChange(() => {
+    const [toReview, queued] = [board.toReview.length, board.queue.total];
+    item.text = dotted(
+      toReview > 0 && `$(checklist) ${exact(toReview)} to review`,
+      queued > 0 && `$(list-ordered) ${exact(queued)} queued`,
+    );
+    item.tooltip = toReview > 0 ? "Review them one after another" : "Show the queue";
+    item.command = toReview > 0 ? "cadre.review" : "cadre.queue.focus";
+    if (link.client && item.text) item.show();
+    else item.hide();
+  });
+  return item;
+}
+
+function quotaItem(cadre: Cadre): Disposable {
   const { board, link } = cadre;
   const item = window.createStatusBarItem("cadre.quota", StatusBarAlignment.Left);
   item.name = "Cadre quota";
@@ -32,8 +55,8 @@ export function showStatusBar(cadre: Cadre): Disposable {
   // Adding a provider changes the quota, though it changes no run.
   const config = new RelativePattern(Uri.file(cadre.home), "config.yaml");
   const watcher = workspace.createFileSystemWatcher(config);
-  watcher.onDidCreate(() => board.refresh());
-  watcher.onDidChange(() => board.refresh());
+  watcher.onDidCreate(() => board.refreshAll());
+  watcher.onDidChange(() => board.refreshAll());
   return Disposable.from(item, watcher);
 }
 

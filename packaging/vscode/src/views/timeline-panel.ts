@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { Uri, ViewColumn, window, type WebviewPanel } from "vscode";
+import { Uri, window, type ViewColumn, type WebviewPanel } from "vscode";
 
 /** An empty page that can load the extension's own script and styles, and nothing else. */
-export function createPanel(extension: Uri, title: string): WebviewPanel {
+export function createPanel(extension: Uri, title: string, column: ViewColumn): WebviewPanel {
   const file = (path: string) => Uri.joinPath(extension, path);
-  const panel = window.createWebviewPanel("cadre.timeline", title, ViewColumn.Active, {
+  const panel = window.createWebviewPanel("cadre.timeline", title, column, {
     enableScripts: true,
     enableForms: false,
     enableFindWidget: true,

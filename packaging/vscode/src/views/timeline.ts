@@ -1,14 +1,16 @@
-import { commands, workspace, type Uri, type WebviewPanel } from "vscode";
-import { ApprovalKind, type Approval, type Run } from "../api";
+import { basename } from "node:path";
+import { commands, ViewColumn, workspace, type Uri, type WebviewPanel } from "vscode";
+import { ApprovalKind, RunStatus, type Approval, type Run } from "../api";
 import type { Cadre } from "../cadre";
 import { answer } from "../commands/answer";
 import { isDisconnection } from "../daemon/errors";
 import type { FromPage, Request, Summary, ToPage } from "../webview/protocol";
+import { actions } from "../words/actions";
 import { heading } from "../words/approval";
 import { append, type Row } from "../words/event";
-import { cost, dotted } from "../words/format";
+import { cost, diffSize, dotted } from "../words/format";
 import { inert, oneLine, printable } from "../words/plain";
-import { actions, hasEnded, standing, tone } from "../words/run";
+import { hasEnded, standing, tone } from "../words/run";
 import { verdictOn } from "../words/verdict";
 import { attempt } from "./messages";
 import { createPanel } from "./timeline-panel";
@@ -28,19 +30,24 @@ export class Timelines {
     cadre.onChange(() => this.open.forEach((timeline) => timeline.update()));
   }
 
-  show(run: Run): void {
+  show(run: Run, column?: ViewColumn): Timeline {
     const known = this.open.get(run.id);
     if (known) {
-      known.panel.reveal();
-      return;
+      known.panel.reveal(column);
+      return known;
     }
-    const panel = createPanel(this.extension, inert(oneLine(run.goal, TAB_WIDTH)));
-    this.open.set(run.id, new Timeline(this.cadre, panel, run));
+    const title = inert(oneLine(run.goal, TAB_WIDTH));
+    const panel = createPanel(this.extension, title, column ?? ViewColumn.Active);
+    const timeline = new Timeline(this.cadre, panel, run);
+    this.open.set(run.id, timeline);
     panel.onDidDispose(() => this.open.delete(run.id));
+    return timeline;
   }
 }
 
-class Timeline {
+export class Timeline {
+  /** Where the run stands in a review that is under way: `2 of 5`. */
+  progress = "";
   private readonly closed = new AbortController();
   private ready = false;
   private following = false;
@@ -65,7 +72,7 @@ class Timeline {
     if (!this.ready) return;
     const { board, link } = this.cadre;
     this.run = board.run(this.run.id) ?? this.run;
-    const summary = summarize(this.run);
+    const summary = summarize(this.run, this.progress);
     if (!link.client) Object.assign(summary, { status: "cadred is away", tone: "quiet" });
     const requests = board.approvals.filter(({ runId }) => runId === this.run.id).map(request);
     this.post({ kind: "state", summary, requests });
@@ -85,6 +92,8 @@ class Timeline {
       await answer(this.cadre, { id, runId: this.run.id }, approve, words);
     } else if (message.kind === "accept") {
       await (await this.cadre.trustedClient()).runs.acceptRun({ runId: this.run.id });
+    } else if (message.kind === "skip") {
+      await commands.executeCommand("cadre.skip");
     } else if (actions(this.run).includes(message.action)) {
       await commands.executeCommand(`cadre.${message.action}`, this.run.id);
     }
@@ -136,13 +145,24 @@ class Timeline {
   }
 }
 
-function summarize(run: Run): Summary {
+function summarize(run: Run, progress: string): Summary {
+  const areChangesOpen = progress !== "" && hasEnded(run);
   return {
     goal: printable(run.followUps.at(-1) ?? run.goal),
-    status: standing(run, new Date()),
+    status: printable(standing(run, new Date())),
     tone: tone(run.status),
-    facts: printable(dotted(run.org, run.demo && "scripted model", cost(run.totals))),
-    actions: actions(run).filter((action) => workspace.isTrusted || action === "diff"),
+    facts: printable(
+      dotted(
+        hasEnded(run) && run.size && diffSize(run.size),
+        run.project && basename(run.project.root),
+        run.org,
+        run.demo && "scripted model",
+        cost(run.totals),
+      ),
+    ),
+    actions: actions(run).filter((it) => (it === "diff" ? !areChangesOpen : workspace.isTrusted)),
+    suggested: run.awaitsReview && run.status === RunStatus.SUCCEEDED ? "apply" : undefined,
+    progress,
   };
 }
 

@@ -1,6 +1,7 @@
 // The page is built from nodes and never from markup, so text stays text.
+import type { Action } from "../words/actions";
 import type { Row } from "../words/event";
-import type { Action, Tone } from "../words/run";
+import type { Tone } from "../words/run";
 import type { Verdict } from "../words/verdict";
 import type { FromPage, Request, Summary } from "./protocol";
 
@@ -12,11 +13,17 @@ const DIFF_TONES: Record<string, Tone> = { "+": "good", "-": "bad" };
 const LABELS: Record<Action, string> = {
   diff: "Review Changes",
   apply: "Apply",
+  squash: "Squash",
+  update: "Update",
+  continue: "Continue",
   discard: "Discard",
+  markReviewed: "Mark as Reviewed",
   say: "Message",
   pause: "Pause",
   resume: "Resume",
   cancel: "Cancel Run",
+  move: "Move in Queue",
+  remove: "Remove from Queue",
 };
 
 export function element<Tag extends keyof HTMLElementTagNameMap>(
@@ -36,10 +43,17 @@ function button(label: string, className: string, onClick: () => void): HTMLButt
   return made;
 }
 
-export function actionButtons({ actions }: Summary, send: Send): HTMLElement[] {
+export function actionButtons({ actions, suggested }: Summary, send: Send): HTMLElement[] {
   return actions.map((action) =>
-    button(LABELS[action], "secondary", () => send({ kind: "action", action })),
+    button(LABELS[action], action === suggested ? "" : "secondary", () =>
+      send({ kind: "action", action }),
+    ),
   );
+}
+
+export function progressParts({ progress }: Summary, send: Send): (HTMLElement | string)[] {
+  if (!progress) return [];
+  return [`Reviewing ${progress}`, button("Skip", "secondary", () => send({ kind: "skip" }))];
 }
 
 export function heading({ goal, status, tone, facts }: Summary): HTMLElement[] {

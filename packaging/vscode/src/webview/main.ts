@@ -1,4 +1,5 @@
-import { actionButtons, element, heading, requestCard, rowItem, verdictParts } from "./elements";
+import { actionButtons, element, heading, progressParts } from "./elements";
+import { requestCard, rowItem, verdictParts } from "./elements";
 import type { FromPage, Request, Summary, ToPage } from "./protocol";
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
@@ -11,17 +12,19 @@ const send = (message: FromPage) => editor.postMessage(message);
 
 const [title, toolbar] = [element("div", "title"), element("div", "buttons")];
 const [rows, requests] = [element("ol", ""), element("footer", "")];
-const verdict = element("section", "verdict");
+const [progress, verdict] = [element("nav", ""), element("section", "verdict")];
 const cards = new Map<string, HTMLElement>();
 rows.role = "log";
 rows.tabIndex = 0;
-document.body.append(element("header", "", title, toolbar), rows, verdict, requests);
+document.body.append(progress, element("header", "", title, toolbar), rows, verdict, requests);
 
 function showSummary(summary: Summary): void {
   title.replaceChildren(...heading(summary));
   // Buttons that are replaced lose the focus, and any click that is under way.
-  if (toolbar.dataset.actions === summary.actions.join()) return;
-  toolbar.dataset.actions = summary.actions.join();
+  const buttons = [summary.actions, summary.suggested, summary.progress].join();
+  if (toolbar.dataset.buttons === buttons) return;
+  toolbar.dataset.buttons = buttons;
+  progress.replaceChildren(...progressParts(summary, send));
   toolbar.replaceChildren(...actionButtons(summary, send));
 }
 

@@ -1,6 +1,7 @@
 // What the extension and a timeline's page say to each other. Every string is plain text.
+import type { Action } from "../words/actions";
 import type { Row } from "../words/event";
-import type { Action, Tone } from "../words/run";
+import type { Tone } from "../words/run";
 import type { Verdict } from "../words/verdict";
 
 export interface Summary {
@@ -9,6 +10,10 @@ export interface Summary {
   tone: Tone;
   facts: string;
   actions: Action[];
+  /** The action that stands out. */
+  suggested: Action | undefined;
+  /** Empty unless a review has come to this run. */
+  progress: string;
 }
 
 export interface Request {
@@ -27,5 +32,6 @@ export type ToPage =
 export type FromPage =
   | { kind: "ready" }
   | { kind: "accept" }
+  | { kind: "skip" }
   | { kind: "action"; action: Action }
   | { kind: "answer"; id: string; approve: boolean; words: string };

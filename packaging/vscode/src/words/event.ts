@@ -44,7 +44,8 @@ function describe({ case: kind, value }: Event["kind"], at: Date): Words | undef
   switch (kind) {
     case "statusChanged":
       // A wait for a person shows as its approval.
-      if ([RunStatus.QUEUED, RunStatus.WAITING].includes(value.status)) return undefined;
+      if (value.status === RunStatus.WAITING) return undefined;
+      if (value.status === RunStatus.QUEUED && !value.wait) return undefined;
       return [tone(value.status), standing(value, at), value.error || value.wait?.detail];
     case "agentStarted":
       return ["active", `starts as ${value.role}`, value.task];

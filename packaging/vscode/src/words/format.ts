@@ -1,5 +1,5 @@
 import { timestampDate, type Duration, type Timestamp } from "@bufbuild/protobuf/wkt";
-import type { Tally } from "../api";
+import type { DiffSize, Tally } from "../api";
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
@@ -12,8 +12,12 @@ export function rough(count: bigint | number): string {
   return COMPACT.format(count);
 }
 
+export function exact(count: bigint | number): string {
+  return count.toLocaleString("en");
+}
+
 export function plural(count: bigint | number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${Number(count) === 1 ? "" : "s"}`;
+  return `${exact(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
 }
 
 export function tokens(tally: Tally | undefined): bigint {
@@ -22,6 +26,12 @@ export function tokens(tally: Tally | undefined): bigint {
 
 export function cost(tally: Tally | undefined): string {
   return `${plural(tally?.calls ?? 0, "call")}, ${rough(tokens(tally))} tokens`;
+}
+
+export function diffSize({ files, added, removed }: DiffSize): string {
+  return files > 0n
+    ? `+${exact(added)} −${exact(removed)} in ${plural(files, "file")}`
+    : "no changes";
 }
 
 export function seconds(duration: Duration | undefined): string {

@@ -3,9 +3,6 @@ import { moment, word } from "./format";
 
 export type Tone = "plain" | "quiet" | "active" | "good" | "caution" | "bad";
 
-/** What can be done with a run. Each is also the name of a command. */
-export type Action = "diff" | "apply" | "discard" | "say" | "pause" | "resume" | "cancel";
-
 const WAITS: Partial<Record<WaitReason, string>> = {
   [WaitReason.MINUTE_QUOTA]: "waiting for the minute's quota",
   [WaitReason.DAILY_QUOTA]: "waiting for the day's quota",
@@ -16,6 +13,7 @@ const WAITS: Partial<Record<WaitReason, string>> = {
   [WaitReason.KEY]: "waiting for a key",
   [WaitReason.PERSON]: "waiting for you",
   [WaitReason.PAUSED]: "paused",
+  [WaitReason.QUEUE]: "held in the queue",
 };
 
 const TONES: Partial<Record<RunStatus, Tone>> = {
@@ -28,8 +26,27 @@ const TONES: Partial<Record<RunStatus, Tone>> = {
   [RunStatus.FAILED]: "bad",
 };
 
+export const ENDINGS = [
+  RunStatus.SUCCEEDED,
+  RunStatus.UNAPPROVED,
+  RunStatus.REJECTED,
+  RunStatus.STOPPED,
+  RunStatus.FAILED,
+  RunStatus.CANCELLED,
+];
+
 export function hasEnded({ status }: Pick<Run, "status">): boolean {
-  return status >= RunStatus.SUCCEEDED && status <= RunStatus.CANCELLED;
+  return ENDINGS.includes(status);
+}
+
+/** Until a job of the queue begins, it has no branch. */
+export function hasBegun({ queue }: Run): boolean {
+  return queue?.hasBegun ?? true;
+}
+
+/** A job that was taken out of the queue before it began. */
+export function wasRemoved(run: Run): boolean {
+  return run.status === RunStatus.CANCELLED && !hasBegun(run);
 }
 
 export function tone(status: RunStatus): Tone {
@@ -47,20 +64,12 @@ export function outcome({ status, evidence }: Pick<Run, "status" | "evidence">):
   return word(RunStatus, status) + shown;
 }
 
-type Standing = Pick<Run, "status" | "evidence" | "wait"> & Partial<Pick<Run, "discarded">>;
+type Standing = Pick<Run, "status" | "evidence" | "wait"> & Partial<Omit<Run, "$typeName">>;
 
 export function standing(run: Standing, now: Date): string {
+  if (run.appliedTo) return `${outcome(run)}, applied to ${run.appliedTo}`;
   if (run.discarded) return `${outcome(run)}, then discarded`;
-  return run.wait ? waiting(run.wait, now) : outcome(run);
-}
-
-export function actions(run: Run): Action[] {
-  if (run.discarded) return [];
-  if (!hasEnded(run)) {
-    return ["diff", "say", run.status === RunStatus.PARKED ? "resume" : "pause", "cancel"];
-  }
-  const branch: Action[] = run.project ? ["apply", "discard"] : [];
-  const isFinal = run.status === RunStatus.SUCCEEDED || run.status === RunStatus.REJECTED;
-  const retry: Action[] = isFinal ? [] : ["resume"];
-  return ["diff", ...branch, ...retry];
+  if (run.wait) return waiting(run.wait, now);
+  if (run.pauseRequested && !hasEnded(run)) return "pausing";
+  return run.queue?.inLine ? "in line" : outcome(run);
 }

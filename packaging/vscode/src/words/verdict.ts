@@ -18,6 +18,11 @@ export function verdictOn({ status, discarded, accepted }: Run, report: Report):
       line("quiet", `Check ${name} ${passed ? "passed" : "failed"}: ${summary}`),
     ),
     ...report.findings.map((it) => line(it.blocks ? "bad" : "plain", finding(it))),
+    ...report.reviews.map(({ reviewer, approved, summary }) =>
+      approved
+        ? line("quiet", `${reviewer} approves: ${oneLine(summary)}`)
+        : line("bad", `${reviewer} wants changes: ${oneLine(summary)}`),
+    ),
     accepted &&
       line(
         "plain",

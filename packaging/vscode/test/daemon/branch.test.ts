@@ -1,24 +1,17 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { test } from "node:test";
 import { create } from "@bufbuild/protobuf";
 import { ProjectSchema } from "../../src/api";
-import { changes, readBlob } from "../../src/git/branch";
-import { User, write } from "../support/user";
+import { changes, currentBranch, readBlob } from "../../src/git/branch";
+import { User } from "../support/user";
 
 test("a branch's additions, edits, renames and deletions are read, whatever the names", async (t) => {
   const user = new User();
   t.after(() => user.leave());
-  const commit = (files: Record<string, string>) => {
-    for (const [name, text] of Object.entries(files)) write(join(user.project, name), text);
-    user.git("add", "--all");
-    user.git("commit", "--message", "Change");
-    return user.git("rev-parse", "HEAD");
-  };
-  const base = commit({ gone: "gone", old: "moved" });
+  const base = user.commit({ gone: "gone", old: "moved" });
   user.git("checkout", "-b", "work");
   user.git("rm", "gone", "old");
-  commit({ ':a\n"é"': "added", "greeting.txt": "edited", renamed: "moved" });
+  user.commit({ ':a\n"é"': "added", "greeting.txt": "edited", renamed: "moved" });
 
   const project = create(ProjectSchema, { root: user.project, base, branch: "work" });
   const text = async (blob?: string) => blob && (await readBlob(user.project, blob)).toString();
@@ -34,4 +27,12 @@ test("a branch's additions, edits, renames and deletions are read, whatever the 
     ["renamed", "moved", "moved"],
   ]);
   await assert.rejects(changes({ ...project, branch: "other" }), /no branch other/);
+});
+
+test("the checkout's branch is named, and a checkout on none is refused", async (t) => {
+  const user = new User();
+  t.after(() => user.leave());
+  assert.equal(await currentBranch(user.project), "main");
+  user.git("switch", "--detach");
+  await assert.rejects(currentBranch(user.project), /on no branch/);
 });

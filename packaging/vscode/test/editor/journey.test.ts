@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { after, afterEach, before, test } from "node:test";
 import type { Locator } from "playwright-core";
 import { Editor, press } from "../support/editor";
 import { Provider, type Reply } from "../support/provider";
@@ -24,6 +24,8 @@ before(async () => {
   user.addOrg("pair", `${TEAM}workflow: [{agent: writer, task: Go}, {approval: "Keep {goal}?"}]`);
   editor = await Editor.open(user);
 });
+
+afterEach(({ name }) => editor.photograph(name));
 
 after(async () => {
   await editor.close();
@@ -156,7 +158,7 @@ test("the branch is discarded", async () => {
 });
 
 test("an answer that comes second is not used, and says so", async () => {
-  await editor.command("Notifications: Clear All Notifications");
+  await editor.clearNotifications();
   const id = user.ctl("run", "gate", "A race", "--detach");
   const gate = await editor.findNotification("A race");
   user.ctl("approve", "last");
@@ -181,7 +183,7 @@ test("a prompt too long for a notification is answered in the timeline, where it
   const request = editor.timeline.locator(".request", { hasText: "The catch." });
   // A timeline that is still opening takes the focus, and with it the next key.
   await request.waitFor();
-  await editor.command("Notifications: Clear All Notifications");
+  await editor.clearNotifications();
   await press(request, "Reject");
   await until("the run to be rejected", () => status(id) === "rejected");
 });
@@ -197,10 +199,15 @@ test("a run with no project shows its files as a patch", async () => {
 });
 
 test("changes to tests are read and accepted in the timeline", async () => {
-  write(join(user.project, "verify.sh"), "grep -q goodbye greeting.txt\n");
-  write(join(user.project, ".cadre/checks.yaml"), "checks: [{name: t, command: [sh, verify.sh]}]");
-  user.git("add", ".");
-  user.git("commit", "--quiet", "--message", "Check the greeting");
+  await editor.command("View: Close All Editors");
+  user.addOrg(
+    "checked",
+    `${TEAM}workflow: {builder: writer, task: "{goal}", checks: [all], max_rounds: 1}`,
+  );
+  user.commit({
+    "verify.sh": "grep -q goodbye greeting.txt\n",
+    ".cadre/checks.yaml": "checks: [{name: t, command: [sh, verify.sh]}]",
+  });
   provider.script(
     { content: "", call: ["write_file", { path: "greeting.txt", content: "farewell\n" }] },
     {
@@ -210,11 +217,11 @@ test("changes to tests are read and accepted in the timeline", async () => {
     { content: "Done." },
   );
   const leave = ["--allow-exec", "--no-sandbox"];
-  const id = user.ctl("run", "alone", "Reword", "--project", ".", ...leave, "--detach");
+  const id = user.ctl("run", "checked", "Reword", "--project", ".", ...leave, "--detach");
   await press(await editor.findNotification("“Reword”"), "Show Timeline");
   const verdict = editor.timeline.locator(".verdict", { hasText: "+grep -q farewell" });
   await verdict.waitFor();
-  await editor.command("Notifications: Clear All Notifications");
+  await editor.clearNotifications();
   await press(verdict, "Accept");
   await editor.timeline.getByText("Accepted: changes to tests").waitFor();
   assert.equal(status(id), "succeeded");

@@ -8,11 +8,13 @@ import {
   type Locator,
   type Page,
 } from "playwright-core";
-import { REPOSITORY, until, write, type User } from "./user";
+import { PATIENCE_MS, REPOSITORY, until, write, type User } from "./user";
 
 /** A folder with `code-server` and the Node.js that it needs. */
 const CODE_SERVER_BIN = process.env.CADRE_TEST_CODE_SERVER;
 const CHROMIUM = process.env.CADRE_TEST_CHROMIUM ?? "/usr/bin/chromium";
+/** A folder for pictures of the window, if any are wanted. */
+const SCREENSHOTS = process.env.CADRE_TEST_SCREENSHOTS;
 const VSIX = join(REPOSITORY, "packaging/vscode/cadre.vsix");
 
 const SETTINGS = {
@@ -58,7 +60,7 @@ export class Editor {
 
     const browser = await chromium.launch({ executablePath: CHROMIUM });
     const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(PATIENCE_MS);
     await page.goto(`${address}/?folder=${user.project}`);
     const editor = new Editor(server, browser, page);
     await editor.statusBar.waitFor();
@@ -67,6 +69,16 @@ export class Editor {
 
   get statusBar(): Locator {
     return this.page.locator('[id="cadre.cadre.cadre.quota"]');
+  }
+
+  /** The counts of the review and the queue, in the status bar. */
+  get backlog(): Locator {
+    return this.page.locator('[id="cadre.cadre.cadre.backlog"]');
+  }
+
+  /** Those that show, as toasts or in the notification centre. */
+  get notifications(): Locator {
+    return this.page.locator(".notification-list-item").filter({ visible: true });
   }
 
   get dialog(): Locator {
@@ -78,8 +90,16 @@ export class Editor {
     return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
   }
 
-  treeItem(text: string | RegExp): Locator {
-    return this.page.locator(".sidebar").getByRole("treeitem").filter({ hasText: text });
+  treeItem(text: string | RegExp, view: "Runs" | "To Review" | "Queue" = "Runs"): Locator {
+    const title = this.page.locator(".pane-header").getByText(view, { exact: true });
+    const pane = this.page.locator(".sidebar .pane", { has: title });
+    return pane.getByRole("treeitem").filter({ hasText: text });
+  }
+
+  /** A row shows its buttons under the pointer. */
+  async pressInRow(row: Locator, name: string): Promise<void> {
+    await row.hover();
+    await press(row, name);
   }
 
   /** Toasts fade, so this looks in the notification centre, where they stay. */
@@ -89,6 +109,14 @@ export class Editor {
     const found = centre.locator(".notification-list-item").filter({ hasText: text }).first();
     await found.waitFor();
     return found;
+  }
+
+  clearNotifications(): Promise<void> {
+    return this.command("Notifications: Clear All Notifications");
+  }
+
+  async photograph(name: string): Promise<void> {
+    if (SCREENSHOTS) await this.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
   }
 
   async command(name: string): Promise<void> {

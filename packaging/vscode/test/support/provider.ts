@@ -8,18 +8,24 @@ export interface Reply {
   call?: [tool: string, input: object];
 }
 
-/** A model provider on loopback that gives the replies it is handed, in order. */
+/** A model provider on loopback that gives the replies it is handed, in order, then those of `rule`. */
 export class Provider {
   readonly requests: string[] = [];
   private readonly replies: (Reply | Promise<Reply>)[] = [];
+  private held = Promise.resolve();
   private readonly server = createServer((request, response) => {
     void text(request).then(async (body) => {
       this.requests.push(body);
-      const reply = await this.replies.shift();
+      await this.held;
+      const reply = (await this.replies.shift()) ?? this.rule?.(body);
       response.writeHead(reply ? 200 : 400, { "content-type": "application/json" });
       response.end(JSON.stringify(reply ? completion(reply) : { error: "the script has ended" }));
     });
   });
+
+  release: () => void = () => undefined;
+
+  constructor(private readonly rule?: (request: string) => Reply) {}
 
   /** Starts listening, and gives its entry for `config.yaml`. */
   async listen(id: string, limits: object): Promise<object> {
@@ -31,6 +37,11 @@ export class Provider {
 
   script(...replies: (Reply | Promise<Reply>)[]): void {
     this.replies.push(...replies);
+  }
+
+  /** No call is answered until `release`. */
+  hold(): void {
+    this.held = new Promise((resolve) => (this.release = resolve));
   }
 
   close(): void {

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export const REPOSITORY = resolve(__dirname, "../../../..");
 const BINARIES = process.env.CADRE_TEST_BINARIES ?? join(REPOSITORY, "target/debug");
-const PATIENCE_MS = 60_000;
+export const PATIENCE_MS = 90_000;
 
 /** Someone with an empty home, a small repository and the real binaries. */
 export class User {
@@ -25,10 +25,17 @@ export class User {
       GIT_CONFIG_NOSYSTEM: "1",
     };
     write(join(this.root, ".gitconfig"), "[user]\nname = Test\nemail = test@cadre.invalid\n");
-    write(join(this.project, "greeting.txt"), "hello\n");
-    this.git("init", "--quiet");
-    this.git("add", ".");
-    this.git("commit", "--quiet", "--message", "Start");
+    mkdirSync(this.project);
+    this.git("init", "--quiet", "--initial-branch", "main");
+    this.commit({ "greeting.txt": "hello\n" });
+  }
+
+  /** Writes these files, commits every change, and gives the commit. */
+  commit(files: Record<string, string>): string {
+    for (const [name, text] of Object.entries(files)) write(join(this.project, name), text);
+    this.git("add", "--all");
+    this.git("commit", "--quiet", "--message", "Change");
+    return this.git("rev-parse", "HEAD");
   }
 
   configure(providers: object[]): void {

@@ -3,13 +3,16 @@ import { test } from "node:test";
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { timestampFromDate } from "@bufbuild/protobuf/wkt";
 import * as api from "../../src/api";
+import { actions } from "../../src/words/actions";
 import { members } from "../../src/words/agent";
 import { fitsNotification } from "../../src/words/approval";
+import { atStake } from "../../src/words/discard";
 import { append, row, type Row } from "../../src/words/event";
 import { particulars, verdict } from "../../src/words/forecast";
 import { inert, oneLine, printable } from "../../src/words/plain";
+import { parsePosition } from "../../src/words/queue";
 import { breakdown, headline, nextChange } from "../../src/words/quota";
-import { actions, standing } from "../../src/words/run";
+import { standing } from "../../src/words/run";
 import { verdictOn } from "../../src/words/verdict";
 
 const NOW = new Date(2030, 2, 4, 9, 30, 5);
@@ -43,9 +46,43 @@ test("a run says what it waits for, and offers what its state allows", () => {
   assert.equal(standing(parked, NOW), "waiting for the day's quota until Mar 5 01:00");
   assert.deepEqual(actions(parked), ["diff", "say", "resume", "cancel"]);
   const done = { status: api.RunStatus.SUCCEEDED };
-  assert.deepEqual(actions(run(done)), ["diff"]);
-  assert.deepEqual(actions(run({ ...done, project: {} })), ["diff", "apply", "discard"]);
+  assert.deepEqual(actions(run(done)), ["diff", "continue"]);
+  const offered = (files: bigint) =>
+    actions(run({ ...done, project: {}, size: { files }, awaitsReview: true })).join(" ");
+  assert.equal(offered(1n), "diff apply squash update continue discard markReviewed");
+  assert.equal(offered(0n), "diff continue discard markReviewed");
   assert.deepEqual(actions(run({ status: api.RunStatus.REJECTED })), ["diff"]);
+});
+
+test("every reason to wait that a run can have has words", () => {
+  // Only a chat is ever detached.
+  const { UNSPECIFIED, DETACHED } = api.WaitReason;
+  const wordless = Object.values(api.WaitReason)
+    .filter((reason) => typeof reason !== "string")
+    .filter((reason) => standing(run({ wait: { reason } }), NOW) === "waiting");
+  assert.deepEqual(wordless, [UNSPECIFIED, DETACHED]);
+});
+
+test("a job that has not begun offers nothing that needs a branch", () => {
+  const job = (status: api.RunStatus) => run({ status, project: {}, queue: { inLine: true } });
+  assert.equal(standing(job(api.RunStatus.QUEUED), NOW), "in line");
+  assert.deepEqual(actions(job(api.RunStatus.QUEUED)), ["say", "pause", "move", "remove"]);
+  assert.deepEqual(actions(job(api.RunStatus.CANCELLED)), ["resume"]);
+});
+
+test("a place in the queue is a number from 1, first or last", () => {
+  const last = 2 ** 32 - 1;
+  assert.deepEqual([" 7 ", "First", "last", "9".repeat(30)].map(parsePosition), [7, 1, last, last]);
+  for (const text of ["", "0", "-1", "1.5", "1e3"]) assert.equal(parsePosition(text), undefined);
+});
+
+test("a discard of applied work loses only the owner's own things", () => {
+  const applied = run({ goal: "Fix", appliedTo: "main" });
+  const things = Array.from({ length: 12 }, (_, index) => `file ${index}`);
+  assert.match(
+    atStake(applied, things, [run({ goal: "Next" })]),
+    /^Fix\n\nIts work stays in main\.\n\n.*no other copy.*file 9\nand 2 more$/s,
+  );
 });
 
 test("a discarded run says so, and offers nothing", () => {
