@@ -45,6 +45,17 @@ fn a_goal_that_asks_for_more_goes_on_after_the_tests_pass() {
 }
 
 #[test]
+fn a_command_beside_the_fix_is_heard_before_the_task_ends() {
+    let generate = Reply::call("bash", serde_json::json!({ "command": "echo $((6 * 7)) errors" }));
+    let script = Script::engineer([Repo::fix().and(generate)]);
+
+    let (provider, _cadre, output) = run("solo", "Make the tests pass", &Repo::broken(), script);
+
+    output.succeeds();
+    assert_has!(provider.requests()[1], "You are engineer", "42 errors");
+}
+
+#[test]
 fn a_builder_that_answers_a_review_is_not_cut_short() {
     let rework = [Repo::fix(), Reply::write("a.md", "A\n"), Reply::write("b.md", "B\n")];
     let script = Script::engineer(rework).agent("reviewer", [Reply::reject("Write a.md and b.md")]);

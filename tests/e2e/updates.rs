@@ -55,7 +55,7 @@ fn a_conflict_is_resolved_and_reviewed() {
     assert_eq!(repo.owners_state(), before);
     let requests = provider.requests();
     assert_has!(requests[2], "latest commits of main", "<<<<<<<", "abs(width + height)");
-    assert_has!(requests.last().unwrap(), "You are reviewer", "+    return abs(height * width)");
+    assert_has!(requests[3], "You are reviewer", "+    return abs(height * width)");
     cadre.ctl(&["apply", "last"]).succeeds().says("Fast-forwarded");
     assert_eq!(read(repo.file("shapes.py")), BOTH);
 }

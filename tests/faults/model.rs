@@ -50,7 +50,7 @@ impl Model {
     /// How many runs have come to their last call.
     pub(crate) fn runs_nearly_done(&self) -> usize {
         let asked = self.asked();
-        let last = asked.iter().filter(|it| it.role == "resolver" && it.follows.is_some());
+        let last = asked.iter().filter(|it| it.role == "resolver");
         last.map(|it| &it.agent).collect::<std::collections::BTreeSet<_>>().len()
     }
 

@@ -68,14 +68,17 @@ impl Line {
         else {
             return vec![self];
         };
+        // A word may change style half way.
+        let pieces = self.spans.iter().flat_map(|(style, text)| {
+            text.split_inclusive(' ').map(|piece| (*style, piece.to_owned()))
+        });
         let (mut rows, mut row) = (Vec::new(), Self::default());
-        for (style, text) in &self.spans {
-            for word in text.split_inclusive(' ') {
-                if row.width() > hang && row.width() + word.width() > width {
-                    rows.push(std::mem::replace(&mut row, plain(" ".repeat(hang))));
-                }
-                row.spans.push((*style, word.to_owned()));
+        for word in Vec::from_iter(pieces).split_inclusive(|(_, piece)| piece.ends_with(' ')) {
+            let needed: usize = word.iter().map(|(_, piece)| piece.width()).sum();
+            if row.width() > hang && row.width() + needed > width {
+                rows.push(std::mem::replace(&mut row, plain(" ".repeat(hang))));
             }
+            row.spans.extend_from_slice(word);
         }
         rows.push(row);
         rows
@@ -179,6 +182,8 @@ mod tests {
         let wrapped = row!["note: ", plain(words).prose()].wrapped(26);
         assert_eq!(unstyled(&wrapped), "note: the quick brown fox\n      jumps over the dog\n");
         assert_eq!(plain(words).wrapped(26), [plain(words)]);
+        let styled = row!["the quick brown fox ", bold("[j]"), "umps"].prose().wrapped(24);
+        assert_eq!(unstyled(&styled), "the quick brown fox\n[j]umps\n");
     }
 
     #[test]

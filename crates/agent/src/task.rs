@@ -40,6 +40,8 @@ pub struct Policy {
     pub failing_tests: Option<String>,
     /// That is the whole goal.
     pub is_only_to_pass_tests: bool,
+    /// The whole task is to rid these files of their conflict markers.
+    pub conflicts: Vec<String>,
 }
 
 /// Whom the agent is told that it works for.

@@ -29,6 +29,11 @@ impl Files {
         let content = self.load(&path)?.ok_or_else(|| self.missing(&path))?;
         Page::of(path, &content, start_line, end_line, "", max_chars)
     }
+
+    pub fn has_conflict_markers(&self, path: &str) -> bool {
+        let is_marker = |line: &str| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ");
+        self.read(path, None, None, usize::MAX).is_ok_and(|it| it.text.lines().any(is_marker))
+    }
 }
 
 impl Page {

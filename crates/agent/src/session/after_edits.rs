@@ -1,9 +1,11 @@
 //! What follows an edit needs no judgement, so it costs no request: the checks run, the code that a
 //! new failure names is attached, and once the tests that were the goal pass, the task is over.
+//! So is a merge, once its conflict markers are gone.
 
 use std::collections::BTreeSet;
 
 use cadre_index::Excerpt;
+use cadre_org::Tool;
 use cadre_store::{About, Background, Purpose, Turn};
 use cadre_workspace::Files;
 
@@ -17,6 +19,9 @@ const ATTACHED_BYTES: usize = 4000;
 impl Session<'_> {
     /// Shows the checks' results after the latest reply. Returns the answer, if they end the task.
     pub(super) async fn check_edits(&mut self) -> Flow<Option<String>> {
+        if self.has_resolved_conflicts().await {
+            return Ok(Some(self.summary(&[])));
+        }
         let results = self.host.check_edits().await?;
         let passes = !results.is_empty() && results.iter().all(|it| it.result.passed);
         if passes && self.ends_with_passing_checks().await? {
@@ -39,12 +44,29 @@ impl Session<'_> {
     /// A builder that began with passing checks is answering a reviewer, and says itself when it has.
     async fn ends_with_passing_checks(&self) -> Flow<bool> {
         let conversation = self.conversation();
-        let was_refused = steps(conversation.latest_step()).any(|it| *it.about == About::Refusal);
         Ok(self.task.policy.is_only_to_pass_tests
             && conversation.began_with_a_failure()
-            && !was_refused
+            && !self.has_unread_result()
             && conversation.count(Purpose::Advice) == 0
             && self.host.owner_messages().await?.is_empty())
+    }
+
+    async fn has_resolved_conflicts(&self) -> bool {
+        let paths = self.task.policy.conflicts.clone();
+        if paths.is_empty() || self.has_unread_result() {
+            return false;
+        }
+        self.host.files(move |files| !paths.iter().any(|it| files.has_conflict_markers(it))).await
+    }
+
+    /// Whether the latest reply got a result that may change the model's mind: a refusal, or the
+    /// output of a command other than tests.
+    fn has_unread_result(&self) -> bool {
+        steps(self.conversation().latest_step()).any(|it| match it.about {
+            About::Refusal => true,
+            About::Lookup => it.call.tool == Tool::Bash.name(),
+            _ => false,
+        })
     }
 
     fn summary(&self, results: &[CheckNews]) -> String {

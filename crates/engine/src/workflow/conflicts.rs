@@ -35,10 +35,14 @@ pub(super) async fn resolve(
         let task =
             prompts::CONFLICTS.fill(&[("situation", situation), ("files", &seen.join(", "))]);
         let read = move |files: &Files| {
-            Vec::from_iter(seen.iter().flat_map(|it| marked(files, it)).take(CONFLICTS_SHOWN))
+            let shown = seen.iter().flat_map(|it| marked(files, it)).take(CONFLICTS_SHOWN);
+            // A file that one side deleted has no markers, so only the builder knows when it is done.
+            let all_marked = seen.iter().all(|it| files.has_conflict_markers(it));
+            (Vec::from_iter(shown), if all_marked { seen } else { Vec::new() })
         };
-        let shown = place.folder.read(read).await;
+        let (shown, with_markers) = place.folder.read(read).await;
         let mut assignment = Assignment::new(builder, task).titled(title).given(shown);
+        assignment.task.policy.conflicts = with_markers;
         assignment.task.tools.push(Tool::ReadFile);
         assignment.carry_out(place.child(step_keys::resolve(attempt))).await?;
         conflicts = place.folder.git(|checkout| checkout.unresolved()).await?;

@@ -100,6 +100,7 @@ pub(super) fn score(
             is_matched,
             is_pointed_at,
             is_test,
+            is_source: !is_test && it.source.kind == Kind::Source,
             score,
             cost,
         }

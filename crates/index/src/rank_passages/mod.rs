@@ -28,6 +28,7 @@ pub(crate) struct Scored {
     /// A trace or a test leads to it, or it is the best match in a file that is named.
     is_pointed_at: bool,
     is_test: bool,
+    is_source: bool,
     score: f32,
     cost: f32,
 }
@@ -66,19 +67,22 @@ pub(crate) fn rank(
     scored.iter_mut().filter(is_sure).for_each(Scored::mark_likely);
     // A failure that leads past its test is far surer than words are, and more would distract.
     if !query.is_about_failure || !scored.iter().any(|it| it.is_pointed_at && !it.is_test) {
-        mark_most_probable(&mut scored);
+        // A test and the code under it take no share, as the fix may be somewhere else.
+        let mut others =
+            Vec::from_iter(scored.iter_mut().filter(|it| it.relevance == Relevance::Possible));
+        mark_most_probable(&mut others);
+        // However well a test or a document matches, most fixes are in the source.
+        others.retain(|it| it.is_source);
+        mark_most_probable(&mut others);
     }
     scored.sort_by_key(|it| it.relevance);
     scored
 }
 
-/// A test and the code under it take no share, as the fix may be somewhere else.
-fn mark_most_probable(scored: &mut [Scored]) {
-    let others = scored.iter_mut().filter(|it| it.relevance == Relevance::Possible);
-    let mut others = Vec::from_iter(others);
-    let probabilities = probabilities(others.iter().map(|it| it.score).collect());
+fn mark_most_probable(passages: &mut [&mut Scored]) {
+    let probabilities = probabilities(passages.iter().map(|it| it.score).collect());
     let mut so_far = 0.0;
-    for (it, probability) in others.iter_mut().zip(probabilities) {
+    for (it, probability) in passages.iter_mut().zip(probabilities) {
         if it.is_matched && so_far < LIKELY_SHARE {
             it.mark_likely();
         }

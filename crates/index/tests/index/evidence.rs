@@ -120,6 +120,17 @@ fn a_failure_shows_only_what_it_points_at_unless_the_task_is_about_something_els
 }
 
 #[test]
+fn a_test_or_a_document_that_matches_better_does_not_hide_the_source() {
+    let words = "def late_fee_waiver():\n    return 'late fee waiver is skipped for a refund'\n";
+    for path in ["tests/fixtures.py", "TODO.md"] {
+        let source = "def charge(order):\n    return order.fee\n";
+        let project = Project::of(&[(path, words), ("billing.py", source)]);
+        let likely = project.rank("The late fee waiver is skipped for a refund").likely(9999);
+        assert!(likely.iter().any(|it| it.symbol == "charge"), "{path}: {likely:?}");
+    }
+}
+
+#[test]
 fn a_failure_that_leads_only_to_its_test_still_shows_code() {
     let test = "import tax\ndef test_levy():\n    assert getattr(tax, 'levy')\n";
     let project = Project::of(&[("tax.py", "def levy(): ...\n"), ("test_it.py", test)]);
