@@ -47,11 +47,16 @@ fn a_goal_that_asks_for_more_goes_on_after_the_tests_pass() {
 #[test]
 fn a_command_beside_the_fix_is_heard_before_the_task_ends() {
     let generate = Reply::call("bash", serde_json::json!({ "command": "echo $((6 * 7)) errors" }));
-    let script = Script::engineer([Repo::fix().and(generate)]);
+    let provider = Provider::playing(Script::engineer([Repo::fix().and(generate)]));
+    let (cadre, repo) = (Cadre::using(&provider), Repo::broken());
+    if !cadre.has_sandbox() {
+        return skip("this machine has no sandbox");
+    }
 
-    let (provider, _cadre, output) = run("solo", "Make the tests pass", &Repo::broken(), script);
+    cadre
+        .ctl(&["run", "solo", "Make the tests pass", "--project", repo.path(), "--allow-exec"])
+        .succeeds();
 
-    output.succeeds();
     assert_has!(provider.requests()[1], "You are engineer", "42 errors");
 }
 

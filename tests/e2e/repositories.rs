@@ -205,12 +205,7 @@ fn an_edit_keeps_a_files_encoding_and_line_ends() {
 #[test]
 fn by_default_a_check_can_neither_read_nor_write_the_owners_home() {
     let (_provider, cadre) = fixing();
-    let findings = cadre.ctl(&["doctor", "--json"]).stdout;
-    let findings: Vec<serde_json::Value> = serde_json::from_str(&findings).unwrap();
-    if findings
-        .iter()
-        .any(|finding| finding["subject"] == "sandbox" && finding["severity"] == "error")
-    {
+    if !cadre.has_sandbox() {
         return skip("this machine has no sandbox");
     }
     let (diary, config, dropped) =

@@ -53,10 +53,7 @@ fn reports_come_out_of_every_sandbox() {
         let setting = json!({ "mode": mode });
         let mut probe = Cadre::new([]);
         probe.set_setting("sandbox", setting.clone());
-        let findings = probe.ctl(&["doctor", "--json"]).stdout;
-        let findings: Vec<Value> = serde_json::from_str(&findings).unwrap();
-        let is_broken = |it: &Value| it["subject"] == "sandbox" && it["severity"] == "error";
-        if findings.iter().any(is_broken) {
+        if !probe.has_sandbox() {
             skip(&format!("{mode} does not work here"));
             continue;
         }
@@ -111,6 +108,9 @@ fn the_same_tests_failing_under_ever_new_flags_are_a_loop() {
     let bash = |n| Reply::call("bash", json!({ "command": format!("N={n} python3 -m unittest") }));
     let provider = Provider::playing(Script::engineer((0..25).map(bash)));
     let cadre = Cadre::using(&provider);
+    if !cadre.has_sandbox() {
+        return skip("this machine has no sandbox");
+    }
     cadre.add_org("shell", ONE_TRY.replace("run_check", "bash"));
     let repo = Repo::broken();
     repo.commit(&[("shapes.py", &format!("import os\nprint(os.urandom(8))\n{}", Repo::CODE))]);

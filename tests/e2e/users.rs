@@ -87,9 +87,7 @@ fn each_route_is_open_to_exactly_the_roles_that_the_table_names() {
 fn whatever_the_owner_allows_a_members_say_closes_the_sandbox() {
     let provider = Provider::playing(Script::default());
     let mut cadre = Cadre::using(&provider);
-    let findings: Value = cadre.ctl(&["doctor", "--json"]).stdout.parse().unwrap();
-    let is_lacking = |it: &Value| it["subject"] == "sandbox" && it["severity"] == "error";
-    if findings.as_array().unwrap().iter().any(is_lacking) {
+    if !cadre.has_sandbox() {
         return skip("this machine has no sandbox");
     }
     let (diary, tool) = (cadre.file("user/diary"), cadre.file("user/tools/tool"));

@@ -136,6 +136,13 @@ impl Cadre {
         command
     }
 
+    /// Whether the sandbox that its settings name works on this machine.
+    pub fn has_sandbox(&self) -> bool {
+        let findings = self.ctl(&["doctor", "--json"]).stdout;
+        let findings: Vec<Value> = serde_json::from_str(&findings).unwrap();
+        !findings.iter().any(|it| it["subject"] == "sandbox" && it["severity"] == "error")
+    }
+
     /// Sets an org to make a repository's tests pass, with leave to run its checks bare.
     pub fn start_job(&self, org: &str, repo: &Repo, flags: &[&str]) -> Running {
         let job =
