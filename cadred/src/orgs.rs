@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use cadre_client::Home;
 use cadre_org::{Org, Problems};
+use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 use crate::{files, ids};
@@ -37,6 +38,10 @@ impl OrgSource {
             self.parse()?;
             Err(Error::Invalid(format!("{}: {error}", self.origin())))
         })
+    }
+
+    pub(crate) fn version(&self) -> String {
+        Sha256::digest(&self.bytes).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
     }
 
     pub(crate) fn from_file(path: &Path) -> Result<Self> {
@@ -101,6 +106,29 @@ pub(crate) fn save(home: &Home, name: &str, text: &str) -> Result<OrgSource> {
     cadre_org::parse_org(name, text.as_bytes())?;
     files::replace(&path, text.as_bytes())?;
     find(home, name)
+}
+
+pub(crate) fn delete(home: &Home, name: &str) -> Result<()> {
+    let Some(path) = file_in_home(home, name) else {
+        find(home, name)?;
+        return Err(Error::WrongState(format!("`{name}` is built in, so it cannot be deleted.")));
+    };
+    std::fs::remove_file(&path).map_err(Error::io("delete", &path))
+}
+
+/// Refuses to go on if the org is not as its caller read it. An empty `version` stands for no org.
+pub(crate) fn require_version(home: &Home, name: &str, version: Option<&str>) -> Result<()> {
+    let Some(version) = version else { return Ok(()) };
+    let found = exists(home, name).then(|| find(home, name)).transpose()?;
+    let news = match found.map(|org| org.version()).unwrap_or_default().as_str() {
+        current if current == version => return Ok(()),
+        "" => "has been deleted since you read it",
+        _ if version.is_empty() => "exists already",
+        _ => "has changed since you read it",
+    };
+    Err(Error::WrongState(format!(
+        "The org `{name}` {news}, so nothing was changed. Read it again."
+    )))
 }
 
 /// Whether an org in the home, or a built-in one, goes by `name`.

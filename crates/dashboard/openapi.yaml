@@ -62,6 +62,37 @@ paths:
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Forecast'}}}}
         default: {$ref: '#/components/responses/Failure'}
+  /permission:
+    post:
+      summary: Gives what a run would ask before it runs any code
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Permission'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /queue:
+    get:
+      summary: Lists the jobs that have not ended, in order
+      parameters:
+        - $ref: '#/components/parameters/limit'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Queue'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    post:
+      summary: Adds a job, or a list of them, at the end of the queue
+      description: A job is a run. Cancelling it removes it.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Jobs'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/AddedJobs'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /queue/{id}/move:
+    post:
+      summary: Gives a job another place
+      parameters:
+        - $ref: '#/components/parameters/id'
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Place'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Id'}}}}
+        default: {$ref: '#/components/responses/Failure'}
   /runs:
     post:
       summary: Starts a run
@@ -72,6 +103,11 @@ paths:
     get:
       summary: Lists runs, newest first
       parameters:
+        - $ref: '#/components/parameters/live'
+        - $ref: '#/components/parameters/awaiting_review'
+        - $ref: '#/components/parameters/project'
+        - $ref: '#/components/parameters/status'
+        - $ref: '#/components/parameters/text'
         - $ref: '#/components/parameters/limit'
       responses:
         '200': {description: OK, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Run'}}}}}
@@ -192,13 +228,48 @@ paths:
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Id'}}}}
         default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/update:
+    post:
+      summary: Merges the owner's head into the run's branch, and judges it again
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Updated'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/target:
+    get:
+      summary: Names the branch that the run would be merged into, which is the one checked out
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Target'}}}}
+        default: {$ref: '#/components/responses/Failure'}
   /runs/{id}/apply:
     post:
       summary: Merges the run's branch into the checkout
       parameters:
         - $ref: '#/components/parameters/id'
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Application'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Applied'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/discard:
+    post:
+      summary: Deletes the run's branch and worktree
+      description: It is 409 if anything that a dry run would name is not `confirmed`.
+      parameters:
+        - $ref: '#/components/parameters/id'
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Discarding'}}}}
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Discarded'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /runs/{id}/reviewed:
+    post:
+      summary: Takes an ended run off the list of those that await review
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Run'}}}}
         default: {$ref: '#/components/responses/Failure'}
   /chats:
     post:
@@ -340,9 +411,23 @@ paths:
       summary: Saves a valid org in the home
       parameters:
         - $ref: '#/components/parameters/name'
-      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/OrgText'}}}}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/OrgEdit'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Org'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+    delete:
+      summary: Deletes an org from the home
+      parameters:
+        - $ref: '#/components/parameters/name'
+        - $ref: '#/components/parameters/version'
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Id'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /config:
+    get:
+      summary: Says whether config.yaml loads
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Config'}}}}
         default: {$ref: '#/components/responses/Failure'}
   /presets:
     get:
@@ -381,9 +466,10 @@ paths:
         default: {$ref: '#/components/responses/Failure'}
   /providers/{id}/test:
     post:
-      summary: Proves a provider's key
+      summary: Proves a provider's key, or another that is not saved
       parameters:
         - $ref: '#/components/parameters/id'
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/CandidateKey'}}}}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/ProviderTest'}}}}
         default: {$ref: '#/components/responses/Failure'}
@@ -465,15 +551,21 @@ components:
     path: {name: path, in: path, required: true, schema: {type: string}}
     after: {name: after, in: query, schema: {type: integer}, description: Only events after this `seq`}
     apply: {name: apply, in: query, schema: {type: boolean}, description: Write the changes}
+    awaiting_review: {name: awaiting_review, in: query, schema: {type: boolean}, description: Only those that await review}
     brief: {name: brief, in: query, schema: {type: boolean}, description: Leave out the files and artifacts}
     days: {name: days, in: query, schema: {type: integer}, description: How many days back; 7 if unset}
     folder: {name: folder, in: query, schema: {type: string}, description: Only those in this folder}
     label: {name: label, in: query, schema: {type: string}, description: Only those with this label}
     limit: {name: limit, in: query, schema: {type: integer}, description: The most to give}
+    live: {name: live, in: query, schema: {type: boolean}, description: Only those that have not ended}
     pending: {name: pending, in: query, schema: {type: boolean}, description: For approvals false adds the answered ones; for facts it drops the unanswered}
+    project: {name: project, in: query, schema: {type: string}, description: Only those on this repository}
     run: {name: run, in: query, schema: {type: string}, description: Only this run's}
     scope: {name: scope, in: query, schema: {type: string}, description: Only this scope's}
+    status: {name: status, in: query, schema: {type: string}, description: 'Only those with one of these statuses, parted by commas'}
     tail: {name: tail, in: query, schema: {type: integer}, description: Only the last so many}
+    text: {name: text, in: query, schema: {type: string}, description: 'Only those with each of these words in their id, org, goals or reason'}
+    version: {name: version, in: query, schema: {type: string}, description: 409 unless it is still at this version}
   schemas:
     Failure:
       type: object
@@ -538,7 +630,7 @@ components:
         goal: {type: string}
         org: {type: string}
         yaml: {type: string}
-        project: {type: string}
+        project: {type: string, description: An absolute path or one that starts with ~}
         base: {type: string}
         team: {type: string}
         privacy: {enum: [standard, private]}
@@ -549,6 +641,39 @@ components:
         auto_approve: {type: boolean}
         no_sandbox: {type: boolean}
         demo: {type: boolean}
+    Permission:
+      type: object
+      required: [prompt, needs_no_sandbox]
+      properties:
+        prompt: {type: [string, 'null'], description: 'A yes is `allow_exec`. Null if there is nothing to ask'}
+        needs_no_sandbox: {type: boolean, description: A yes needs `no_sandbox` too}
+    Jobs:
+      type: object
+      allOf: [{$ref: '#/components/schemas/Job'}]
+      properties:
+        org: {type: string, default: solo}
+        list: {type: boolean, description: The goal is a Markdown list and each open item is a job}
+        after: {type: string, description: The run whose branch they build on}
+        max_calls: {type: integer, description: The most calls for each}
+    AddedJobs:
+      type: object
+      required: [jobs, volatile_keys]
+      properties:
+        jobs: {type: array, items: {type: object, required: [id, already_added]}}
+        volatile_keys: {type: array, items: {type: string}}
+    Queue:
+      type: object
+      required: [jobs, total, unreviewed, max_unreviewed]
+      properties:
+        jobs: {type: array, items: {type: object, allOf: [{$ref: '#/components/schemas/Run'}], required: [expected_finish]}}
+        total: {type: integer, description: Whatever the limit}
+        unreviewed: {type: integer, description: How many more have ended and await review}
+        max_unreviewed: {type: integer}
+    Place:
+      type: object
+      required: [position]
+      properties:
+        position: {type: integer, description: Counted from 1. Any beyond the end is the last}
     Forecast:
       type: object
       required: [verdict, headline, days, reasons, expected_finish, estimate, lines]
@@ -581,7 +706,7 @@ components:
     Run:
       type: object
       allOf: [{$ref: '#/components/schemas/Tally'}]
-      required: [id, org, goal, status, evidence, accepted, live, demo, created, updated, finished, error, branch, discarded, project_path, wait, resume_at]
+      required: [id, org, goal, status, evidence, accepted, live, demo, created, updated, finished, error, branch, discarded, project_path, wait, resume_at, pause_requested, follow_ups, target, applied_to, awaits_review, size, queue]
       properties:
         id: {type: string}
         org: {type: string}
@@ -603,15 +728,20 @@ components:
         project_path: {type: [string, 'null']}
         wait: {type: [object, 'null']}
         resume_at: {type: [number, 'null']}
+        pause_requested: {type: boolean}
+        follow_ups: {type: array, items: {type: string}}
+        target: {type: [string, 'null'], description: The owner's branch that the work is for}
+        applied_to: {type: [string, 'null'], description: The branch or folder that has all of its work}
+        awaits_review: {type: boolean}
+        size: {type: [object, 'null'], required: [files, added, removed], description: Of its branch when it last ended}
+        queue: {type: [object, 'null'], required: [after, has_begun, in_line], description: Set for a job of the queue}
     RunInFull:
       type: object
       allOf: [{$ref: '#/components/schemas/Run'}]
-      required: [base, active_seconds, pause_requested, follow_ups, result, summary, report, totals, usage, approvals]
+      required: [base, active_seconds, result, summary, report, totals, usage, approvals]
       properties:
         base: {type: [string, 'null']}
         active_seconds: {type: number}
-        pause_requested: {type: boolean}
-        follow_ups: {type: array, items: {type: string}}
         result: {type: [string, 'null']}
         summary: {type: [object, 'null']}
         report: {$ref: '#/components/schemas/Report'}
@@ -704,11 +834,40 @@ components:
       required: [text]
       properties:
         text: {type: string}
+    Updated:
+      type: object
+      required: [id, merging, up_to_date]
+      properties:
+        merging: {type: string, description: The branch that is merged in}
+        up_to_date: {type: boolean, description: Nothing was done}
+    Target:
+      type: object
+      required: [branch]
+      properties:
+        branch: {type: string}
+    Application:
+      type: object
+      properties:
+        squash: {type: boolean, description: Bring the work as one commit}
+        message: {type: string, description: That commit's; by default it is written in the repository's style}
+        into: {type: string, description: For a run with no project a new or empty folder}
     Applied:
       type: object
-      required: [summary]
+      required: [summary, applied_to]
       properties:
         summary: {type: string}
+        applied_to: {type: string}
+    Discarding:
+      type: object
+      properties:
+        dry_run: {type: boolean}
+        confirmed: {type: array, items: {type: string}, description: What a dry run named and may be lost}
+    Discarded:
+      type: object
+      required: [id, discarded, at_stake]
+      properties:
+        discarded: {type: boolean}
+        at_stake: {type: array, items: {type: string}, description: For a dry run the owner's commits and files that have no other copy}
     ChatOptions:
       type: object
       properties:
@@ -819,10 +978,25 @@ components:
       required: [yaml]
       properties:
         yaml: {type: string}
+    OrgEdit:
+      type: object
+      required: [yaml]
+      properties:
+        yaml: {type: string}
+        replaces: {type: string, description: '409 unless the org of this name is at this `version`. Empty means that there is none'}
+        rename: {type: boolean, description: Also change the name inside the file}
+    Config:
+      type: object
+      required: [error]
+      properties:
+        error: {type: [string, 'null'], description: Why the last good file is still in force}
     Org:
       type: object
-      required: [name, source, valid]
+      required: [name, source, valid, version, author, shadows_built_in]
       properties:
+        version: {type: string, description: Changes whenever its text does}
+        author: {type: [string, 'null'], description: The member who wrote it}
+        shadows_built_in: {type: boolean}
         name: {type: string}
         source: {type: string}
         valid: {type: boolean}
@@ -885,6 +1059,11 @@ components:
         params: {type: object}
         base_url: {type: string}
         test: {type: boolean}
+        dry_run: {type: boolean, description: Do all but save it}
+    CandidateKey:
+      type: object
+      properties:
+        key: {type: string}
     Key:
       type: object
       required: [key]
@@ -992,13 +1171,15 @@ components:
         origin: {type: string}
     DayUsage:
       type: object
-      required: [day, provider, model, requests, tokens, rpd, tpd, share]
+      required: [day, provider, model, requests, tokens, refused, cut_short, rpd, tpd, share]
       properties:
         day: {type: string}
         provider: {type: string}
         model: {type: string}
         requests: {type: integer}
         tokens: {type: integer}
+        refused: {type: integer, description: Requests that were turned away and are not in `requests`}
+        cut_short: {type: integer, description: Those of `requests` whose tokens are estimates}
         rpd: {type: [integer, 'null']}
         tpd: {type: [integer, 'null']}
         share: {type: [number, 'null']}

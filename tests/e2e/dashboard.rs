@@ -159,6 +159,7 @@ fn every_route_works_as_described() {
     orgs(&mut api, &cadre);
     providers(&mut api, &provider);
     a_run(&mut api, &provider);
+    the_queue(&mut api);
     stopping_and_records(&mut api);
     a_chat(&mut api);
     memory(&mut api);
@@ -210,6 +211,18 @@ fn orgs(api: &mut Api, cadre: &Cadre) {
     assert_eq!(api.call("PUT /orgs/gated", json!({ "yaml": GATED }))["workflow"], "sequence");
     assert_eq!(read(cadre.home().join("orgs/gated.yaml")), GATED);
     assert_eq!(api.get("/orgs")[0]["agents"][0]["role"], "Engineer");
+
+    let copy = json!({ "yaml": GATED, "rename": true, "replaces": "" });
+    let saved = api.call("PUT /orgs/copy", copy.clone());
+    assert_eq!(saved["title"], "copy");
+    api.refuses("PUT /orgs/copy", copy, 409);
+    api.call("PUT /orgs/copy", json!({ "yaml": GATED, "replaces": saved["version"] }));
+    api.refuses("PUT /orgs/copy", json!({ "yaml": GATED, "replaces": saved["version"] }), 409);
+    api.refuses("DELETE /orgs/copy?version=earlier", Value::Null, 409);
+    api.call("DELETE /orgs/copy", Value::Null);
+    for (name, status) in [("copy", 404), ("..%2Fconfig", 404), ("solo", 409)] {
+        api.refuses(&format!("DELETE /orgs/{name}"), Value::Null, status);
+    }
     cadre.add_org("unfinished", "");
     assert_eq!(api.get("/orgs/unfinished")["yaml"], "name: unfinished\n");
 }
@@ -217,6 +230,10 @@ fn orgs(api: &mut Api, cadre: &Cadre) {
 fn providers(api: &mut Api, provider: &Provider) {
     assert!(items(&api.get("/presets")["presets"]).any(|preset| preset["id"] == "groq"));
     let new = json!({ "preset": "custom", "id": "second", "base_url": provider.url(), "models": ["oak"], "key": "first-secret-key" });
+    let mut rehearsal = new.clone();
+    rehearsal["dry_run"] = true.into();
+    api.call("POST /providers", rehearsal);
+    assert_eq!(api.get("/config")["error"], Value::Null);
     assert_eq!(api.call("POST /providers", new.clone())["models"][0]["name"], "oak");
     api.refuses("POST /providers", new, 409);
     api.call("PUT /providers/second/key", json!({ "key": "second-secret-key" }));
@@ -283,8 +300,46 @@ fn a_run(api: &mut Api, provider: &Provider) {
     assert_eq!(api.get("/quota")[0]["day_requests"], run["calls"]);
     assert!(items(&api.get("/usage?days=2")).any(|day| day["model"] == "elm"));
     api.refuses("POST /runs/last/resume", Value::Null, 409);
-    api.call("POST /runs/last/apply", Value::Null);
+    the_review(api, &repo);
+}
+
+fn the_review(api: &mut Api, repo: &Repo) {
+    let found = |api: &mut Api, filter: &str| items(&api.get(&format!("/runs?{filter}"))).count();
+    assert_eq!(found(api, "awaiting_review=1&status=failed,succeeded&text=GATED"), 1);
+    for filter in ["live=1", "status=failed", "text=nowhere", "project=/nowhere"] {
+        assert_eq!(found(api, filter), 0, "{filter}");
+    }
+    api.refuses("GET /runs?status=happy", Value::Null, 422);
+    assert_eq!(api.call("POST /runs/last/update", Value::Null)["up_to_date"], true);
+    assert_eq!(api.call("POST /runs/last/reviewed", Value::Null)["awaits_review"], false);
+
+    repo.git(&["switch", "-c", "elsewhere"]);
+    assert_eq!(api.get("/runs/last/target")["branch"], "elsewhere");
+    let squash = json!({ "squash": true, "message": "Mend the area" });
+    assert_eq!(api.call("POST /runs/last/apply", squash)["applied_to"], "elsewhere");
+    assert_eq!(repo.git(&["log", "-1", "--format=%s"]).trim(), "Mend the area");
     repo.assert_fixed_on("HEAD");
+    assert_eq!(api.call("POST /runs/last/discard", json!({ "dry_run": true }))["discarded"], false);
+    assert_eq!(api.call("POST /runs/last/discard", Value::Null)["discarded"], true);
+}
+
+fn the_queue(api: &mut Api) {
+    let repo = Repo::broken();
+    let jobs =
+        |goal: &str| json!({ "org": "gated", "project": repo.path(), "goal": goal, "list": true });
+    assert!(api.call("POST /permission", jobs(""))["prompt"].is_string());
+    api.refuses("POST /queue", jobs("- [x] Done"), 422);
+    let added = api.call("POST /queue", jobs("- [ ] One\n- [x] Done\n- [ ] Two"));
+    let ids: Vec<_> = items(&added["jobs"]).map(|job| job["id"].as_str().unwrap()).collect();
+    assert_eq!(api.call("POST /queue", jobs("- [ ] Two"))["jobs"][0]["already_added"], true);
+
+    api.call(&format!("POST /queue/{}/move", ids[1]), json!({ "position": 1 }));
+    let queue = api.get("/queue");
+    assert_eq!(Vec::from_iter(items(&queue["jobs"]).map(|job| &job["goal"])), ["Two", "One"]);
+    for id in ids {
+        api.call(&format!("POST /runs/{id}/cancel"), Value::Null);
+    }
+    assert_eq!(api.get("/queue")["total"], 0);
 }
 
 fn stopping_and_records(api: &mut Api) {

@@ -18,13 +18,15 @@ const ROUTES: [(&str, &str); 4] = [
          GET /runs/{id}/diff, GET /runs/{id}/events, GET /runs/{id}/stream, \
          GET /runs/{id}/files/{path}, GET /runs/{id}/artifacts/{name}, GET /approvals, GET /orgs, \
          POST /orgs/validate, GET /orgs/{name}, GET /presets, GET /providers, \
-         GET /providers/{id}/models, GET /quota, GET /usage, GET /memory",
+         GET /providers/{id}/models, GET /quota, GET /usage, GET /memory, GET /queue, GET /config",
     ),
     (
         "member",
         "POST /runs, POST /runs/{id}/cancel, POST /runs/{id}/resume, POST /runs/{id}/pause, \
          POST /runs/{id}/say, POST /runs/{id}/continue, POST /runs/{id}/accept, \
-         POST /approvals/{id}, PUT /orgs/{name}, POST /memory, DELETE /memory/{id}",
+         POST /approvals/{id}, PUT /orgs/{name}, POST /memory, DELETE /memory/{id}, \
+         POST /permission, POST /queue, POST /runs/{id}/update, POST /runs/{id}/reviewed, \
+         DELETE /orgs/{name}",
     ),
     (
         "admin",
@@ -33,7 +35,8 @@ const ROUTES: [(&str, &str); 4] = [
          POST /providers/{id}/refresh, PUT /providers/{id}/models, POST /chats, GET /chats, \
          GET /chats/{id}, PATCH /chats/{id}, DELETE /chats/{id}, GET /chats/{id}/description, \
          GET /chats/{id}/stream, POST /chats/{id}/say, POST /chats/{id}/interrupt, \
-         POST /chats/{id}/undo, POST /chats/{id}/redo, GET /chats/{id}/diff",
+         POST /chats/{id}/undo, POST /chats/{id}/redo, GET /chats/{id}/diff, \
+         POST /queue/{id}/move, GET /runs/{id}/target, POST /runs/{id}/discard",
     ),
 ];
 
@@ -62,6 +65,7 @@ fn each_route_is_open_to_exactly_the_roles_that_the_table_names() {
     let body = json!({
         "yaml": "{name: gate, agents: [{id: a, role: A}], workflow: [{approval: Go}]}", "demo": true,
         "goal": "Go", "text": "Go", "approve": true, "preset": "none", "key": "none", "models": [],
+        "position": 1,
     });
     let routes = api.paths().flat_map(|(path, item)| {
         item.as_object().unwrap().keys().map(move |verb| format!("{} {path}", verb.to_uppercase()))

@@ -53,7 +53,16 @@ fn table(usage: &[api::DayUsage]) -> Vec<Line> {
         }
     }
     table.push([bold("Total"), "".into(), bold(count(calls)), bold(count(tokens)), "".into()]);
-    table.lines()
+    table.lines().into_iter().chain(remarks(usage)).collect()
+}
+
+fn remarks(usage: &[api::DayUsage]) -> impl Iterator<Item = Line> {
+    let refused = usage.iter().map(|used| used.refused).sum();
+    let cut_short = usage.iter().map(|used| used.cut_short).sum();
+    [(refused, "Refused, and so left out"), (cut_short, "Cut short, and so estimated")]
+        .into_iter()
+        .filter(|(calls, _)| *calls > 0)
+        .map(|(calls, what)| dim(format!("{what}: {}", plural(calls, "request"))))
 }
 
 fn share(share: &api::CapShare) -> Line {
@@ -86,6 +95,8 @@ mod tests {
                 memory_tokens: 0,
             }),
             shares,
+            refused: 1,
+            cut_short: 0,
         };
         let caps = vec![
             cap(api::QuotaUnit::Tokens, 100_000, 200_000, false),
@@ -99,6 +110,7 @@ DAY (UTC)   MODEL       REQUESTS   TOKENS  SHARE OF THE DAILY CAP
                                            █░░░░░░░░░   2% of the account's 1k requests
             groq/small        25  100,000  no daily cap
 Total                         50  200,000
+Refused, and so left out: 2 requests
 "
         );
     }

@@ -112,6 +112,8 @@ shapes! {
         model: String = usage.model.clone(),
         #[serde(flatten)]
         tally: Tally = Tally::from(&usage.tally),
+        refused: u64 = usage.refused,
+        cut_short: u64 = usage.cut_short,
         shares: Vec<CapShare> = all(&usage.shares),
     }
 

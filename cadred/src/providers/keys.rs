@@ -16,7 +16,7 @@ pub(crate) async fn find(daemon: &Daemon, provider: &Provider) -> Result<Option<
     .await
 }
 
-pub(super) fn admit(daemon: &Daemon, pasted: &str) -> Result<SecretString> {
+pub(crate) fn admit(daemon: &Daemon, pasted: &str) -> Result<SecretString> {
     daemon.gateway.keys().admit(pasted).map_err(|error| Error::Invalid(error.to_string()))
 }
 

@@ -44,11 +44,30 @@ pub(crate) async fn add(
     pasted: Option<String>,
     test: bool,
 ) -> Result<Added> {
+    let mut added = rehearse(daemon, new, pasted.as_deref(), test).await?;
+    let (entry, provider) = (added.config.clone(), Provider::from_config(&added.config));
+    let save = daemon.edit_config(move |file| {
+        refuse_twin(file.config(), &entry)?;
+        Ok(file.upsert_provider(&entry)?)
+    });
+    save.await?;
+    if let Some(pasted) = pasted.filter(|_| provider.key.is_some()) {
+        added.notes.extend(keys::set(daemon, &provider, pasted).await?);
+    }
+    Ok(added)
+}
+
+/// All of [`add`] but the saving.
+pub(crate) async fn rehearse(
+    daemon: &Arc<Daemon>,
+    new: NewProvider,
+    pasted: Option<&str>,
+    test: bool,
+) -> Result<Added> {
     let mut config = new.to_config().map_err(|error| Error::Invalid(error.to_string()))?;
     refuse_twin(&daemon.editable_config().await?, &config)?;
     let provider = Provider::from_config(&config);
-    let pasted = pasted.filter(|_| provider.key.is_some());
-    let key = match &pasted {
+    let key = match pasted.filter(|_| provider.key.is_some()) {
         Some(pasted) => Some(keys::admit(daemon, pasted)?),
         None => keys::find(daemon, &provider)
             .await
@@ -74,16 +93,6 @@ pub(crate) async fn add(
         true => Some(daemon.gateway.prove_a_model(&config, key).await.map_err(not_added)?),
         false => None,
     };
-
-    let entry = config.clone();
-    let save = daemon.edit_config(move |file| {
-        refuse_twin(file.config(), &entry)?;
-        Ok(file.upsert_provider(&entry)?)
-    });
-    save.await?;
-    if let Some(pasted) = pasted {
-        notes.extend(keys::set(daemon, &provider, pasted).await?);
-    }
     Ok(Added { config, proof, notes })
 }
 

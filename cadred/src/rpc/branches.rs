@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cadre_client::v1;
+use cadre_repository::Project;
 use cadre_store::Deed;
 
 use super::caller::{self, audit};
@@ -11,6 +12,7 @@ use super::view::View;
 use super::wire::Wire;
 use crate::daemon::Daemon;
 use crate::error::{Error, Result};
+use crate::files::blocking;
 
 pub(super) async fn get_diff(
     daemon: &Arc<Daemon>,
@@ -26,6 +28,21 @@ pub(super) async fn get_diff(
         patch: redactor.hide_keys(&diff.patch.text).into(),
         exact_patch: cadre_text::replace_ascii(&exact, |text| redactor.hide_keys(text)),
     })
+}
+
+pub(super) async fn get_apply_target(
+    daemon: &Arc<Daemon>,
+    request: v1::GetApplyTargetRequest,
+) -> Result<v1::GetApplyTargetResponse> {
+    let run = View::of(daemon).run(&request.run_id).await?;
+    let no_project =
+        || Error::WrongState(format!("run {} has no project, and so no branch", run.id));
+    let root = run.project.as_ref().ok_or_else(no_project)?.root.clone();
+    let branch = blocking(move || {
+        let branch = Project::open(root).and_then(|project| project.current_branch());
+        branch.map_err(|error| Error::WrongState(error.to_string()))
+    });
+    Ok(v1::GetApplyTargetResponse { branch: branch.await? })
 }
 
 pub(super) async fn apply_run(

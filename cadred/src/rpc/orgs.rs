@@ -12,20 +12,24 @@ use crate::orgs::{self, OrgSource};
 
 const DEFAULT_TEMPLATE: &str = "software-team";
 
+/// Held while an org's file and its author change.
+static EDITING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
 service!(v1::org_service_server::OrgService {
     list_orgs: ListOrgsRequest => ListOrgsResponse,
     get_org: GetOrgRequest => GetOrgResponse,
     validate_org: ValidateOrgRequest => ValidateOrgResponse,
     create_org: CreateOrgRequest => CreateOrgResponse,
     save_org: SaveOrgRequest => SaveOrgResponse,
+    delete_org: DeleteOrgRequest => DeleteOrgResponse,
     get_org_schema: GetOrgSchemaRequest => GetOrgSchemaResponse,
 });
 
 async fn list_orgs(daemon: &Daemon, _: v1::ListOrgsRequest) -> Result<v1::ListOrgsResponse> {
-    let home = daemon.home.clone();
+    let (home, accounts) = (daemon.home.clone(), daemon.accounts.current());
     blocking(move || {
         let orgs = orgs::names(&home).into_iter().map(|name| match orgs::find(&home, &name) {
-            Ok(source) => summary(&source, source.parse()),
+            Ok(source) => summary(&source, source.parse(), &accounts),
             Err(error) => {
                 let (file, message) = (name.clone(), error.to_string());
                 let problem =
@@ -39,13 +43,14 @@ async fn list_orgs(daemon: &Daemon, _: v1::ListOrgsRequest) -> Result<v1::ListOr
 }
 
 async fn get_org(daemon: &Daemon, request: v1::GetOrgRequest) -> Result<v1::GetOrgResponse> {
-    let source = keyless_source(daemon, request.org).await?;
+    let (source, accounts) =
+        (keyless_source(daemon, request.org).await?, daemon.accounts.current());
     blocking(move || {
         let org = source.parse()?;
         Ok(v1::GetOrgResponse {
             tree: org.tree(),
             source: source.text()?,
-            org: Some(summary(&source, Ok(org))),
+            org: Some(summary(&source, Ok(org), &accounts)),
         })
     })
     .await
@@ -55,13 +60,14 @@ async fn validate_org(
     daemon: &Daemon,
     request: v1::ValidateOrgRequest,
 ) -> Result<v1::ValidateOrgResponse> {
-    let source = keyless_source(daemon, request.org).await?;
+    let (source, accounts) =
+        (keyless_source(daemon, request.org).await?, daemon.accounts.current());
     blocking(move || {
         let parsed = source.parse();
         Ok(v1::ValidateOrgResponse {
             source: source.text().unwrap_or_default(),
             tree: parsed.as_ref().map(Org::tree).unwrap_or_default(),
-            org: Some(summary(&source, parsed)),
+            org: Some(summary(&source, parsed, &accounts)),
         })
     })
     .await
@@ -79,10 +85,40 @@ async fn create_org(
 }
 
 async fn save_org(daemon: &Daemon, request: v1::SaveOrgRequest) -> Result<v1::SaveOrgResponse> {
-    daemon.engine.refuse_key(&request.name, &request.source, false).await?;
-    let org =
-        write(daemon, request.name, move |home, name| orgs::save(home, name, &request.source));
+    let v1::SaveOrgRequest { name, source, replaces, rename } = request;
+    daemon.engine.refuse_key(&name, &source, false).await?;
+    let org = write(daemon, name, move |home, name| {
+        orgs::require_version(home, name, replaces.as_deref())?;
+        let text = if rename { cadre_org::renamed_org_text(&source, name) } else { source };
+        orgs::save(home, name, &text)
+    });
     Ok(v1::SaveOrgResponse { org: Some(org.await?) })
+}
+
+async fn delete_org(
+    daemon: &Daemon,
+    v1::DeleteOrgRequest { name, version }: v1::DeleteOrgRequest,
+) -> Result<v1::DeleteOrgResponse> {
+    let _turn = EDITING.lock().await;
+    let (caller, home) = (Caller::current(), daemon.home.clone());
+    let author = daemon.accounts.current().org_authors.get(&name).cloned();
+    if let Some(guest) = caller.guest().filter(|guest| author.as_deref() != Some(guest))
+        && orgs::exists(&home, &name)
+    {
+        return Err(Error::Denied(format!("The org `{name}` is not {guest}'s. Ask an admin.")));
+    }
+    let deleted = name.clone();
+    blocking(move || {
+        orgs::require_version(&home, &deleted, version.as_deref())?;
+        orgs::delete(&home, &deleted)
+    })
+    .await?;
+    let release = |accounts: &mut Accounts| {
+        accounts.org_authors.remove(&name);
+        Ok(Deed::new("org.deleted", &name))
+    };
+    daemon.accounts.edit(caller.actor(), release).await?;
+    Ok(v1::DeleteOrgResponse {})
 }
 
 /// An org to show or to copy. A built-in one holds no key, so it waits for no keychain.
@@ -102,9 +138,7 @@ async fn write(
     name: String,
     put: impl FnOnce(&Home, &str) -> Result<OrgSource> + Send + 'static,
 ) -> Result<v1::OrgSummary> {
-    static ONE_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
-    let _turn = ONE_AT_A_TIME.lock().await;
-
+    let _turn = EDITING.lock().await;
     let (caller, home) = (Caller::current(), daemon.home.clone());
     let author = daemon.accounts.current().org_authors.get(&name).cloned();
     if let Some(guest) = caller.guest().filter(|guest| author.as_deref() != Some(guest)) {
@@ -121,7 +155,7 @@ async fn write(
         daemon.accounts.edit(guest, claim).await?;
     }
     let written = name.clone();
-    let org = blocking(move || put(&home, &written).map(|it| summary(&it, it.parse()))).await?;
+    let source = blocking(move || put(&home, &written)).await?;
     if caller.guest().is_none() && author.is_some() {
         let adopt = |accounts: &mut Accounts| {
             accounts.org_authors.remove(&name);
@@ -130,7 +164,8 @@ async fn write(
         daemon.accounts.edit(caller.actor(), adopt).await?;
     }
     audit(daemon, Deed::new("org.saved", &name)).await?;
-    Ok(org)
+    let accounts = daemon.accounts.current();
+    blocking(move || Ok(summary(&source, source.parse(), &accounts))).await
 }
 
 async fn get_org_schema(
@@ -140,8 +175,18 @@ async fn get_org_schema(
     Ok(v1::GetOrgSchemaResponse { json: orgs::schema() })
 }
 
-fn summary(source: &OrgSource, parsed: Result<Org, Problems>) -> v1::OrgSummary {
+fn summary(
+    source: &OrgSource,
+    parsed: Result<Org, Problems>,
+    accounts: &Accounts,
+) -> v1::OrgSummary {
+    let in_home = source.name.as_ref().filter(|_| source.path.is_some());
     let located = v1::OrgSummary {
+        version: source.version(),
+        author: in_home
+            .and_then(|name| accounts.org_authors.get(name).cloned())
+            .unwrap_or_default(),
+        shadows_built_in: in_home.is_some_and(|name| cadre_org::template(name).is_some()),
         name: source.name.clone().unwrap_or_default(),
         path: source.path.clone().unwrap_or_default(),
         built_in: source.path.is_none(),

@@ -59,8 +59,14 @@ async fn add_provider(
         base_url: non_empty(request.base_url),
         models: request.models,
     };
-    let added = providers::add(daemon, new, non_empty(request.key), !request.skip_test).await?;
-    audit(daemon, Deed::new("provider.added", &added.config.id)).await?;
+    let (key, test) = (non_empty(request.key), !request.skip_test);
+    let added = if request.dry_run {
+        providers::rehearse(daemon, new, key.as_deref(), test).await?
+    } else {
+        let added = providers::add(daemon, new, key, test).await?;
+        audit(daemon, Deed::new("provider.added", &added.config.id)).await?;
+        added
+    };
     Ok(v1::AddProviderResponse {
         provider: Some(describe(daemon, &added.config).await),
         test: added.proof.map(|detail| v1::ProviderTest { passed: true, detail }),
@@ -109,7 +115,8 @@ async fn test_provider(
 ) -> Result<v1::TestProviderResponse> {
     receive(daemon, request.environment);
     let config = providers::find(&daemon.config(), &request.provider_id)?;
-    let outcome = daemon.gateway.test_provider(&config, None).await;
+    let key = non_empty(request.key).map(|key| keys::admit(daemon, &key)).transpose()?;
+    let outcome = daemon.gateway.test_provider(&config, key).await;
     let (Ok(detail) | Err(detail)) = &outcome;
     let test =
         v1::ProviderTest { passed: outcome.is_ok(), detail: daemon.gateway.diagnostic(detail) };

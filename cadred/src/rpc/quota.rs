@@ -41,6 +41,8 @@ async fn get_usage(
         provider: line.provider,
         model: line.model,
         tally: Some(line.tally.wire()),
+        refused: line.refused,
+        cut_short: line.cut_short,
     });
     Ok(v1::GetUsageResponse { usage: usage.collect() })
 }
@@ -55,7 +57,7 @@ fn shares(line: &DayUsage, standings: &[Standing]) -> Vec<v1::CapShare> {
         let limits = standing.buckets.iter().map(|bucket| &bucket.limit);
         for limit in limits.filter(|limit| limit.window == Window::Day) {
             let used = match limit.unit {
-                Unit::Requests => line.tally.calls,
+                Unit::Requests => line.tally.calls + line.refused,
                 Unit::Tokens => line.tally.tokens(),
                 Unit::InputTokens => line.tally.prompt_tokens,
                 Unit::OutputTokens => line.tally.completion_tokens,

@@ -85,6 +85,7 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("GetOrgSchema", ANYONE),
             ("CreateOrg", MEMBER),
             ("SaveOrg", MEMBER),
+            ("DeleteOrg", MEMBER),
         ],
     ),
     (
@@ -139,6 +140,7 @@ const RULES: &[(&str, &[(&str, Rule)])] = &[
             ("ResumeDueRuns", ADMIN),
             // It runs a repository's code, and its `setup` with a network, without asking.
             ("RunProjectChecks", ADMIN),
+            ("GetApplyTarget", ADMIN),
             // These change the owner's repository.
             ("ApplyRun", ADMIN),
             ("DiscardRun", ADMIN),

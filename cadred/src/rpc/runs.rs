@@ -6,7 +6,7 @@ use futures_util::stream::BoxStream;
 use serde_json::json;
 use tonic::{Request, Response};
 
-use super::branches::{apply_run, discard_run, get_diff, mark_run_reviewed};
+use super::branches::{apply_run, discard_run, get_apply_target, get_diff, mark_run_reviewed};
 use super::caller::{self, Caller, audit};
 use super::checks::{get_permission_needed, get_project_checks, run_project_checks};
 use super::prune::prune_runs;
@@ -40,6 +40,7 @@ service!(v1::run_service_server::RunService {
     list_run_files: ListRunFilesRequest => ListRunFilesResponse,
     read_run_file: ReadRunFileRequest => ReadRunFileResponse,
     get_run_org: GetRunOrgRequest => GetRunOrgResponse,
+    get_apply_target: GetApplyTargetRequest => GetApplyTargetResponse,
     apply_run: ApplyRunRequest => ApplyRunResponse,
     discard_run: DiscardRunRequest => DiscardRunResponse,
     clean_up_runs: CleanUpRunsRequest => CleanUpRunsResponse,

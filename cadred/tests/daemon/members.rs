@@ -162,8 +162,18 @@ async fn a_member_writes_only_their_own_orgs_and_those_run_confined() {
     let (rig, owner) = Rig::started().await;
     let (ana, bob) = (member(&owner, "ana", &[]).await, member(&owner, "bob", &[]).await);
     let save = async |client: &Client, name: &str| {
-        let request = v1::SaveOrgRequest { name: name.to_owned(), source: GATE.to_owned() };
+        let request = v1::SaveOrgRequest {
+            name: name.to_owned(),
+            source: GATE.to_owned(),
+            ..Default::default()
+        };
         client.orgs().save_org(request).await
+    };
+    let delete = async |client: &Client, name: &str| {
+        client
+            .orgs()
+            .delete_org(v1::DeleteOrgRequest { name: name.to_owned(), version: None })
+            .await
     };
     let confined_by = async |org| {
         let spec = v1::RunSpec { org: Some(org), no_sandbox: true, ..gate_spec() };
@@ -174,7 +184,12 @@ async fn a_member_writes_only_their_own_orgs_and_those_run_confined() {
     save(&ana, "mine").await.unwrap();
     for taken in ["nightly", "project-finisher", "mine"] {
         assert_refused(save(&bob, taken).await, PermissionDenied, "another name");
+        assert_refused(delete(&bob, taken).await, PermissionDenied, "not bob's");
     }
+    save(&bob, "brief").await.unwrap();
+    delete(&bob, "brief").await.unwrap();
+    rig.write("orgs/brief.yaml", GATE);
+    assert_eq!(confined_by(v1::OrgRef::named("brief")).await, "");
 
     let by_path = v1::OrgRef::from_argument(rig.path("orgs/mine.yaml").to_str().unwrap());
     assert_eq!(confined_by(by_path.unwrap()).await, "ana");

@@ -30,14 +30,14 @@ const TABLE: [(&str, &str); 9] = [
     (
         "member admin",
         "ResumeRun SendMessage ContinueRun AcceptRun AnswerApproval AddFact RemoveFact CreateOrg \
-         SaveOrg",
+         SaveOrg DeleteOrg",
     ),
     (
         "admin",
         "Diagnose ListUsers ListTokens ListTeams ListAuditEntries AddProvider \
          AddProvidersFromEnvironment SetProviderKey TestProvider RefreshModels SetModel \
          ReplaceModels RemoveProvider ResumeDueRuns ApplyRun DiscardRun CleanUpRuns PruneRuns \
-         RunProjectChecks AddSchedule \
+         GetApplyTarget RunProjectChecks AddSchedule \
          RemoveSchedule StartChat GetChat ListChats AttachChat SendChatMessage InterruptChat \
          UndoChatTurn RedoChatTurn GetChatDiff ConfigureChat DescribeChat DeleteChat ListChatEvents",
     ),

@@ -4,15 +4,11 @@ import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { held } from "./model.js";
+import { held, stalls, writes } from "./model.js";
 import { withDashboard } from "./rig.js";
 
-/** @param {string} path @param {string} content */
-const writes = (path, content) => ({ tool: "write_file", with: { path, content } });
 /** @param {string} command */
 const runs = (command) => ({ tool: "bash", with: { command } });
-/** A reply that never gets past its first words. A draft leaves out the last. @param {string} words */
-const stalls = (words) => ({ begin: `${words} and`, rest: held({}).reply });
 
 /** Opens a chat in a new project, with the keyboard alone. @param {import("./rig.js").Rig} rig */
 async function openChat({ page, link, repository, see }) {

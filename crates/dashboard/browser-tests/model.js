@@ -5,18 +5,33 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 
 /** @typedef {{ say?: string, tool?: string, with?: object }} Reply */
-/** @typedef {Reply | { begin: string, rest: Promise<Reply> }} Line a reply, or one that stalls after its first words */
+/** @typedef {Reply | { begin: string, rest: Promise<Reply> } | { status: number }} Line a reply, one that stalls after its first words, or a refusal */
 
-/** @param {Record<string, (Line | Promise<Line>)[]>} script each agent's replies, in turn */
+/** Every other key is taken. */
+export const WRONG_KEY = "a-wrong-key-0123";
+
+/** @param {Record<string, (Line | Promise<Line>)[]>} script each agent's replies, in turn; under `agent: words`, to requests with those words */
 export async function startModel(script) {
   /** The body of each call. @type {string[]} */
   const requests = [];
+  /** The tokens of each whole reply. @type {number[]} */
+  const bill = [];
+  /** @param {string} body */
+  function nextLine(body) {
+    const asker = /"You are ([\w-]+)/.exec(body)?.[1] ?? "";
+    for (const [cue, lines] of Object.entries(script)) {
+      const [agent, words = ""] = cue.split(": ");
+      if (agent === asker && body.includes(words) && lines.length > 0) return lines.shift();
+    }
+    return undefined;
+  }
   const server = createServer(async (request, response) => {
+    if (request.headers.authorization?.endsWith(WRONG_KEY)) return refuse(response, 401, "Invalid API key");
     if (request.method === "GET") return answer(response, { data: [{ id: "birch" }] });
     const body = await text(request);
     requests.push(body);
-    const agent = /"You are ([\w-]+)/.exec(body)?.[1] ?? "";
-    const line = (await script[agent]?.shift()) ?? { say: "Done." };
+    const line = (await nextLine(body)) ?? { say: "Done." };
+    if ("status" in line) return refuse(response, line.status, "Try again");
     if ("begin" in line) emit(response, { choices: [{ delta: { content: line.begin } }] });
     const reply = "begin" in line ? await line.rest : line;
     const call = {
@@ -34,6 +49,7 @@ export async function startModel(script) {
       prompt_tokens: Math.ceil(body.length / 4),
       completion_tokens: Math.ceil(JSON.stringify(message).length / 4),
     };
+    bill.push(usage.prompt_tokens + usage.completion_tokens);
     const finish_reason = reply.tool ? "tool_calls" : "stop";
     if (!JSON.parse(body).stream) return answer(response, { choices: [{ message, finish_reason }], usage });
     emit(response, { choices: [{ delta: message, finish_reason }], usage });
@@ -41,12 +57,23 @@ export async function startModel(script) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  return { url: `http://127.0.0.1:${port}/v1`, requests, stop: () => server.close().closeAllConnections() };
+  return {
+    url: `http://127.0.0.1:${port}/v1`,
+    requests,
+    bill,
+    stop: () => server.close().closeAllConnections(),
+  };
 }
 
 /** @param {import("node:http").ServerResponse} response @param {object} body */
 function answer(response, body) {
   response.setHeader("content-type", "application/json").end(JSON.stringify(body));
+}
+
+/** @param {import("node:http").ServerResponse} response @param {number} status @param {string} message */
+function refuse(response, status, message) {
+  response.statusCode = status;
+  answer(response.setHeader("retry-after", "0"), { error: { message } });
 }
 
 /** @param {import("node:http").ServerResponse} response @param {object} chunk */
@@ -62,3 +89,9 @@ export function held(reply) {
   const promise = new Promise((resolve) => (release = () => resolve(reply)));
   return { reply: promise, release };
 }
+
+/** @param {string} path @param {string} content */
+export const writes = (path, content) => ({ tool: "write_file", with: { path, content } });
+
+/** A reply that never gets past its first words. A draft leaves out the last. @param {string} words */
+export const stalls = (words) => ({ begin: `${words} and`, rest: held({}).reply });

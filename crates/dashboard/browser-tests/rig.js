@@ -64,7 +64,11 @@ async function setUp(script, undo) {
   async function repository(name, files) {
     for (const [path, text] of Object.entries(files)) await write(join(name, path), text);
     await write(".gitconfig", "[user]\nname = Owner\nemail = owner@example.com\n");
-    for (const args of [["init"], ["add", "."], ["commit", "-m", "Start"]])
+    for (const args of [
+      ["init", "-b", "main"],
+      ["add", "."],
+      ["commit", "-m", "Start"],
+    ])
       await exec("git", "-C", name, ...args);
     return join(root, name);
   }
@@ -102,8 +106,9 @@ async function setUp(script, undo) {
     args: ["--disable-gpu", "--disable-quic"],
   });
   undo.push(() => browser.close());
-  const page = await browser.newPage();
-  page.setDefaultTimeout(PATIENCE_MS);
+  const context = await browser.newContext();
+  context.setDefaultTimeout(PATIENCE_MS);
+  const page = await context.newPage();
   /** @type {string[]} */
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(error.message));
@@ -121,5 +126,15 @@ async function setUp(script, undo) {
   const see = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
   /** @param {"link" | "button"} role @param {string} name */
   const press = (role, name) => page.getByRole(role, { name, exact: true }).click();
-  return { page, link, root, model, complaints, ctl, write, repository, see, press };
+  /** Posts to the API as the owner. @param {string} path @param {object} data */
+  async function api(path, data) {
+    const { origin, hash } = new URL(link);
+    const headers = { authorization: `Bearer ${hash.replace("#token=", "")}` };
+    const response = await context.request.post(`${origin}/api/v1${path}`, { headers, data });
+    assert(response.ok(), await response.text());
+    return response.json();
+  }
+  /** @param {string} project @param {string[]} args */
+  const git = (project, ...args) => exec("git", "-C", project, ...args);
+  return { page, link, root, model, complaints, api, git, ctl, write, repository, see, press };
 }

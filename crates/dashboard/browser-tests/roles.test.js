@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { GATE } from "./fixtures.js";
 import { withDashboard } from "./rig.js";
-
-const GATE = "name: gate\nagents: [{id: clerk, role: Clerk}]\nworkflow: [{approval: May I begin?}]\n";
 
 test("a viewer is offered nothing to change, and is signed out with their token", () =>
   withDashboard({}, async ({ page, link, ctl, write, see, press }) => {
@@ -12,7 +11,7 @@ test("a viewer is offered nothing to change, and is signed out with their token"
     await ctl("team", "add", "web");
     await ctl("team", "member", "add", "web", "vic");
     await ctl("run", "gate", "Tidy up", "--detach", "--team", "web");
-    await page.goto("about:blank");
+    await see("owner · admin");
     await page.goto(`${new URL(link).origin}/#token=${await ctl("token", "new", "vic")}`);
     /** @param {string[]} names */
     async function lacks(...names) {
@@ -23,6 +22,8 @@ test("a viewer is offered nothing to change, and is signed out with their token"
       );
     }
 
+    await see("vic · viewer");
+    await see("Signed in for this tab");
     await see("Tidy up");
     await lacks("New run");
     await page.getByText("Tidy up").click();
@@ -36,6 +37,8 @@ test("a viewer is offered nothing to change, and is signed out with their token"
     await page.keyboard.press("c");
     await see("Chat is for admins");
 
+    await ctl("user", "role", "vic", "member");
+    await see("vic · member");
     await ctl("user", "disable", "vic");
     await see("Sign in to Cadre");
   }));

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 
-import { held } from "./model.js";
+import { held, writes } from "./model.js";
 import { withDashboard } from "./rig.js";
 
 const GATED = `name: gated
@@ -11,9 +11,6 @@ workflow:
   - {agent: writer, task: "{goal}"}
   - approval: "Ship it? {prev}"
 `;
-
-/** @param {string} path @param {string} content */
-const writes = (path, content) => ({ tool: "write_file", with: { path, content } });
 
 test("a run is started, watched, approved at its gate, read and applied", () => {
   const answer = held({ say: "I changed the greeting." });
@@ -35,7 +32,7 @@ test("a run is started, watched, approved at its gate, read and applied", () => 
       assert.equal(await page.locator("h1 + .facts .badge").textContent(), "Running");
       answer.release();
       await see("Ship it? I changed the greeting.");
-      await page.locator(".count", { hasText: "1" }).waitFor();
+      await page.locator("[href$=approvals] .count", { hasText: "1" }).waitFor();
       await page.getByLabel("A note for the team").fill("Looks right");
       await press("button", "Approve");
       await see("The run ended: succeeded");
@@ -47,14 +44,14 @@ test("a run is started, watched, approved at its gate, read and applied", () => 
       assert.deepEqual(await page.locator(".added td").allTextContents(), ["", "2", "+", "there"]);
       await press("link", "Tokens");
       await page.getByRole("cell", { name: "local/ash" }).waitFor();
-      await press("button", "Apply branch");
-      await press("button", "Merge");
+      await press("button", "Apply");
+      await press("button", "Apply to main");
       await page.getByRole("dialog").waitFor({ state: "detached" });
       assert.equal(await readFile(`${project}/greeting.txt`, "utf8"), "hello\nthere\n");
 
+      await see("applied to main");
       await ctl("discard", "last");
-      await see("branch discarded");
-      assert.equal(await page.getByRole("button", { name: "Apply branch" }).count(), 0);
+      await page.getByRole("button", { name: "Continue" }).waitFor({ state: "detached" });
 
       await press("link", "Providers");
       await see("2 of 100");
@@ -104,6 +101,8 @@ test("the demo's plan is drawn, and no page is wider than a phone", () =>
     await page.setViewportSize({ width: 375, height: 740 });
     await press("link", "Try the demo");
     await page.getByLabel("Approve gates for me").check();
+    await page.getByLabel("Run checks without asking").check();
+    await page.getByLabel("No sandbox").check();
     await press("button", "Start run");
     await see("The run ended: succeeded");
     await press("link", "Tasks");
@@ -116,6 +115,9 @@ test("the demo's plan is drawn, and no page is wider than a phone", () =>
       ...tabs,
       "runs",
       "new",
+      "queue",
+      "queue/add",
+      "review",
       "approvals",
       "orgs",
       "orgs/software-team",
@@ -129,3 +131,53 @@ test("the demo's plan is drawn, and no page is wider than a phone", () =>
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375, place);
     }
   }));
+
+test("a pause is shown at once, and its run is found under fifty newer ones, there again after Back", () => {
+  const reply = held(writes("note.txt", "Later"));
+  return withDashboard(
+    { "writer: Slow job": [reply.reply] },
+    async ({ page, ctl, api, write, see, press }) => {
+      await write("home/orgs/gated.yaml", GATED);
+      await ctl("run", "gated", "Slow job", "--detach");
+      await page.getByText("Slow job").click();
+      await page.locator(".lane .call.ongoing").waitFor();
+      await press("button", "Pause");
+      await see("Pausing…");
+      reply.release();
+      await see("Paused; go on with “Resume”");
+
+      await press("button", "Message");
+      await page.getByLabel("Message").fill("Half a thought");
+      await page.goBack();
+      await page.getByRole("dialog").waitFor({ state: "detached" });
+
+      const yaml = "{name: quick, agents: [{id: a, role: A}], workflow: [{approval: Go}]}";
+      const start = (/** @type {number} */ number) =>
+        api("/runs", { yaml, goal: `Errand ${number}.`, auto_approve: true });
+      await Promise.all(Array.from({ length: 55 }, (_, number) => start(number)));
+      const rowsUnder = (/** @type {string} */ name) => page.getByRole("region", { name }).getByRole("link");
+      await rowsUnder("In progress").nth(1).waitFor({ state: "detached" });
+      await press("button", "Show older runs");
+      await rowsUnder("Ended").nth(54).waitFor();
+      assert.match(await rowsUnder("In progress").innerText(), /Slow job/);
+
+      await rowsUnder("Ended").last().scrollIntoViewIfNeeded();
+      const place = await page.locator("html").evaluate((root) => root.scrollTop);
+      await rowsUnder("Ended").last().click();
+      await see("The run ended");
+      await page.goBack();
+      await rowsUnder("Ended").nth(54).waitFor();
+      assert.equal(await page.locator("html").evaluate((root) => root.scrollTop), place);
+
+      await page.getByLabel("Search").fill("slow JOB");
+      await rowsUnder("Ended").first().waitFor({ state: "detached" });
+      await page.getByText("Slow job").click();
+      await press("button", "Message");
+      assert.equal(await page.getByLabel("Message").inputValue(), "Half a thought");
+      await page.goBack();
+      assert.equal(await page.getByLabel("Search").inputValue(), "slow JOB");
+      await page.getByLabel("Status").selectOption("failed");
+      await see("No run matches");
+    },
+  );
+});

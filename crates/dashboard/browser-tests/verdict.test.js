@@ -1,12 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { BUILDER } from "./fixtures.js";
 import { withDashboard } from "./rig.js";
 
-const BUILDER = `name: builder
-agents: [{id: engineer, role: Engineer, tools: [edit_file]}]
-workflow: {builder: engineer, task: "{goal}", checks: [all]}
-`;
 const TESTS = `import unittest
 
 import calc

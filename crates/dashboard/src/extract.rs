@@ -76,6 +76,19 @@ impl<'de> Deserialize<'de> for Flag {
     }
 }
 
+/// A path in which `~` is the home folder, as it would be in a shell.
+#[derive(Default, Deserialize)]
+#[serde(from = "String")]
+pub(crate) struct Folder(pub(crate) String);
+
+impl From<String> for Folder {
+    fn from(typed: String) -> Self {
+        let below = std::path::Path::new(&typed).strip_prefix("~").ok();
+        let expanded = below.and_then(|below| Some(std::env::home_dir()?.join(below)));
+        Self(expanded.and_then(|path| path.into_os_string().into_string().ok()).unwrap_or(typed))
+    }
+}
+
 pub(crate) fn unreadable(detail: impl Into<serde_json::Value>) -> Failure {
     Failure::new(StatusCode::UNPROCESSABLE_ENTITY, detail)
 }

@@ -8,8 +8,8 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::{MethodFilter, MethodRouter, on};
 
 use crate::api::{
-    about, accounts, approvals, chats, events, files, memory, orgs, providers, quota, runs, start,
-    steer,
+    about, accounts, approvals, branches, chats, events, files, memory, orgs, providers, queue,
+    quota, runs, start, steer,
 };
 use crate::assets;
 use crate::auth::{self, Gate};
@@ -52,6 +52,10 @@ pub(crate) const ROUTES: &[Route] = routes! {
     Token  GET    "/audit"                       => accounts::audit,
     Token  GET    "/changes"                     => events::changes,
     Token  POST   "/forecast"                    => start::forecast,
+    Token  POST   "/permission"                  => start::permission,
+    Token  GET    "/queue"                       => queue::list,
+    Token  POST   "/queue"                       => queue::add,
+    Token  POST   "/queue/{id}/move"             => queue::reorder,
     Token  POST   "/runs"                        => start::start,
     Token  GET    "/runs"                        => runs::list,
     Token  GET    "/runs/{id}"                   => runs::show,
@@ -67,7 +71,11 @@ pub(crate) const ROUTES: &[Route] = routes! {
     Token  POST   "/runs/{id}/accept"            => steer::accept,
     Token  POST   "/runs/{id}/pause"             => steer::pause,
     Token  POST   "/runs/{id}/say"               => steer::say,
-    Token  POST   "/runs/{id}/apply"             => steer::apply,
+    Token  POST   "/runs/{id}/update"            => branches::update,
+    Token  GET    "/runs/{id}/target"            => branches::target,
+    Token  POST   "/runs/{id}/apply"             => branches::apply,
+    Token  POST   "/runs/{id}/discard"           => branches::discard,
+    Token  POST   "/runs/{id}/reviewed"          => branches::mark_reviewed,
     Token  POST   "/chats"                       => chats::start,
     Token  GET    "/chats"                       => chats::list,
     Token  GET    "/chats/{id}"                  => chats::show,
@@ -86,6 +94,8 @@ pub(crate) const ROUTES: &[Route] = routes! {
     Token  POST   "/orgs/validate"               => orgs::validate,
     Token  GET    "/orgs/{name}"                 => orgs::show,
     Token  PUT    "/orgs/{name}"                 => orgs::save,
+    Token  DELETE "/orgs/{name}"                 => orgs::delete,
+    Token  GET    "/config"                      => providers::config,
     Token  GET    "/presets"                     => providers::presets,
     Token  GET    "/providers"                   => providers::list,
     Token  POST   "/providers"                   => providers::add,

@@ -1,6 +1,8 @@
 /** What the page reads of the API. `openapi.yaml` has all of it. */
 declare namespace Api {
   interface User {
+    id: string;
+    role: string;
     capabilities: string[];
     teams: string[];
     projects: string[];
@@ -31,10 +33,35 @@ declare namespace Api {
     discarded: boolean;
     project_path: string | null;
     wait: Wait | null;
+    pause_requested: boolean;
+    follow_ups: string[];
+    target: string | null;
+    applied_to: string | null;
+    awaits_review: boolean;
+    size: { files: number; added: number; removed: number } | null;
+    queue: { after: string | null; has_begun: boolean; in_line: boolean } | null;
+  }
+  interface Job {
+    org: string;
+    goal: string;
+    project: string;
+    team: string;
+    privacy: string;
+    allow_exec?: boolean;
+    no_sandbox?: boolean;
+  }
+  interface QueuedJob extends Run {
+    expected_finish: number | null;
+  }
+  interface Queue {
+    jobs: QueuedJob[];
+    total: number;
+    unreviewed: number;
+    max_unreviewed: number;
   }
   interface RunInFull extends Run {
     active_seconds: number;
-    pause_requested: boolean;
+    result: string | null;
     report: Report | null;
     approvals: Approval[];
     usage: AgentUsage[];
@@ -133,6 +160,7 @@ declare namespace Api {
     checks_with_base_tests: Check[];
     altered_tests: { path: string; reason: string }[];
     commits: { id: string; subject: string }[];
+    reviews: Review[];
     left: string[];
     markdown: string;
   }
@@ -195,7 +223,7 @@ declare namespace Api {
     "council.vote": { choice: string | null; reason: string };
     "council.tally": { winner: string; title: string; decided_by: string };
     "approval.requested": { id: string; kind: string; prompt: string };
-    "approval.decided": { id: string; prompt: string; status: string; answer: string };
+    "approval.decided": { id: string; kind: string; prompt: string; status: string; answer: string };
   }
   type Event = {
     [Kind in keyof EventData]: {
@@ -209,7 +237,7 @@ declare namespace Api {
     };
   }[keyof EventData];
   interface Change {
-    runs: { id: string }[];
+    runs: { id: string; status?: string }[];
     complete: boolean;
   }
   interface Forecast {
@@ -229,6 +257,9 @@ declare namespace Api {
     name: string;
     source: string;
     valid: boolean;
+    version: string;
+    author: string | null;
+    shadows_built_in: boolean;
     description?: string;
     workflow?: string;
     agents?: { id: string; role: string }[];
@@ -279,6 +310,8 @@ declare namespace Api {
     model: string;
     requests: number;
     tokens: number;
+    refused: number;
+    cut_short: number;
     share: number | null;
   }
 }

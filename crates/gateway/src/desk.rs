@@ -2,16 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use cadre_providers::{Keys, Quirks, SecretString};
+use cadre_providers::{Fault, FaultClass, Keys, Quirks, SecretString, estimate_tokens};
 use cadre_quota::{Book, Cost, Entry, Lesson, ModelKey, Moment, Reservation};
-use cadre_store::{Batch, Store, Tally};
+use cadre_store::{Batch, Store};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, from_value, json};
 
+use crate::bill::Bill;
 use crate::queue::{Place, Queue, Verdict};
 use crate::setup::Setup;
 
@@ -117,20 +118,12 @@ impl State {
     }
 
     /// Stores a call that has no reply to be stored with.
-    pub(crate) fn save_call(&mut self, model: &ModelKey, cost: Cost) {
+    pub(crate) fn save_call(&mut self, model: &ModelKey, bill: Option<Bill>) {
         let mut batch = Batch::new();
-        if cost.requests > 0 {
-            self.tally(&mut batch, model, cost);
+        if let Some(bill) = bill {
+            batch.add_usage(bill.line(model, self.book.now()));
         }
         self.save_unawaited(batch);
-    }
-
-    /// Adds a call to the usage ledger in `batch`.
-    pub(crate) fn tally(&self, batch: &mut Batch, model: &ModelKey, cost: Cost) {
-        let day = TimeZone::UTC.to_datetime(self.book.now()).date();
-        let (calls, prompt_tokens, completion_tokens) = (cost.requests, cost.input, cost.output);
-        let used = Tally { calls, prompt_tokens, completion_tokens, ..Tally::default() };
-        batch.add_usage(day, model.provider.clone(), model.model.clone(), used);
     }
 
     /// Forgets what was learned of a provider whose key or address has changed.
@@ -186,14 +179,36 @@ impl Drop for Queued<'_> {
 /// A reserved call. If it is dropped, it is released if unsent and otherwise charged in full.
 pub(crate) struct Flight<'a> {
     desk: &'a Desk,
+    model: ModelKey,
     reservation: Option<Reservation>,
     reserved: Cost,
     sent: bool,
+    /// The tokens of the reply so far.
+    heard: AtomicU64,
 }
 
 impl<'a> Flight<'a> {
-    pub(crate) fn new(desk: &'a Desk, reservation: Reservation) -> Self {
-        Self { desk, reserved: reservation.cost(), reservation: Some(reservation), sent: false }
+    pub(crate) fn new(desk: &'a Desk, model: ModelKey, reservation: Reservation) -> Self {
+        let (reserved, heard) = (reservation.cost(), AtomicU64::new(0));
+        Self { desk, model, reserved, reservation: Some(reservation), sent: false, heard }
+    }
+
+    pub(crate) fn hear(&self, text: &str) {
+        self.heard.fetch_add(estimate_tokens(text), Ordering::Relaxed);
+    }
+
+    /// `None` if the request never arrived.
+    pub(crate) fn bill_for(&self, fault: &Fault) -> Option<Bill> {
+        match fault.class {
+            FaultClass::BadGeneration => Some(self.cut_short()),
+            _ if self.heard.load(Ordering::Relaxed) > 0 => Some(self.cut_short()),
+            FaultClass::Unreachable | FaultClass::Untrusted => None,
+            _ => Some(Bill::Refused),
+        }
+    }
+
+    fn cut_short(&self) -> Bill {
+        Bill::CutShort(Cost::call(self.reserved.input, self.heard.load(Ordering::Relaxed)))
     }
 
     pub(crate) fn reserved(&self) -> Cost {
@@ -240,7 +255,7 @@ impl Drop for Flight<'_> {
         } else {
             state.book.release(reservation);
         }
-        state.save_unawaited(Batch::new());
+        state.save_call(&self.model, self.sent.then(|| self.cut_short()));
         state.dispatch();
     }
 }

@@ -77,8 +77,8 @@ impl<'a> Errand<'a> {
             }
             match self.queue(&setup, &field.candidates).await {
                 Verdict::Go { bid, reservation } => {
-                    let flight = Flight::new(self.desk, reservation);
                     let candidate = field.candidates.swap_remove(bid);
+                    let flight = Flight::new(self.desk, candidate.model.key.clone(), reservation);
                     drop(field);
                     if let Some(answer) = self.send(candidate, flight).await? {
                         return Ok(answer);
@@ -242,7 +242,12 @@ impl<'a> Errand<'a> {
         });
         let quirks = self.desk.lock().quirks(&model.key);
         let sent = Instant::now();
-        let live = Live { listener: self.ask.listener, timeout: self.ask.needs.timeout };
+        let listener = self.ask.listener;
+        let listen = |text: &str| {
+            flight.hear(text);
+            listener.inspect(|listener| listener(text));
+        };
+        let live = Live { listener: Some(&listen), timeout: self.ask.needs.timeout };
         let exchange =
             self.gateway.client.chat_live(model, key.as_ref(), request, &quirks, live).await;
         let took = sent.elapsed();

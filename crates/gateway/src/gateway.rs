@@ -11,6 +11,7 @@ use cadre_secrets::Redactor;
 use cadre_store::{Batch, Store};
 use tokio::sync::watch;
 
+use crate::bill::Bill;
 use crate::credentials::Credentials;
 use crate::desk::{Desk, State};
 use crate::errand::Errand;
@@ -54,7 +55,7 @@ impl Gateway {
             let mut state = self.desk.lock();
             if !model.provider.demo {
                 let cost = Cost::call(reply.usage.prompt_tokens, reply.usage.completion_tokens);
-                state.tally(&mut batch, &model.key, cost);
+                batch.add_usage(Bill::Answered(cost).line(&model.key, state.book.now()));
             }
             state.save(batch)
         };
@@ -181,14 +182,15 @@ impl Gateway {
     }
 
     /// Makes a change after which every waiting call must look at models and keys afresh.
-    pub(crate) fn change(&self, edit: impl FnOnce(&mut State)) {
+    pub(crate) fn change<T>(&self, edit: impl FnOnce(&mut State) -> T) -> T {
         self.credentials.forget_failures();
         let mut state = self.desk.lock();
-        edit(&mut state);
+        let outcome = edit(&mut state);
         state.generation += 1;
         state.allowance_checks.clear();
         state.queue.rethink();
         state.save_unawaited(Batch::new());
+        outcome
     }
 
     pub(crate) fn announce_change(&self) {

@@ -6,6 +6,7 @@
 
 mod allowance;
 mod ask;
+mod bill;
 mod credentials;
 mod desk;
 mod errand;

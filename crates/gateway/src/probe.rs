@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use cadre_org::ProviderConfig;
 use cadre_providers::{
-    Catalog, ChatRequest, Fault, FaultClass, Message, Model, Provider, SecretString,
+    Catalog, ChatRequest, Fault, FaultClass, Message, Model, Provider, Reply, SecretString,
 };
-use cadre_quota::{Demand, Scope, Setback, Tier};
+use cadre_quota::{Cost, Demand, Scope, Setback, Tier};
 
 use crate::Gateway;
 use crate::allowance::pool_member;
+use crate::bill::Bill;
 use crate::desk::{Desk, Flight};
 use crate::recovery::cost_of;
 use crate::setup::profile;
@@ -28,7 +29,7 @@ enum Proof {
 
 impl Gateway {
     /// Proves a provider's key, `key` or else its own, with the cheapest call that can. The provider
-    /// need not be saved yet. Its blocks are lifted, as its user is watching.
+    /// need not be saved yet. Its blocks are lifted for the test, and stay so if it passes.
     pub async fn test_provider(
         &self,
         config: &ProviderConfig,
@@ -52,16 +53,22 @@ impl Gateway {
         key: Option<SecretString>,
         proof: Proof,
     ) -> Finding {
-        self.change(|state| state.book.pardon(&config.id));
         let provider = Provider::from_config(config);
         let key = match key {
             Some(key) => Some(key),
-            None => self.credentials.key_of(&provider).await.map_err(|error| error.to_string())?,
+            None => {
+                self.credentials.forget_failures();
+                self.credentials.key_of(&provider).await.map_err(|error| error.to_string())?
+            }
         };
+        let lifted = self.change(|state| state.book.pardon(&config.id));
         let models = Catalog::of_provider(config).models;
-        let finding = self.prove(&provider, models, key.as_ref(), proof).await?;
-        self.announce_change();
-        Ok(finding)
+        let finding = self.prove(&provider, models, key.as_ref(), proof).await;
+        match finding {
+            Ok(_) => self.announce_change(),
+            Err(_) => self.change(|state| state.book.reimpose(lifted)),
+        }
+        finding
     }
 
     async fn prove(
@@ -173,16 +180,22 @@ impl Gateway {
         };
         let Some(reservation) = reservation else { return Ok(None) };
 
-        let mut flight = Flight::new(desk, reservation);
+        let mut flight = Flight::new(desk, model.key.clone(), reservation);
         flight.take_off().await?;
         let exchange = self.client.chat(model, key, &request, &quirks).await;
         let cost = cost_of(&exchange.outcome, flight.reserved(), model.provider.preset);
+        let bill = match &exchange.outcome {
+            Ok(Reply { usage, .. }) => {
+                Some(Bill::Answered(Cost::call(usage.prompt_tokens, usage.completion_tokens)))
+            }
+            Err(fault) => flight.bill_for(fault),
+        };
         flight.land(cost, &exchange.lessons, |state| {
             // A run's first call then goes straight to a model that is there.
             if let Err(Fault { class: FaultClass::ModelGone, message, .. }) = &exchange.outcome {
                 state.book.set_back(&model.key, Scope::Model, Setback::ModelGone, None, message);
             }
-            state.save_call(&model.key, cost);
+            state.save_call(&model.key, bill);
         });
         Ok(Some(exchange.outcome.map(drop)))
     }

@@ -63,6 +63,7 @@ impl Troubles {
         {
             keys.forget(spec);
         }
+        let bill = outcome.as_ref().err().and_then(|fault| flight.bill_for(fault));
         flight.land(cost, &lessons, |state| {
             let concluded = match outcome {
                 Ok(reply) => {
@@ -73,7 +74,7 @@ impl Troubles {
             };
             // An answer is stored by its caller, in one transaction with the reply.
             if concluded.is_err() {
-                state.save_call(&model.key, cost);
+                state.save_call(&model.key, bill);
             }
             concluded
         })

@@ -37,6 +37,6 @@ pub use step::{
     ALL_CHECKS, AgentStep, Approval, Council, Manager, Parallel, ReviewLoop, ReviewRule, Step,
     StepKind, VoteRule,
 };
-pub use template::{Template, new_org_text, template, templates};
+pub use template::{Template, new_org_text, renamed_org_text, template, templates};
 pub use words::UnknownWord;
 pub use yaml::{MAX_FILE_BYTES, parse_yaml, parse_yaml_without_aliases, to_yaml};

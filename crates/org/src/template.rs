@@ -34,6 +34,11 @@ pub fn template(name: &str) -> Option<&'static Template> {
     templates().iter().find(|template| template.name == name)
 }
 
+/// The org file `source` under a new name, with every other byte as it was.
+pub fn renamed_org_text(source: &str, name: &str) -> String {
+    yaml::with_top_level_text(source, "name", name)
+}
+
 /// The org file `source` under a new name, with a first line that points editors to the JSON Schema.
 ///
 /// `schema` is a URL, or a path from the new file's folder. Comments and layout are kept where they can be.
@@ -41,7 +46,7 @@ pub fn new_org_text(source: &str, name: &str, schema: &str) -> Result<String, Pr
     let file = format!("{name}.yaml");
     parse_org(&file, source.as_bytes())?;
     let source = decode(source.as_bytes()).unwrap_or_default();
-    let renamed = yaml::with_top_level_text(&source, "name", name);
+    let renamed = renamed_org_text(&source, name);
     let lines = renamed.split_inclusive('\n').filter(|line| !line.starts_with(SCHEMA_COMMENT));
     let text = [SCHEMA_COMMENT, schema, "\n"].into_iter().chain(lines).collect::<String>();
     parse_org(&file, text.as_bytes())?;

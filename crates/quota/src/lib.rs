@@ -26,6 +26,6 @@ pub use forecast::{Access, Fit, Forecast, Job, Outlook, Pace, Scenario, Work};
 pub use ledger::Entry;
 pub use limit::{Lesson, Limit, ModelKey, Origin, Refill, Room, Scarce, Scope, Tier, Unit, Window};
 pub use readiness::{Holdup, Readiness, Wait};
-pub use setback::Setback;
+pub use setback::{LiftedBlocks, Setback};
 pub use track_record::{Outcome, TrackRecord};
 pub use view::{BlockView, BucketView, Standing};

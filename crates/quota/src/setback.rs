@@ -1,5 +1,6 @@
 //! Blocks: after a refusal, nothing is sent to a model or account for a while, or for good.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -38,6 +39,9 @@ impl Block {
         }
     }
 }
+
+/// The blocks that a pardon lifted, by the names of their entries.
+pub struct LiftedBlocks(HashMap<String, Block>);
 
 impl Book {
     /// Blocks the model or its account, and returns when that ends, if it ends by itself.
@@ -90,12 +94,23 @@ impl Book {
 
     /// Gives a provider another chance, because its user asks: lifts its blocks, and forgets the
     /// sizes that its models refused.
-    pub fn pardon(&mut self, provider: &str) {
+    pub fn pardon(&mut self, provider: &str) -> LiftedBlocks {
+        let mut lifted = HashMap::new();
         for ledger in self.ledgers.iter_mut().filter(|ledger| ledger.entry.provider == provider) {
             let entry = &mut ledger.entry;
-            entry.block.take_if(|block| block.cause != Setback::MinuteLimit);
+            let block = entry.block.take_if(|block| block.cause != Setback::MinuteLimit);
+            lifted.extend(block.map(|block| (entry.name(), block)));
             (entry.strikes, entry.context_window, entry.output_ceiling) = (0, None, None);
             ledger.changed = true;
+        }
+        LiftedBlocks(lifted)
+    }
+
+    /// Puts blocks back, as the provider has failed its chance. Any newer ones stand.
+    pub fn reimpose(&mut self, LiftedBlocks(mut lifted): LiftedBlocks) {
+        for ledger in self.ledgers.iter_mut().filter(|ledger| ledger.entry.block.is_none()) {
+            ledger.entry.block = lifted.remove(&ledger.entry.name());
+            ledger.changed |= ledger.entry.block.is_some();
         }
     }
 

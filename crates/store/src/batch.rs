@@ -1,7 +1,6 @@
-use jiff::civil::Date;
 use serde_json::Value;
 
-use crate::{Result, Tally, Txn};
+use crate::{DayUsage, Result, Txn};
 
 type Write = Box<dyn FnOnce(&mut Txn<'_>) -> Result<()> + Send>;
 
@@ -24,8 +23,8 @@ impl Batch {
     }
 
     /// See [`Txn::add_usage`].
-    pub fn add_usage(&mut self, day: Date, provider: String, model: String, used: Tally) {
-        self.push(move |txn| txn.add_usage(day, &provider, &model, used));
+    pub fn add_usage(&mut self, line: DayUsage) {
+        self.push(move |txn| txn.add_usage(line));
     }
 
     pub(crate) fn apply(self, txn: &mut Txn<'_>) -> Result<()> {

@@ -161,11 +161,13 @@ impl Txn<'_> {
     }
 
     /// Adds to the ledger's line for a UTC day and a model.
-    pub fn add_usage(&mut self, day: Date, provider: &str, model: &str, used: Tally) -> Result<()> {
-        let key = key(&[&day.to_string(), provider, model]);
-        let before = self.read().get(&table::USAGE, &key)?.map(|line| line.tally);
-        let tally = before.unwrap_or_default() + used;
-        let line = DayUsage { day, provider: provider.to_owned(), model: model.to_owned(), tally };
+    pub fn add_usage(&mut self, mut line: DayUsage) -> Result<()> {
+        let key = key(&[&line.day.to_string(), &line.provider, &line.model]);
+        if let Some(before) = self.read().get(&table::USAGE, &key)? {
+            line.tally = line.tally + before.tally;
+            line.refused += before.refused;
+            line.cut_short += before.cut_short;
+        }
         self.put(&table::USAGE, &key, &line)
     }
 

@@ -56,6 +56,7 @@ impl Add {
         let client = daemon::connect().await?;
         let mut request = api::AddProviderRequest {
             preset: self.preset,
+            dry_run: false,
             id: self.id.unwrap_or_default(),
             key,
             models: self.models,

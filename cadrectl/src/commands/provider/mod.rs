@@ -109,8 +109,11 @@ fn key_status(provider: &api::Provider) -> Line {
 
 async fn test(provider_id: String, format: Format) -> Result<ExitCode> {
     let client = daemon::connect().await?;
-    let request =
-        api::TestProviderRequest { provider_id, environment: Some(client.environment().await?) };
+    let request = api::TestProviderRequest {
+        provider_id,
+        environment: Some(client.environment().await?),
+        ..Default::default()
+    };
     let test =
         client.providers().test_provider(request).await?.into_inner().test.unwrap_or_default();
     format.print(

@@ -5,7 +5,6 @@ use cadre_github::{Remotes, Upstream};
 use clap::{ArgGroup, Args};
 use clap_complete::ArgValueCompleter;
 
-use super::list_file;
 use crate::args::{
     Format, Goal, Setting, Terms, absolute, org_ref, read_text, text_or_stdin, with_environment,
 };
@@ -133,7 +132,7 @@ fn read_list(file: &Path) -> Result<Vec<api::ListItem>> {
         true => text_or_stdin("-")?,
         false => File::open(file).and_then(read_text).map_err(Error::file("read", file))?,
     };
-    let goals = list_file::open_items(&text);
+    let goals = cadre_words::open_items(&text);
     if goals.is_empty() {
         return Err(Error::new(format!(
             "{} has no list item that is still to do, so nothing was added",
@@ -143,6 +142,6 @@ fn read_list(file: &Path) -> Result<Vec<api::ListItem>> {
     }
     Ok(goals
         .into_iter()
-        .map(|goal| api::ListItem { source: list_file::identity(&goal), goal })
+        .map(|goal| api::ListItem { source: cadre_words::item_identity(&goal), goal })
         .collect())
 }

@@ -1,5 +1,4 @@
 mod add;
-mod list_file;
 
 use clap::{Args, Subcommand};
 use clap_complete::ArgValueCompleter;

@@ -1,5 +1,6 @@
 // Calls to the HTTP API.
 
+import { inPageTerms } from "./advice.js";
 import { signOut, token } from "./session.js";
 
 /** What the server said when it refused. */
@@ -26,7 +27,10 @@ export async function request(path, options = {}) {
   if (response.status === 401) signOut();
   /** @type {{ detail?: string | { errors: string[] } }} */
   const { detail = `The server answered ${response.status}.` } = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, typeof detail === "string" ? detail : detail.errors.join("\n"));
+  throw new Refusal(
+    response.status,
+    typeof detail === "string" ? inPageTerms(detail) : detail.errors.join("\n"),
+  );
 }
 
 /** @template T @param {string} path @returns {Promise<T>} */

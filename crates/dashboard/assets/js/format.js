@@ -1,5 +1,7 @@
 // Numbers and times for people.
 
+import { inPageTerms } from "./advice.js";
+
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
 
@@ -64,7 +66,15 @@ export const moment = (time) =>
 
 /** @param {Api.Wait} wait */
 export const waiting = ({ reason, detail, until }) =>
-  capital(detail || spaced(reason)) + (until ? ` · tries again ${moment(until)}` : "");
+  capital(inPageTerms(detail) || spaced(reason)) + (until ? ` · tries again ${moment(until)}` : "");
+
+/** Why a run is not at work, or did not succeed. A question has a card of its own. @param {Api.Run} run */
+export function reasonOf({ wait, error }) {
+  return wait && wait.reason !== "person" ? waiting(wait) : error && capital(inPageTerms(error));
+}
+
+/** @param {string} text */
+export const firstLine = (text) => text.trim().split("\n", 1)[0] ?? "";
 
 const VERBS = new Map(
   Object.entries({
@@ -74,7 +84,7 @@ const VERBS = new Map(
     multi_edit: "edited",
     list_files: "listed files",
     search: "searched for",
-    run_check: "ran",
+    run_check: "asked for the check",
     bash: "ran",
     load_skill: "loaded the skill",
     post_note: "posted a note",

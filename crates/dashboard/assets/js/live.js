@@ -23,12 +23,20 @@ export function announce(change = { runs: [], complete: true }) {
   for (const listener of listeners) listener(change);
 }
 
+/** @param {AbortSignal} signal @param {(change: Api.Change) => void} listener */
+export function onChange(signal, listener) {
+  signal.throwIfAborted();
+  listeners.add(listener);
+  signal.addEventListener("abort", () => listeners.delete(listener));
+}
+
 /**
  * Calls `refresh` now, and after each change until `signal` is aborted; never twice at once.
  * @param {AbortSignal} signal @param {() => Promise<void>} refresh
- * @param {{ run?: string, everyMs?: number }} [options] only this run's changes; also as time passes
+ * @param {{ about?: (run: Api.Change["runs"][number]) => boolean, everyMs?: number }} [options]
+ *   only for changes to these runs; also as time passes
  */
-export async function keepFresh(signal, refresh, { run, everyMs } = {}) {
+export async function keepFresh(signal, refresh, { about, everyMs } = {}) {
   let [busy, stale] = [true, false];
   const catchUp = async () => {
     if (busy) return;
@@ -45,20 +53,26 @@ export async function keepFresh(signal, refresh, { run, everyMs } = {}) {
     stale = true;
     void catchUp();
   };
-  /** @param {Api.Change} change */
-  const listener = (change) => {
-    if (!run || change.complete || change.runs.some(({ id }) => id === run)) notice();
-  };
-  signal.throwIfAborted();
-  listeners.add(listener);
-  const timer = everyMs && setInterval(() => document.hidden || notice(), everyMs);
-  signal.addEventListener("abort", () => {
-    listeners.delete(listener);
-    clearInterval(timer);
+  onChange(signal, (change) => {
+    if (!about || change.complete || change.runs.filter(about).length > 0) notice();
   });
+  const timer = everyMs && setInterval(() => document.hidden || notice(), everyMs);
+  signal.addEventListener("abort", () => clearInterval(timer));
   await refresh();
   busy = false;
   void catchUp();
+}
+
+/** For a view that is costly to refresh, and shows nothing of the steps of a run at work. */
+export function changesStatus() {
+  /** @type {Set<string>} */
+  const atWork = new Set();
+  /** @param {Api.Change["runs"][number]} run */
+  return ({ id, status }) => {
+    if (status === "running") return !atWork.has(id) && Boolean(atWork.add(id));
+    atWork.delete(id);
+    return true;
+  };
 }
 
 /**

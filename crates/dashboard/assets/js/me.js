@@ -9,8 +9,15 @@ export async function identify() {
   known ??= await get("/me");
 }
 
+/** Whether they have been given another role, other teams or other projects since. */
+export async function haveRightsChanged() {
+  await identify();
+  return JSON.stringify(await get("/me")) !== JSON.stringify(known);
+}
+
+/** @returns {Api.User} */
 export function me() {
-  return known ?? { capabilities: [], teams: [], projects: [], chat_folder: null };
+  return known ?? { id: "", role: "", capabilities: [], teams: [], projects: [], chat_folder: null };
 }
 
 /** @param {"admin" | "approve" | "providers" | "run"} capability */

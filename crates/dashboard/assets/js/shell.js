@@ -1,16 +1,22 @@
-// What is around every view: the navigation, its shortcuts and the state of the connection.
+// What is around every view: the navigation, its shortcuts, who is signed in and what needs attention.
 
 import { get } from "./api.js";
-import { fill, h } from "./dom.js";
-import { keepFresh, listen } from "./live.js";
-import { identify, may } from "./me.js";
+import { fill, h, redraw } from "./dom.js";
+import { announce, changesStatus, keepFresh, listen } from "./live.js";
+import { haveRightsChanged, may, me } from "./me.js";
 import { withCode } from "./parts/basics.js";
 import { icon } from "./parts/icons.js";
-import { signOut, switchTheme } from "./session.js";
+import { signOut, staysSignedIn, switchTheme } from "./session.js";
+import { needingReview } from "./views/review.js";
+
+/** No change is announced for a chat's question, an edit of config.yaml or a user's new role. */
+const HEARTBEAT_MS = 4000;
 
 /** Each with its key. */
 const SECTIONS = /** @type {const} */ ([
   ["runs", "Runs", "1"],
+  ["queue", "Queue", "q"],
+  ["review", "Review", "r"],
   ["chat", "Chat", "c"],
   ["approvals", "Approvals", "2"],
   ["orgs", "Orgs", "3"],
@@ -20,7 +26,8 @@ const SECTIONS = /** @type {const} */ ([
 
 export function shell() {
   const main = h("main", { tabindex: -1 });
-  const pending = h("span", "count");
+  const [pending, unreviewed] = [h("span", "count"), h("span", "count calm")];
+  const [user, misconfigured] = [h("div", "user"), h("div", { class: "misconfigured", role: "alert" })];
   const links = SECTIONS.map(([name, label, key]) =>
     h(
       "a",
@@ -28,6 +35,7 @@ export function shell() {
       icon(name),
       h("span", {}, label),
       name === "approvals" && pending,
+      name === "review" && unreviewed,
       h("kbd", { "aria-hidden": "true" }, key),
     ),
   );
@@ -52,9 +60,10 @@ export function shell() {
       "side",
       h("a", { class: "brand", href: "#/runs" }, h("img", { src: "/icon.svg", alt: "" }), "Cadre"),
       h("nav", { "aria-label": "Sections" }, links),
+      user,
       tools,
     ),
-    h("div", "content", trouble, main),
+    h("div", "content", trouble, misconfigured, main),
   );
 
   addEventListener("keydown", followShortcut);
@@ -64,13 +73,26 @@ export function shell() {
     const text = message ? `${message} Trying again.` : "";
     if (trouble.textContent !== text.replaceAll("`", "")) fill(trouble, withCode(text));
   });
-  void keepFresh(new AbortController().signal, async () => {
-    await identify().catch(() => {});
+
+  let asked = "";
+  async function lookAround() {
+    if (await haveRightsChanged()) return location.reload();
     if (may("admin")) for (const link of links) link.hidden = false;
-    /** @type {Api.Approval[]} */
-    const approvals = await get("/approvals").catch(() => []);
-    pending.textContent = approvals.length ? String(approvals.length) : "";
-  });
+    redraw(user, me(), signedIn);
+    /** @type {[Api.Approval[], { error: string | null }]} */
+    const [approvals, { error }] = await Promise.all([get("/approvals"), get("/config")]);
+    pending.textContent = countOf(approvals);
+    redraw(misconfigured, error, () => error && configNotice(error));
+    const fromChats = approvals.filter(({ from_chat }) => from_chat).map(({ id }) => id);
+    if (asked !== (asked = fromChats.join())) announce();
+  }
+  async function countUnreviewed() {
+    unreviewed.textContent = countOf(await needingReview());
+  }
+  // While the daemon is away these fail, which the connection's own notice explains.
+  const { signal } = new AbortController();
+  void keepFresh(signal, () => lookAround().catch(() => {}), { everyMs: HEARTBEAT_MS });
+  void keepFresh(signal, () => countUnreviewed().catch(() => {}), { about: changesStatus() });
 
   /** @param {string} section */
   const markSection = (section) => {
@@ -87,4 +109,23 @@ function followShortcut(event) {
   if (!section) return;
   event.preventDefault();
   location.hash = `#/${section}`;
+}
+
+/** @param {unknown[]} things */
+const countOf = ({ length }) => (length ? String(length) : "");
+
+function signedIn() {
+  const { id, role } = me();
+  const until = staysSignedIn() ? "on this browser" : "for this tab";
+  return [h("span", "clip", h("strong", {}, id), ` · ${role}`), h("small", {}, `Signed in ${until}`)];
+}
+
+/** @param {string} error */
+function configNotice(error) {
+  return h(
+    "div",
+    { class: "notice", "data-tone": "bad" },
+    h("strong", {}, "config.yaml does not load, so the last good one stays in force."),
+    h("pre", "words", error),
+  );
 }

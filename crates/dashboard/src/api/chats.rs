@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::start::Privacy;
 use super::steer::Message;
-use crate::extract::{Body, Daemon, Path, Query, unreadable};
+use crate::extract::{Body, Daemon, Folder, Path, Query, unreadable};
 use crate::failure::Result;
 use crate::shape;
 
@@ -61,7 +61,7 @@ impl From<Options> for v1::ChatOptions {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 pub(crate) struct Opening {
-    folder: String,
+    folder: Folder,
     label: String,
     options: Options,
     privacy: Privacy,
@@ -75,7 +75,7 @@ pub(super) fn default_folder() -> Option<String> {
 }
 
 pub(crate) async fn start(Daemon(daemon): Daemon, Body(opening): Body<Opening>) -> Result {
-    let folder = Some(opening.folder).filter(|folder| !folder.is_empty()).or_else(default_folder);
+    let folder = Some(opening.folder.0).filter(|folder| !folder.is_empty()).or_else(default_folder);
     let request = v1::StartChatRequest {
         folder: folder.ok_or_else(|| unreadable("The body needs a `folder`."))?,
         options: Some(opening.options.into()),

@@ -3,7 +3,7 @@ use cadre_client::{Client, v1};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::extract::{Body, Daemon, Path, unreadable};
+use crate::extract::{Body, Daemon, Path, Query, unreadable};
 use crate::failure::Result;
 use crate::shape::{self, merge};
 
@@ -34,14 +34,37 @@ pub(crate) async fn validate(Daemon(daemon): Daemon, Body(text): Body<Text>) -> 
     Ok(Json(merge(shape::org(&found.org.unwrap_or_default()), unsaved)))
 }
 
+#[derive(Deserialize)]
+pub(crate) struct Edit {
+    yaml: String,
+    replaces: Option<String>,
+    #[serde(default)]
+    rename: bool,
+}
+
 pub(crate) async fn save(
     Daemon(daemon): Daemon,
     Path(name): Path<String>,
-    Body(text): Body<Text>,
+    Body(Edit { yaml, replaces, rename }): Body<Edit>,
 ) -> Result {
-    require_valid(&examine(&daemon, draft(text.yaml.clone())).await?)?;
-    let saved = daemon.orgs().save_org(v1::SaveOrgRequest { name, source: text.yaml }).await?;
+    require_valid(&examine(&daemon, draft(yaml.clone())).await?)?;
+    let request = v1::SaveOrgRequest { name, source: yaml, replaces, rename };
+    let saved = daemon.orgs().save_org(request).await?;
     Ok(Json(shape::org(&saved.into_inner().org.unwrap_or_default())))
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Seen {
+    version: Option<String>,
+}
+
+pub(crate) async fn delete(
+    Daemon(daemon): Daemon,
+    Path(name): Path<String>,
+    Query(Seen { version }): Query<Seen>,
+) -> Result {
+    daemon.orgs().delete_org(v1::DeleteOrgRequest { name: name.clone(), version }).await?;
+    Ok(Json(json!({ "id": name })))
 }
 
 pub(super) fn draft(yaml: String) -> v1::OrgRef {

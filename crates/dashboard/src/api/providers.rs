@@ -22,6 +22,11 @@ pub(crate) async fn list(Daemon(daemon): Daemon) -> Result {
     Ok(Json(configured(&daemon).await?.iter().map(shape::provider).collect()))
 }
 
+pub(crate) async fn config(Daemon(daemon): Daemon) -> Result {
+    let status = daemon.daemon().get_status(v1::GetStatusRequest {}).await?.into_inner();
+    Ok(Json(json!({ "error": shape::text(&status.config_error) })))
+}
+
 pub(super) async fn configured(daemon: &Client) -> Result<Vec<v1::Provider>> {
     let request = v1::ListProvidersRequest { environment: Some(daemon.environment().await?) };
     Ok(daemon.providers().list_providers(request).await?.into_inner().providers)
@@ -43,10 +48,11 @@ struct Choices {
     params: BTreeMap<String, String>,
     base_url: String,
     test: bool,
+    dry_run: bool,
 }
 
 pub(crate) async fn add(Daemon(daemon): Daemon, Body(new): Body<NewProvider>) -> Result {
-    let Choices { id, key, models, params, base_url, test } = new.choices;
+    let Choices { id, key, models, params, base_url, test, dry_run } = new.choices;
     let request = v1::AddProviderRequest {
         preset: new.preset,
         id,
@@ -55,6 +61,7 @@ pub(crate) async fn add(Daemon(daemon): Daemon, Body(new): Body<NewProvider>) ->
         params,
         base_url,
         skip_test: !test,
+        dry_run,
         environment: Some(daemon.environment().await?),
     };
     let added = daemon.providers().add_provider(request).await?.into_inner();
@@ -88,9 +95,19 @@ pub(crate) async fn remove(Daemon(daemon): Daemon, Path(id): Path<String>) -> Re
     Ok(Json(json!({ "removed": id, "key_deleted": removed.key_removed, "warning": warning })))
 }
 
-pub(crate) async fn test(Daemon(daemon): Daemon, Path(provider_id): Path<String>) -> Result {
-    let request =
-        v1::TestProviderRequest { provider_id, environment: Some(daemon.environment().await?) };
+#[derive(Deserialize)]
+pub(crate) struct Candidate {
+    #[serde(default)]
+    key: String,
+}
+
+pub(crate) async fn test(
+    Daemon(daemon): Daemon,
+    Path(provider_id): Path<String>,
+    Body(Candidate { key }): Body<Candidate>,
+) -> Result {
+    let environment = Some(daemon.environment().await?);
+    let request = v1::TestProviderRequest { provider_id, key, environment };
     let test =
         daemon.providers().test_provider(request).await?.into_inner().test.unwrap_or_default();
     Ok(Json(json!({ "ok": test.passed, "detail": test.detail })))

@@ -5,22 +5,37 @@ use cadre_client::{Client, v1};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::extract::{Daemon, Flag, Path, Query};
+use crate::extract::{Daemon, Flag, Folder, Path, Query, unreadable};
 use crate::failure::Result;
 use crate::shape;
 
 const DEFAULT_LIMIT: u32 = 50;
 
-#[derive(Deserialize)]
-pub(crate) struct Page {
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub(crate) struct Filter {
     limit: Option<u32>,
+    live: Flag,
+    awaiting_review: Flag,
+    project: Folder,
+    /// Several are parted by commas.
+    status: String,
+    text: String,
 }
 
-pub(crate) async fn list(Daemon(daemon): Daemon, Query(page): Query<Page>) -> Result {
+fn status_named(word: &str) -> Result<i32> {
+    let status = v1::RunStatus::from_str_name(&format!("RUN_STATUS_{}", word.to_uppercase()));
+    status.map(i32::from).ok_or_else(|| unreadable(format!("`{word}` is not a run's status.")))
+}
+
+pub(crate) async fn list(Daemon(daemon): Daemon, Query(filter): Query<Filter>) -> Result {
     let request = v1::ListRunsRequest {
-        limit: page.limit.unwrap_or(DEFAULT_LIMIT),
-        live_only: false,
-        ..Default::default()
+        limit: filter.limit.unwrap_or(DEFAULT_LIMIT),
+        live_only: filter.live.0,
+        awaiting_review: filter.awaiting_review.0,
+        project: filter.project.0,
+        statuses: filter.status.split_terminator(',').map(status_named).collect::<Result<_>>()?,
+        text: filter.text,
     };
     let runs = daemon.runs().list_runs(request).await?.into_inner().runs;
     Ok(Json(runs.iter().map(shape::run).collect()))

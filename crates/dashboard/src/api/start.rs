@@ -1,4 +1,4 @@
-//! Starting a run, and asking first whether it would fit.
+//! Starting a run, and asking first whether it would fit and what it would ask.
 
 use axum::Json;
 use axum::http::StatusCode;
@@ -7,17 +7,17 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::orgs;
-use crate::extract::{Body, Daemon, unreadable};
+use crate::extract::{Body, Daemon, Folder, unreadable};
 use crate::failure::{Failure, Result};
 use crate::shape;
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
 pub(crate) struct Job {
-    org: String,
+    pub(super) org: String,
     yaml: String,
     goal: Option<String>,
-    project: String,
+    project: Folder,
     base: String,
     team: String,
     privacy: Privacy,
@@ -39,7 +39,7 @@ pub(super) enum Privacy {
 }
 
 impl Job {
-    async fn spec(self, daemon: &Client) -> Result<v1::RunSpec> {
+    pub(super) async fn spec(self, daemon: &Client) -> Result<v1::RunSpec> {
         let goal = self.goal.ok_or_else(|| unreadable("The body needs a `goal`."))?;
         let exec = match &self.allow_exec {
             Value::Null | Value::Bool(false) => v1::ExecPolicy::Unspecified,
@@ -57,7 +57,7 @@ impl Job {
         Ok(v1::RunSpec {
             org: Some(org),
             goal,
-            project: self.project,
+            project: self.project.0,
             base: self.base,
             team: self.team,
             allow_dirty: self.allow_dirty,
@@ -77,8 +77,19 @@ impl Job {
 pub(crate) async fn start(Daemon(daemon): Daemon, Body(job): Body<Job>) -> Result {
     let request = v1::StartRunRequest { spec: Some(job.spec(&daemon).await?) };
     let started = daemon.runs().start_run(request).await?.into_inner();
-    let volatile: Value = started.volatile_keys.iter().map(|key| key.provider.as_str()).collect();
+    let volatile = providers_of(&started.volatile_keys);
     Ok(Json(json!({ "id": started.run.unwrap_or_default().id, "volatile_keys": volatile })))
+}
+
+pub(super) fn providers_of(keys: &[v1::VolatileKey]) -> Value {
+    keys.iter().map(|key| key.provider.as_str()).collect()
+}
+
+pub(crate) async fn permission(Daemon(daemon): Daemon, Body(job): Body<Job>) -> Result {
+    let request = v1::GetPermissionNeededRequest { spec: Some(job.spec(&daemon).await?) };
+    let needed = daemon.runs().get_permission_needed(request).await?.into_inner();
+    let prompt = shape::text(&needed.prompt);
+    Ok(Json(json!({ "prompt": prompt, "needs_no_sandbox": needed.needs_no_sandbox })))
 }
 
 pub(crate) async fn forecast(Daemon(daemon): Daemon, Body(job): Body<Job>) -> Result {

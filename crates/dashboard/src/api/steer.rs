@@ -75,12 +75,3 @@ pub(crate) async fn say(
     let reply = daemon.runs().send_message(v1::SendMessageRequest { run_id, text }).await?;
     Ok(Json(json!({ "id": reply.into_inner().run.unwrap_or_default().id })))
 }
-
-pub(crate) async fn apply(Daemon(daemon): Daemon, Path(run_id): Path<String>) -> Result {
-    let reply = daemon
-        .runs()
-        .apply_run(v1::ApplyRunRequest { run_id, ..Default::default() })
-        .await?
-        .into_inner();
-    Ok(Json(json!({ "summary": reply.summary })))
-}

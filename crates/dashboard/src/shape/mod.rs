@@ -16,7 +16,7 @@ pub(crate) use self::event::event;
 pub(crate) use self::org::{org, problems};
 pub(crate) use self::provider::{Model, preset, provider};
 pub(crate) use self::quota::{day_usage, forecast, standing};
-pub(crate) use self::run::{approval, files, run, run_in_full};
+pub(crate) use self::run::{approval, files, queue, run, run_in_full};
 
 /// The fields of both objects. Where they share a name, `more` wins.
 pub(crate) fn merge(mut object: Value, more: Value) -> Value {
@@ -27,7 +27,7 @@ pub(crate) fn merge(mut object: Value, more: Value) -> Value {
 }
 
 /// The protocol's empty string is JSON's null.
-fn text(text: &str) -> Option<&str> {
+pub(crate) fn text(text: &str) -> Option<&str> {
     (!text.is_empty()).then_some(text)
 }
 

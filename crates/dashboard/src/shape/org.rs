@@ -1,11 +1,14 @@
 use cadre_client::v1;
 use serde_json::{Value, json};
 
-use super::merge;
+use super::{merge, text};
 
 pub(crate) fn org(org: &v1::OrgSummary) -> Value {
     let source = if org.built_in { "template" } else { "yours" };
-    let known = json!({ "name": org.name, "source": source, "valid": org.outline.is_some() });
+    let known = json!({
+        "name": org.name, "source": source, "valid": org.outline.is_some(),
+        "version": org.version, "author": text(&org.author), "shadows_built_in": org.shadows_built_in,
+    });
     let Some(outline) = &org.outline else { return merge(known, problems(&org.problems)) };
     let agents = outline.members.iter().map(|member| {
         json!({ "id": member.id, "role": member.role, "tier": member.tier, "tools": member.tools })

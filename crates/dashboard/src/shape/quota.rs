@@ -80,6 +80,7 @@ pub(crate) fn day_usage(usage: &v1::DayUsage) -> Value {
     json!({
         "day": usage.day, "provider": usage.provider, "model": usage.model,
         "requests": tally.calls, "tokens": tally.tokens(), "rpd": cap(Requests), "tpd": cap(Tokens),
+        "refused": usage.refused, "cut_short": usage.cut_short,
         "share": usage.shares.iter().map(|cap| share(cap.used, cap.limit)).reduce(f64::max),
     })
 }

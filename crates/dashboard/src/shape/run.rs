@@ -26,8 +26,33 @@ pub(crate) fn run(run: &v1::Run) -> Value {
         "project_path": project.map(|project| &project.root),
         "wait": run.wait.as_ref().map(wait),
         "resume_at": run.wait.as_ref().and_then(|wait| time(wait.until)),
+        "pause_requested": run.pause_requested,
+        "follow_ups": run.follow_ups,
+        "target": project.and_then(|project| text(&project.target)),
+        "applied_to": text(&run.applied_to),
+        "awaits_review": run.awaits_review,
+        "size": run.size.map(size),
+        "queue": run.queue.as_ref().map(queue_entry),
     });
     merge(fields, tally(run.totals))
+}
+
+fn size(v1::DiffSize { files, added, removed }: v1::DiffSize) -> Value {
+    json!({ "files": files, "added": added, "removed": removed })
+}
+
+fn queue_entry(entry: &v1::QueueEntry) -> Value {
+    json!({ "after": text(&entry.after), "has_begun": entry.has_begun, "in_line": entry.in_line })
+}
+
+pub(crate) fn queue(queue: &v1::ListQueueResponse) -> Value {
+    let jobs = queue.jobs.iter().filter_map(|job| {
+        Some(merge(run(job.run.as_ref()?), json!({ "expected_finish": time(job.expected_finish) })))
+    });
+    json!({
+        "jobs": jobs.collect::<Value>(), "total": queue.total,
+        "unreviewed": queue.unreviewed, "max_unreviewed": queue.max_unreviewed,
+    })
 }
 
 fn acceptance(accepted: &v1::Acceptance) -> Value {
@@ -48,8 +73,6 @@ pub(crate) fn run_in_full(
     let details = json!({
         "base": record.project.as_ref().map(|project| &project.base),
         "active_seconds": seconds(record.worked),
-        "pause_requested": record.pause_requested,
-        "follow_ups": record.follow_ups,
         "result": rest.report.as_ref().map(|report| &report.result),
         "summary": summary,
         "report": rest.report.as_ref().map(report),

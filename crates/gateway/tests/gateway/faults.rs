@@ -35,7 +35,41 @@ async fn a_minute_limit_is_waited_out_as_advised() {
             Notice::Calling { .. }
         ]
     ));
-    assert_eq!(rig.usage().await.calls, 2);
+    assert_eq!(rig.usage().await.calls, 1);
+}
+
+#[tokio::test]
+async fn a_refused_call_is_counted_apart_from_the_bill() {
+    let refusals: [fn() -> Response; 3] = [
+        || Response::error(503, "", "Overloaded").header("retry-after", "0"),
+        || Response::error(500, "", "Oops").header("retry-after", "0"),
+        || Response::error(429, "rate_limit_exceeded", "Slow down").header("retry-after", "0"),
+    ];
+    for refusal in refusals {
+        let (_server, rig) = refusing_once(refusal).await;
+        rig.call().await.unwrap();
+        let refused: u64 = rig.ledger().await.iter().map(|line| line.refused).sum();
+        let billed = Tally { calls: 1, prompt_tokens: 20, completion_tokens: 5, memory_tokens: 0 };
+        assert_eq!((rig.usage().await, refused), (billed, 1));
+    }
+}
+
+#[tokio::test]
+async fn a_block_outlasts_a_failed_test_and_not_a_passed_one() {
+    let server = Server::start(|_, seen| match seen.authorization.ends_with(KEY) {
+        true => Response::error(401, "invalid_api_key", "Invalid API key"),
+        false => Response::ok(),
+    })
+    .await;
+    let rig = Rig::new([provider("p", &server, [strong("m")])]);
+    let is_blocked = || rig.gateway.quota().iter().any(|standing| standing.block.is_some());
+    let config = &rig.config.providers[0];
+    rig.call().await.unwrap_err();
+
+    rig.gateway.test_provider(config, None).await.unwrap_err();
+    assert!(is_blocked());
+    rig.gateway.test_provider(config, Some("second-test-key-4567".into())).await.unwrap();
+    assert!(!is_blocked());
 }
 
 #[tokio::test]

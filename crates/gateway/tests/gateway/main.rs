@@ -15,7 +15,7 @@ use cadre_gateway::*;
 use cadre_org::{Config, ModelConfig, ProviderConfig};
 use cadre_providers::{ChatRequest, Keys, Message};
 use cadre_quota::{BucketView, Room, Unit};
-use cadre_store::{Batch, Store, Tally};
+use cadre_store::{Batch, DayUsage, Store, Tally};
 use parking_lot::Mutex;
 use server::{Response, Server};
 use tempfile::TempDir;
@@ -85,10 +85,12 @@ impl Rig {
         buckets.find(|bucket| bucket.limit.unit == unit).unwrap()
     }
 
+    async fn ledger(&self) -> Vec<DayUsage> {
+        self.store.write(|txn| txn.read().usage(jiff::civil::date(2000, 1, 1))).await.unwrap()
+    }
+
     async fn usage(&self) -> Tally {
-        let lines =
-            self.store.write(|txn| txn.read().usage(jiff::civil::date(2000, 1, 1))).await.unwrap();
-        lines.into_iter().fold(Tally::default(), |sum, line| sum + line.tally)
+        self.ledger().await.into_iter().fold(Tally::default(), |sum, line| sum + line.tally)
     }
 }
 

@@ -95,6 +95,9 @@ async fn cancelled_calls_free_their_slot_and_place_and_only_a_sent_one_is_charge
         () = server.has_seen(1) => {}
     }
     assert_eq!((rig.bucket(Unit::InFlight).used, rig.bucket(Unit::Requests).used), (0, 1));
+    let line = rig.ledger().await.remove(0);
+    assert_eq!((line.tally.calls, line.cut_short), (1, 1));
+    assert!(line.tally.prompt_tokens >= 10, "{line:?}");
     server.gate.add_permits(2);
     rig.call().await.unwrap();
 }

@@ -46,7 +46,14 @@ pub struct DayUsage {
     pub day: Date,
     pub provider: String,
     pub model: String,
+    /// What the provider would bill.
     pub tally: Tally,
+    /// Requests that the provider turned away, which are not in `tally`.
+    #[serde(default)]
+    pub refused: u64,
+    /// The calls of `tally` that were stopped or broke off, so that their tokens are estimates.
+    #[serde(default)]
+    pub cut_short: u64,
 }
 
 /// What a finished run cost, for forecasts.

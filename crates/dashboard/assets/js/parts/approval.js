@@ -1,8 +1,9 @@
 // What a run asks, with the means to answer.
 
-import { at, send } from "../api.js";
+import { at, get, send } from "../api.js";
 import { h } from "../dom.js";
-import { fromNow, shortId } from "../format.js";
+import { forgetDrafts, remembered } from "../drafts.js";
+import { fromNow, lastName, shortId } from "../format.js";
 import { may } from "../me.js";
 import { button } from "./basics.js";
 
@@ -50,12 +51,14 @@ function approvalCard({ id, run_id, from_chat, kind, agent, prompt, created }, n
   const [yes, no] = VERDICTS[kind] ?? ["Approve", "Reject"];
   const hearer = kind in VERDICTS ? "agent" : "team";
   const label = kind === "question" ? "Your answer" : `A note for the ${hearer} (optional)`;
-  const words = h("input", { "aria-label": label, placeholder: label });
+  const words = remembered(`note.${id}`, h("input", { "aria-label": label, placeholder: label }));
   /** @param {boolean} approve */
   const answer =
     (approve, always = false) =>
     () =>
-      send("POST", at`/approvals/${id}`, { approve, always, answer: words.value });
+      send("POST", at`/approvals/${id}`, { approve, always, answer: words.value }).then(() =>
+        forgetDrafts(`note.${id}`),
+      );
   return h(
     "section",
     "card approval",
@@ -65,6 +68,7 @@ function approvalCard({ id, run_id, from_chat, kind, agent, prompt, created }, n
       TITLES[kind] ?? "Your answer is needed",
       h("small", {}, agent && `${agent} · `, namesRun && [asker, " · "], fromNow(created)),
     ),
+    namesRun && subject(run_id, from_chat),
     kind === "command" || kind === "server" ? withCommand(prompt) : h("p", "words", prompt),
     may("approve") &&
       h(
@@ -76,6 +80,20 @@ function approvalCard({ id, run_id, from_chat, kind, agent, prompt, created }, n
         button(no, answer(false)),
       ),
   );
+}
+
+/** What the run or chat is about, and where. The card does not wait for it. @param {string} id @param {boolean} isChat */
+function subject(id, isChat) {
+  const element = h("p", "subject");
+  async function describe() {
+    /** @type {Partial<Api.Run & Api.Chat>} */
+    const asker = await get(isChat ? at`/chats/${id}` : at`/runs/${id}?brief=true`);
+    const [goal, folder] = [asker.goal ?? asker.title, asker.project_path ?? asker.folder];
+    element.append(h("strong", { class: "clip", title: goal }, goal));
+    if (folder) element.append(h("span", { class: "tag", title: folder }, lastName(folder)));
+  }
+  describe().catch(() => element.remove());
+  return element;
 }
 
 /** The first line asks, and any others are what would run. @param {string} prompt */

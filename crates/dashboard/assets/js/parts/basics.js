@@ -16,6 +16,8 @@ const TONES = {
   working: "busy",
   waiting: "warn",
   parked: "warn",
+  paused: "warn",
+  "pausing…": "warn",
   unapproved: "warn",
   stopped: "warn",
   succeeded: "good",
@@ -39,8 +41,17 @@ export function badge(state) {
 }
 
 /** A run's status, with its evidence beside it. @param {Api.Run} run */
-export function outcome({ status, evidence }) {
-  return h("span", "outcome", badge(status), evidence && h("span", "tag", evidence));
+export function outcome({ status, evidence, pause_requested, wait, queue }) {
+  let state = status;
+  if (status === "running" && pause_requested) state = "pausing…";
+  else if (wait?.reason === "paused") state = "paused";
+  else if (status === "queued" && queue?.in_line) state = "in line";
+  return h("span", "outcome", badge(state), evidence && h("span", "tag", evidence));
+}
+
+/** @param {Tone} tone @param {string} text */
+export function notice(tone, text) {
+  return h("p", { class: "notice", "data-tone": tone }, withCode(text));
 }
 
 /** The first few places get colours that are far apart. @param {number} place */
@@ -163,6 +174,14 @@ export function button(label, act, look = "") {
     // A double click acts once, even if the first click's work is over by the second.
     if (clicks < 2) void whileBusy(element, act, (message) => toast(message, "bad"));
   });
+  return element;
+}
+
+/** @param {import("./icons.js").IconName} picture @param {string} label @param {() => unknown} act */
+export function iconButton(picture, label, act) {
+  const element = button("", act, "plain");
+  element.ariaLabel = element.title = label;
+  element.append(icon(picture));
   return element;
 }
 

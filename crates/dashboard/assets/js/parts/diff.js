@@ -29,13 +29,18 @@ export function patchCards(files, room) {
 
 /** @param {Line[]} lines */
 export function tally(lines) {
-  /** @param {"added" | "removed"} kind */
-  const count = (kind) => SIGNS[kind] + lines.filter((line) => line.kind === kind).length;
+  /** @param {Line["kind"]} kind */
+  const count = (kind) => lines.filter((line) => line.kind === kind).length;
+  return diffSize({ added: count("added"), removed: count("removed") });
+}
+
+/** @param {{ added: number, removed: number }} size */
+export function diffSize({ added, removed }) {
   return h(
     "span",
     "tally",
-    h("b", { "data-tone": "good" }, count("added")),
-    h("b", { "data-tone": "bad" }, count("removed")),
+    h("b", { "data-tone": "good" }, SIGNS.added + added),
+    h("b", { "data-tone": "bad" }, SIGNS.removed + removed),
   );
 }
 

@@ -31,15 +31,7 @@ export function form(fields, verb, submit, ...otherActions) {
   return element;
 }
 
-/**
- * A form in a modal dialog, which closes once `submit` has worked.
- * @param {string} title @param {Child} fields @param {string} verb @param {() => Promise<unknown>} submit
- */
-export function dialog(title, fields, verb, submit) {
-  /** @type {HTMLDialogElement} */
-  const element = h("dialog", { "aria-label": title, close: () => element.remove() }, h("h2", {}, title));
-  const back = h("button", { type: "button", click: () => element.close() }, "Go back");
-  element.append(form(fields, verb, () => submit().then(() => element.close()), back));
-  document.body.append(element);
-  element.showModal();
+/** @param {Record<string, string | boolean>} [attributes] */
+export function pathInput(attributes) {
+  return h("input", { spellcheck: "false", autocapitalize: "off", ...attributes });
 }

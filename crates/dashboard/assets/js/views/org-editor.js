@@ -4,12 +4,16 @@ import { at, get, messageOf, send } from "../api.js";
 import { fill, h } from "../dom.js";
 import { counted } from "../format.js";
 import { may } from "../me.js";
-import { card, heading, toast, withCode } from "../parts/basics.js";
+import { button, card, heading, toast, withCode } from "../parts/basics.js";
 import { field, form } from "../parts/forms.js";
+import { deleteOrg, mayChange, saveOrg, whose } from "./org-changes.js";
 
 const PAUSE_MS = 250;
 
-/** Unsaved text by org, so that a look at another page loses nothing. @type {Map<string, string>} */
+/**
+ * Unsaved text by org, with the version that it began as, so that a look at another page loses nothing.
+ * @type {Map<string, { yaml: string, version: string }>}
+ */
 const drafts = new Map();
 addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefault());
 
@@ -22,8 +26,9 @@ export async function orgEditor([name = ""]) {
     { "aria-label": "Org file", readonly: !may("run"), spellcheck: "false", autocapitalize: "off" },
     org.yaml,
   );
-  let saved = text.value;
-  text.value = drafts.get(name) ?? saved;
+  const saved = text.value;
+  const { version } = drafts.get(name) ?? org;
+  text.value = drafts.get(name)?.yaml ?? saved;
   const saveAs = h("input", { value: name, required: true, spellcheck: "false", autocapitalize: "off" });
   // The lines are drawn a second time, unseen, under the text: that numbers and marks them even when they wrap.
   const underlay = h("div", { class: "underlay", "aria-hidden": "true" });
@@ -65,7 +70,7 @@ export async function orgEditor([name = ""]) {
   let timer = 0;
   text.addEventListener("input", () => {
     if (text.value === saved) drafts.delete(name);
-    else drafts.set(name, text.value);
+    else drafts.set(name, { yaml: text.value, version });
     mark([]);
     clearTimeout(timer);
     timer = setTimeout(() => check().catch((error) => toast(messageOf(error), "bad")), PAUSE_MS);
@@ -73,27 +78,33 @@ export async function orgEditor([name = ""]) {
 
   async function save() {
     const [target, yaml] = [saveAs.value.trim(), text.value];
-    /** @type {Api.Org[]} */
-    const others = target === name ? [] : await get("/orgs");
-    if (others.some((other) => other.name === target && other.source === "yours")) {
-      throw new Error(`You already have an org called ${target}. Choose another name.`);
-    }
-    await send("PUT", at`/orgs/${target}`, { yaml });
-    saved = yaml;
-    if (text.value === yaml) drafts.delete(name);
-    toast(`Saved ${target}.`);
-    location.hash = at`#/orgs/${target}`;
+    await saveOrg({ name, version }, target, yaml, (written) => {
+      if (text.value === yaml) drafts.delete(name);
+      else if (target === name) drafts.set(name, { yaml: text.value, version: written.version });
+      toast(`Saved ${target}.`);
+      // What the page says of the org, such as whose it is, may have changed too.
+      if (target === name) dispatchEvent(new HashChangeEvent("hashchange"));
+      else location.hash = at`#/orgs/${target}`;
+    });
+  }
+  function remove() {
+    deleteOrg(org, () => {
+      drafts.delete(name);
+      location.hash = "#/orgs";
+    });
   }
 
   await check();
+  const isBuiltIn = org.source.startsWith("template");
   const hint =
-    may("admin") &&
-    org.source.startsWith("template:") &&
-    "Your copy takes the place of a built-in org of the same name.";
+    isBuiltIn || !mayChange(org)
+      ? "Give it a new name to save a copy of your own."
+      : "A new name saves a copy.";
   return [
     heading(
       name,
-      org.description,
+      [h("span", "tag", whose(org)), " ", org.description],
+      mayChange(org) && !isBuiltIn && button("Delete", remove),
       may("run") && h("a", { class: "button", href: at`#/new/${name}` }, "Start a run"),
     ),
     h(

@@ -2,6 +2,7 @@ import { at, get } from "../api.js";
 import { h } from "../dom.js";
 import { counted, spaced } from "../format.js";
 import { avatar, heading } from "../parts/basics.js";
+import { whose } from "./org-changes.js";
 
 /** @type {View} */
 export async function orgs() {
@@ -17,11 +18,12 @@ export async function orgs() {
 }
 
 /** @param {Api.Org} org */
-function tile({ name, source, description, workflow = "", agents = [], problems }) {
+function tile(org) {
+  const { name, description, workflow = "", agents = [], problems, shadows_built_in } = org;
   return h(
     "a",
     { class: "card tile", href: at`#/orgs/${name}` },
-    h("h2", {}, name, h("span", "tag", source === "template" ? "built in" : "yours")),
+    h("h2", {}, name, h("span", "tag", whose(org), shadows_built_in && ", in place of the built-in")),
     problems
       ? h(
           "p",

@@ -1,12 +1,13 @@
 // Providers, their keys, and how much of each limit is spent.
 
-import { at, get, send } from "../api.js";
+import { inPageTerms } from "../advice.js";
+import { get } from "../api.js";
 import { h, redraw } from "../dom.js";
 import { amount, capital, fromNow, moment, spaced } from "../format.js";
 import { keepFresh } from "../live.js";
 import { may } from "../me.js";
-import { bar, bucketTone, button, empty, heading, toast, withCode } from "../parts/basics.js";
-import { addProvider, removeProvider, replaceKey } from "./provider-dialogs.js";
+import { bar, bucketTone, button, empty, heading, notice, toast } from "../parts/basics.js";
+import { addProvider, removeProvider, replaceKey, testKey } from "./provider-dialogs.js";
 
 /** Quota comes back as time passes, which no event announces. */
 const REFILL_MS = 5000;
@@ -51,9 +52,8 @@ export async function providers(_, signal) {
 function providerCard(provider, models) {
   const { id, label, key, key_detail } = provider;
   async function test() {
-    /** @type {{ ok: boolean, detail: string }} */
-    const { ok, detail } = await send("POST", at`/providers/${id}/test`);
-    toast(`${id}: ${detail}`, ok ? "good" : "bad");
+    const { ok, detail } = await testKey(id);
+    toast(detail, ok ? "good" : "bad");
   }
   const actions = [
     button("Test", test),
@@ -64,7 +64,9 @@ function providerCard(provider, models) {
   const keyNote = provider.local
     ? "needs no key"
     : key !== "missing" &&
-      (provider.key_survives_reboot ? `key from ${key_detail}` : "key held until the next reboot");
+      (provider.key_survives_reboot
+        ? `key from ${key_detail}, which outlasts a reboot`
+        : "key held in memory, only until the daemon stops");
   const facts = [label, !provider.enabled && "disabled", keyNote, TRAINING[provider.trains_on_free_data]];
   const shared = models[0]?.buckets.filter((bucket) => bucket.shared && bucket.window) ?? [];
   return h(
@@ -76,7 +78,7 @@ function providerCard(provider, models) {
       h("div", {}, h("h2", {}, id), h("small", {}, facts.filter(Boolean).join(" · "))),
       may("providers") && h("div", "actions", actions),
     ),
-    key === "missing" && h("p", { class: "notice", "data-tone": "warn" }, withCode(capital(key_detail))),
+    key === "missing" && notice("warn", capital(inPageTerms(key_detail))),
     shared.length > 0 &&
       h(
         "div",

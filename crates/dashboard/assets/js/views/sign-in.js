@@ -19,8 +19,6 @@ export function signIn() {
     keepToken(value, lasting.box.checked);
     location.reload();
   }
-  // Pasting a link from `cadrectl ui` changes only the fragment.
-  addEventListener("hashchange", () => location.reload());
   return h(
     "main",
     "sign-in card",

@@ -2,7 +2,7 @@
 
 import { at, get } from "../api.js";
 import { h, redraw } from "../dom.js";
-import { amount, sum } from "../format.js";
+import { amount, counted, sum } from "../format.js";
 import { announce, keepFresh } from "../live.js";
 import { card, empty, heading, hue, stats, table } from "../parts/basics.js";
 
@@ -42,8 +42,9 @@ export async function usage(_, signal) {
 /** @param {Api.DayUsage[]} rows @param {string[]} days */
 function overview(rows, days) {
   const models = [...new Set(rows.map(modelOf))].sort();
-  /** @param {Api.DayUsage[]} some @param {"tokens" | "requests"} unit */
+  /** @param {Api.DayUsage[]} some @param {"tokens" | "requests" | "refused"} unit */
   const total = (some, unit) => amount(sum(some.map((row) => row[unit])));
+  const cutShort = sum(rows.map((row) => row.cut_short));
   const byModel = models.map((model, place) => {
     const own = rows.filter((row) => modelOf(row) === model);
     const shares = own.flatMap(({ share }) => share ?? []);
@@ -52,6 +53,7 @@ function overview(rows, days) {
       [h("i", { class: "swatch", "--hue": hue(place) }), model],
       total(own, "requests"),
       total(own, "tokens"),
+      total(own, "refused"),
       peak,
     ];
   });
@@ -66,7 +68,7 @@ function overview(rows, days) {
           "tokens",
         ),
       ],
-      ["Models", String(models.length)],
+      ["Refused calls", total(rows, "refused")],
     ]),
     h(
       "div",
@@ -74,7 +76,13 @@ function overview(rows, days) {
       card("Tokens a day", chart(rows, days, models, "tokens")),
       card("Calls a day", chart(rows, days, models, "requests")),
     ),
-    card("By model", table(["Model", "Calls", "Tokens", "Fullest day"], byModel)),
+    card(
+      "By model",
+      table(["Model", "Calls", "Tokens", "Refused calls", "Fullest day"], byModel),
+      h("small", {}, "A refused call is not billed, but counts against a limit on requests."),
+      cutShort > 0 &&
+        h("small", {}, `The tokens of ${counted(cutShort, "call")} that ended early are estimates.`),
+    ),
   ];
 }
 

@@ -1,6 +1,7 @@
 // Where a message is typed, with a menu that completes slash commands.
 
 import { fill, h } from "../../dom.js";
+import { draft, keepDraft } from "../../drafts.js";
 import { whileBusy, withCode } from "../../parts/basics.js";
 
 /** @typedef {{ line: string, about: string }} Completion */
@@ -14,7 +15,6 @@ import { whileBusy, withCode } from "../../parts/basics.js";
  * @param {HTMLElement} hooks.stop the button that interrupts
  */
 export function composer(chatId, { submit, complete, lastMessage, stop }) {
-  const storageKey = `cadre.unsent.${chatId}`;
   const menu = h("ul", { id: "completions", class: "menu", role: "listbox", "aria-label": "Commands" });
   const box = h("textarea", {
     rows: 1,
@@ -60,8 +60,7 @@ export function composer(chatId, { submit, complete, lastMessage, stop }) {
   function changed() {
     fill(failure);
     offer(complete(box.value));
-    if (box.value) sessionStorage.setItem(storageKey, box.value);
-    else sessionStorage.removeItem(storageKey);
+    keepDraft(chatId, box.value);
   }
 
   /** @param {string} line */
@@ -102,7 +101,7 @@ export function composer(chatId, { submit, complete, lastMessage, stop }) {
     return key === "Enter" && !matchMedia("(pointer: coarse)").matches ? send : null;
   }
 
-  box.value = sessionStorage.getItem(storageKey) ?? "";
+  box.value = draft(chatId) ?? "";
   box.addEventListener("input", changed);
   box.addEventListener("blur", () => offer([]));
   box.addEventListener("keydown", (event) => {

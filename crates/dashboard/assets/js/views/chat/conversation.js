@@ -6,7 +6,7 @@ import { lastName } from "../../format.js";
 import { announce, keepFresh } from "../../live.js";
 import { approvalList } from "../../parts/approval.js";
 import { button, empty, toast } from "../../parts/basics.js";
-import { dialog } from "../../parts/forms.js";
+import { dialog } from "../../parts/dialog.js";
 import { attach } from "./attach.js";
 import { completions, isCommand, runCommand, undo } from "./commands.js";
 import { composer } from "./composer.js";
@@ -76,7 +76,7 @@ export async function conversation(chat, signal) {
     Object.assign(context, { chat, book });
     draw();
   }
-  await keepFresh(signal, refresh, { run: id, everyMs: REFILL_MS });
+  await keepFresh(signal, refresh, { about: (run) => run.id === id, everyMs: REFILL_MS });
 
   void attach(id, signal, {
     event(event) {

@@ -1,8 +1,9 @@
 // A chat's event as an entry of its transcript.
 
+import { inPageTerms } from "../../advice.js";
 import { h } from "../../dom.js";
 import { capital, counted, moment, toolVerb } from "../../format.js";
-import { withCode } from "../../parts/basics.js";
+import { notice, withCode } from "../../parts/basics.js";
 import { patchCards } from "../../parts/diff.js";
 import { icon } from "../../parts/icons.js";
 import { markdown } from "../../parts/markdown.js";
@@ -50,7 +51,7 @@ export function entry(event) {
     case "run.notice":
       return h("p", "muted", withCode(data.text));
     case "run.warning":
-      return notice("warn", data.text);
+      return notice("warn", inPageTerms(data.text));
     case "chat.turn_ended":
       return ending(data);
     case "chat.undone":
@@ -103,14 +104,13 @@ function deed(picture, subagent, verb, subject = "") {
 /** @param {HTMLElement} row @param {HTMLElement} body */
 const fold = (row, body, open = false) => h("details", { class: "fold", open }, h("summary", {}, row), body);
 
-/** @param {Tone} tone @param {string} text */
-const notice = (tone, text) => h("p", { class: "notice", "data-tone": tone }, withCode(text));
-
 /** @param {Api.EventData["chat.turn_ended"]} end */
 function ending({ reason, answer, calls, tokens }) {
   if (reason === "done") return h("small", {}, `${counted(calls, "call")} · ${counted(tokens, "token")}`);
   const why = STOPS[reason];
-  return why ? notice(reason === "interrupted" ? "quiet" : "warn", why) : notice("bad", capital(answer));
+  return why
+    ? notice(reason === "interrupted" ? "quiet" : "warn", why)
+    : notice("bad", capital(inPageTerms(answer)));
 }
 
 /** @param {string} verb @param {Api.Undone} outcome */

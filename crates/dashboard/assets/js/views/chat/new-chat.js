@@ -4,7 +4,7 @@ import { at, send } from "../../api.js";
 import { h } from "../../dom.js";
 import { me } from "../../me.js";
 import { card, heading } from "../../parts/basics.js";
-import { field, form, option } from "../../parts/forms.js";
+import { field, form, option, pathInput } from "../../parts/forms.js";
 
 /** @param {object} opening */
 export async function openChat(opening) {
@@ -21,14 +21,12 @@ export function newChat(earlier) {
     { id: "folders" },
     [...known].map((value) => value && h("option", { value })),
   );
-  const folder = h("input", {
+  const folder = pathInput({
     list: folders.id,
     value: earlier[0]?.folder ?? me().chat_folder ?? "",
     required: true,
     autofocus: true,
     placeholder: "/path/to/your/project",
-    spellcheck: "false",
-    autocapitalize: "off",
   });
   const secret = option("Private", "Only providers that do not train on what they are sent.");
   const demo = option("Demo model", "A scripted model that needs no key.");

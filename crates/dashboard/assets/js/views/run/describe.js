@@ -1,10 +1,14 @@
 // An event in words.
 
+import { inPageTerms } from "../../advice.js";
 import { h } from "../../dom.js";
 import { amount, capital, counted, duration, toolVerb, waiting } from "../../format.js";
 import { toneOf } from "../../parts/basics.js";
 
 /** @typedef {{ picture: import("../../parts/icons.js").IconName, title: Child, tone?: Tone, aside?: string, text?: string | null }} Description */
+
+/** How a check ends that never began. */
+const REFUSED = "the owner did not allow it to run";
 
 /** @param {string} text */
 const code = (text) => text && h("code", {}, text);
@@ -21,7 +25,7 @@ export function describe({ kind, data, agent }) {
   const did = (deed) => (agent ? deed : capital(deed));
   switch (kind) {
     case "run.started":
-      return { picture: "start", title: "The run began" };
+      return { picture: "start", title: "The run was created" };
     case "run.status":
       if (!["parked", "interrupted"].includes(data.status)) return null;
       return {
@@ -35,7 +39,7 @@ export function describe({ kind, data, agent }) {
         picture: data.status === "succeeded" ? "good" : "warning",
         tone: toneOf(data.status),
         title: `The run ended: ${data.status}${data.evidence ? ` (${data.evidence})` : ""}`,
-        text: data.error,
+        text: data.error && inPageTerms(data.error),
       };
     case "run.commit":
       return {
@@ -48,7 +52,7 @@ export function describe({ kind, data, agent }) {
     case "run.notice":
       return { picture: "warning", title: data.text };
     case "run.warning":
-      return { picture: "warning", tone: "warn", title: data.text };
+      return { picture: "warning", tone: "warn", title: inPageTerms(data.text) };
     case "agent.start":
       return { picture: "start", title: "took up a task", aside: data.role, text: data.task };
     case "agent.waiting":
@@ -70,6 +74,8 @@ export function describe({ kind, data, agent }) {
         };
       return { picture: "tool", title: [toolVerb(data.tool), " ", code(data.subject)] };
     case "check.finished":
+      if (data.note === REFUSED)
+        return { ...outcome(false), title: [did("was not allowed to run "), code(data.name)] };
       return {
         ...outcome(data.passed),
         title: [did("ran the check "), code(data.name), data.passed ? " and it passed" : " and it failed"],
@@ -119,6 +125,9 @@ export function describe({ kind, data, agent }) {
     case "approval.requested":
       return { picture: "wait", tone: "warn", title: did("asked you"), text: data.prompt };
     case "approval.decided":
+      if (data.kind === "exec" && data.status === "rejected") {
+        return { ...outcome(false), title: "The checks were refused, so none will run", text: data.answer };
+      }
       return {
         picture: "approvals",
         tone: toneOf(data.status),

@@ -22,7 +22,7 @@ struct Item<'a> {
 }
 
 /// The goal of each item that is still to do, in order.
-pub(super) fn open_items(text: &str) -> Vec<String> {
+pub fn open_items(text: &str) -> Vec<String> {
     let text = regex!(r"(?s)\A---\n.*?\n---\n|<!--.*?-->")
         .replace_all(&text.replace("\r\n", "\n").replace('\r', "\n"), "")
         .replace('\u{a0}', " ");
@@ -34,7 +34,7 @@ pub(super) fn open_items(text: &str) -> Vec<String> {
 }
 
 /// What identifies an item, although the boxes under it get ticked.
-pub(super) fn identity(goal: &str) -> String {
+pub fn item_identity(goal: &str) -> String {
     regex!(r"\[[xX✓✔-]?\]").replace_all(goal, "[ ]").into_owned()
 }
 
@@ -171,7 +171,7 @@ mod tests {
     fn ticking_a_part_leaves_the_same_job() {
         let [before, after] =
             [' ', 'x'].map(|mark| open_items(&format!("- [ ] Fix a\n  - [{mark}] part")));
-        assert_eq!(identity(&before[0]), identity(&after[0]));
+        assert_eq!(item_identity(&before[0]), item_identity(&after[0]));
         assert_eq!(open_items("- Fix the parser\n  - [x] part"), ["Fix the parser\n- [x] part"]);
     }
 
