@@ -5,9 +5,10 @@ use cadre_index::{Excerpt, Relevance};
 use cadre_providers::estimate_tokens;
 use cadre_store::{About, Background, Found};
 
-/// The most that is shown, where tokens are scarce and where requests are.
+/// The most that is shown where tokens are scarce.
 pub const THRIFTY_CODE_TOKENS: u64 = 2_800;
-pub const AMPLE_CODE_TOKENS: u64 = 50_000;
+/// And where requests are. Tokens are only estimated, and a request should stay within 50,000.
+pub const AMPLE_CODE_TOKENS: u64 = 48_000;
 
 /// An excerpt as part of a task. It counts as read, and goes stale as a read does.
 pub fn found(excerpt: Excerpt) -> Background {
