@@ -42,6 +42,8 @@ pub enum EnvironmentFault {
     Downloads(String),
     /// A path that the sandbox keeps it from writing.
     ReadOnly(String),
+    /// A path that the sandbox keeps it from reading or from writing. The error does not say which.
+    Denied(String),
     /// A file in the owner's checkout that git ignores, from the project's folder.
     IgnoredFile(String),
 }
@@ -127,7 +129,7 @@ impl ProjectContext<'_> {
             .or_else(downloads)
             .or_else(|| named(no_module).find_map(|name| self.ignored_module(name.as_str())))
             .or_else(|| self.ignored_file(text, failure.dir))
-            .or_else(|| read_only(text, failure.was_blocked))
+            .or_else(|| blocked_path(text, failure.was_blocked))
     }
 
     /// The fault if `name` is a runner or a declared package. Any other may be a module that the
@@ -200,7 +202,9 @@ impl ProjectContext<'_> {
                 is_named(name) && ["add", "dependency"].into_iter().any(is_named)
             }
             EnvironmentFault::Package(name) => is_named(name),
-            EnvironmentFault::ReadOnly(path) => is_named(path) || is_named(split(path).1),
+            EnvironmentFault::ReadOnly(path) | EnvironmentFault::Denied(path) => {
+                is_named(path) || is_named(split(path).1)
+            }
             EnvironmentFault::IgnoredFile(path) => {
                 is_named(split(path).1)
                     || path.split(['/', '.']).any(|part| OUTPUT_NAMES.contains(&part))
@@ -210,14 +214,18 @@ impl ProjectContext<'_> {
     }
 }
 
-fn read_only(text: &str, was_blocked: bool) -> Option<EnvironmentFault> {
-    let denied_pattern = regex!(r"(?m)^.*([Pp]ermission denied|[Oo]peration not permitted).*$");
-    let read_only_pattern = regex!(r"(?m)^.*([Rr]ead-only file system|EROFS).*$");
-    let denied = || denied_pattern.find(text).filter(|_| was_blocked);
-    let line = read_only_pattern.find(text).or_else(denied)?.as_str();
+fn blocked_path(text: &str, was_blocked: bool) -> Option<EnvironmentFault> {
+    let denied = regex!(r"(?m)^.*([Pp]ermission denied|[Oo]peration not permitted).*$");
+    let read_only = regex!(r"(?m)^.*([Rr]ead-only file system|EROFS).*$");
     // The first path on a line is often the program's own.
-    let path = line.rsplit(is_punctuation).find(|word| word.starts_with('/'))?;
-    Some(EnvironmentFault::ReadOnly(path.to_owned()))
+    let last_path = |line: &str| {
+        line.rsplit(is_punctuation).find(|word| word.starts_with('/')).map(String::from)
+    };
+    match read_only.find(text) {
+        Some(line) => last_path(line.as_str()).map(EnvironmentFault::ReadOnly),
+        None if was_blocked => last_path(denied.find(text)?.as_str()).map(EnvironmentFault::Denied),
+        None => None,
+    }
 }
 
 fn is_in_package(path: &str, module: &str) -> bool {

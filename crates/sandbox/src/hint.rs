@@ -132,10 +132,13 @@ fn blocked_path(prepared: &PreparedJob, line: &str) -> Option<String> {
         Grant::Hidden | Grant::Read if denied => ("write to", "write"),
         _ => return None,
     };
-    Some(format!(
-        "The sandbox does not let checks {verb} {}. To allow it, add that path to `settings.sandbox.{setting}` in config.yaml.",
-        real.display()
-    ))
+    let shown = real.display();
+    Some(match prepared.view.is_secret(&real) {
+        true => format!("The sandbox hides {shown} from checks, as it may hold secrets."),
+        false => format!(
+            "The sandbox does not let checks {verb} {shown}. To allow it, add that path to `settings.sandbox.{setting}` in config.yaml."
+        ),
+    })
 }
 
 fn mentions(text: &str, phrases: &[&str]) -> bool {

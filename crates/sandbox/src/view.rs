@@ -49,6 +49,11 @@ impl View {
         self.rule_for(real).unwrap_or(Grant::Hidden)
     }
 
+    /// Whether a rule hides the path on purpose, unlike one that merely has no rule.
+    pub(crate) fn is_secret(&self, real: &Path) -> bool {
+        self.rule_for(real) == Some(Grant::Hidden)
+    }
+
     /// The rules that change anything, each after those of its parents.
     pub(crate) fn rules(&self) -> impl Iterator<Item = (&Path, Grant)> {
         let inherited =

@@ -19,7 +19,8 @@ fn diagnose(output: &str, tests: &[Test], goal: &str) -> Option<Diagnosis> {
         goal,
     };
     let tests = &Tests { by_id, ..Tests::default() };
-    cadre_checks::diagnose(&Failure { dir: "", output, tests, was_blocked: false }, &around)
+    let was_blocked = output.contains("/blocked/");
+    cadre_checks::diagnose(&Failure { dir: "", output, tests, was_blocked }, &around)
 }
 
 #[test]
@@ -36,6 +37,7 @@ fn each_kind_of_fault_is_named() {
             "OSError: [Errno 30] Read-only file system: '/opt/a'",
             EnvironmentFault::ReadOnly("/opt/a".into()),
         ),
+        ("cat: /blocked/a: Permission denied", EnvironmentFault::Denied("/blocked/a".into())),
         (
             "cat: settings.local: No such file or directory",
             EnvironmentFault::IgnoredFile("settings.local".into()),

@@ -1,5 +1,7 @@
 //! Whether checks fail on the base commit because of where Cadre runs them, and what fixes that.
 
+use std::path::Path;
+
 use cadre_checks::{Diagnosis, EnvironmentFault, Failure, ProjectContext, SetupStep};
 use cadre_org::Check;
 use cadre_repository::Project;
@@ -78,6 +80,16 @@ pub(crate) async fn faults(scope: &Scope<'_>, baseline: &[CheckRun]) -> Flow<Vec
             EnvironmentFault::Toolchain(_) => {
                 "Install it, or start a new run from a shell that has it on PATH.".to_owned()
             }
+            EnvironmentFault::ReadOnly(path) | EnvironmentFault::Denied(path)
+                if Path::new(path).starts_with(&run.engine.home) =>
+            {
+                "Cadre's own files are closed to checks, so have the check use another path."
+                    .to_owned()
+            }
+            EnvironmentFault::Denied(_) => {
+                "If it holds no secret, add it to `settings.sandbox.read` or `.write` in config.yaml."
+                    .to_owned()
+            }
             EnvironmentFault::ReadOnly(_) => {
                 "Add its folder to `settings.sandbox.write` in config.yaml.".to_owned()
             }
@@ -146,6 +158,7 @@ fn cause(fault: &EnvironmentFault) -> String {
         EnvironmentFault::ReadOnly(path) => {
             format!("it writes to {path}, which is read-only in the sandbox")
         }
+        EnvironmentFault::Denied(path) => format!("the sandbox denies it access to {path}"),
         EnvironmentFault::IgnoredFile(path) => {
             format!("it needs {path}, which git ignores, so a run's checkout lacks it")
         }

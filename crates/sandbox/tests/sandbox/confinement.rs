@@ -213,3 +213,17 @@ async fn following_a_hint_fixes_the_failure() {
         assert_eq!(run(&sandbox, &own_fault).await.unwrap().hint, None);
     }
 }
+
+#[tokio::test]
+async fn no_hint_advises_opening_what_is_hidden_on_purpose() {
+    for sandbox in sandboxes().await {
+        let rig = Rig::new();
+        write(&rig.home, &[(".cadre/store", "planted"), (".cargo/credentials.toml", "planted")]);
+        for path in [".cadre/store", ".cargo/credentials.toml"] {
+            let mut job = rig.shell(&format!("cat \"$OWNER/{path}\""));
+            job.access.hide.push(rig.home.join(".cargo"));
+            let hint = blocked(&sandbox, &job).await.hint.unwrap();
+            assert!(hint.contains(path) && !hint.contains("settings."), "{sandbox:?}: {hint}");
+        }
+    }
+}
