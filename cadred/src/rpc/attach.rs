@@ -10,10 +10,9 @@ use futures_util::{StreamExt, TryStreamExt};
 
 use super::watch::Cursor;
 use super::wire::Wire;
-use super::{chats, spec, status};
+use super::{chats, status};
 use crate::daemon::Daemon;
 use crate::error::{Error, Result};
-use crate::providers::ollama;
 
 struct Listener {
     cursor: Cursor,
@@ -26,12 +25,8 @@ pub(super) async fn news(
     request: v1::AttachChatRequest,
 ) -> Result<BoxStream<'static, tonic::Result<v1::AttachChatResponse>>> {
     let Run { id, chat, demo, .. } = chats::find(daemon, &request.chat_id).await?;
-    let given = request.environment.clone().unwrap_or_default().variables;
-    spec::receive(daemon, request.environment);
-    // A daemon that has restarted has forgotten the provider that these variables made.
-    if !demo {
-        ollama::provide_missing_models(daemon, &given, &chat.unwrap_or_default().settings)?;
-    }
+    // A daemon that has restarted has forgotten the keys, and the provider that they made.
+    chats::receive(daemon, request.environment, &chat.unwrap_or_default().settings, demo)?;
     let listener = Listener {
         attachment: daemon.engine.attach(&id).await?,
         cursor: Cursor::new(daemon, id, request.after_seq),

@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::files::blocking;
 use crate::ids;
 use crate::providers::ollama;
+use crate::variables::Variables;
 
 const DEFAULT_CHATS: u32 = 20;
 const EVENTS_A_PAGE: usize = 200;
@@ -48,19 +49,12 @@ async fn start_chat(
 ) -> Result<v1::StartChatResponse> {
     let v1::StartChatRequest { unattended, background, label, demo, private, .. } = request;
     let folder = caller::project(daemon, request.folder).await?;
-    let given = request.environment.clone().unwrap_or_default().variables;
-    let mut settings = chat_settings::for_chat(
-        &given,
-        ChatSettings { unattended, background, ..ChatSettings::default() },
-    )?;
-    apply(request.options.unwrap_or_default(), &mut settings)?;
-    let env = spec::receive(daemon, request.environment);
+    let settings = ChatSettings { unattended, background, ..ChatSettings::default() };
+    let settings = adjusted(settings, request.environment.as_ref(), request.options)?;
+    spec::require_config(daemon, demo)?;
+    let env = receive(daemon, request.environment, &settings, demo)?;
     // The dashboard's callers have no shell whose variables they could send.
     let env = if env.is_empty() { crate::variables::own() } else { env };
-    spec::require_config(daemon, demo)?;
-    if !demo {
-        ollama::provide_missing_models(daemon, &given, &settings)?;
-    }
     let asked =
         RunRequest { demo, private, env, user: Caller::current().user, ..RunRequest::default() };
     let chat = Chat { folder: folder.clone(), label, private, settings, ..Chat::default() };
@@ -160,18 +154,40 @@ async fn configure_chat(
     request: v1::ConfigureChatRequest,
 ) -> Result<v1::ConfigureChatResponse> {
     let run = find(daemon, &request.chat_id).await?;
-    let given = request.environment.clone().unwrap_or_default().variables;
-    if request.environment.is_some() {
-        spec::receive(daemon, request.environment);
-    }
-    let mut settings = chat_settings::for_chat(&given, run.chat.unwrap_or_default().settings)?;
+    let settings = run.chat.unwrap_or_default().settings;
+    let mut settings = adjusted(settings, request.environment.as_ref(), request.options)?;
     settings.unattended = request.unattended.unwrap_or(settings.unattended);
-    apply(request.options.unwrap_or_default(), &mut settings)?;
-    if !run.demo {
-        ollama::provide_missing_models(daemon, &given, &settings)?;
-    }
+    receive(daemon, request.environment, &settings, run.demo)?;
     let run = daemon.engine.configure_chat(&run.id, settings).await?;
     Ok(v1::ConfigureChatResponse { chat: Some(AsChat(run).wire()) })
+}
+
+/// `settings`, as the caller's variables and then its options change them.
+fn adjusted(
+    settings: ChatSettings,
+    environment: Option<&v1::Environment>,
+    options: Option<v1::ChatOptions>,
+) -> Result<ChatSettings> {
+    let none = Variables::new();
+    let variables = environment.map_or(&none, |it| &it.variables);
+    let mut settings = chat_settings::for_chat(variables, settings)?;
+    apply(options.unwrap_or_default(), &mut settings)?;
+    Ok(settings)
+}
+
+/// Like [`spec::receive`], and also lets an Ollama key among the variables serve the chat's models.
+pub(super) fn receive(
+    daemon: &Daemon,
+    environment: Option<v1::Environment>,
+    settings: &ChatSettings,
+    demo: bool,
+) -> Result<Variables> {
+    let Some(environment) = environment else { return Ok(Variables::new()) };
+    let stored = spec::receive(daemon, Some(environment.clone()));
+    if !demo {
+        ollama::provide_missing_models(daemon, &environment.variables, settings)?;
+    }
+    Ok(stored)
 }
 
 async fn describe_chat(
