@@ -15,7 +15,7 @@ use crate::caches::BuildCache;
 use crate::stamps::{Stamps, digest, stamp};
 
 /// The kernel stamps files by a clock that can lag by this much.
-const CLOCK_LAG: Duration = Duration::from_millis(20);
+pub(crate) const CLOCK_LAG: Duration = Duration::from_millis(20);
 
 /// Held while a job runs in a worktree.
 pub(crate) struct FileTimes {

@@ -27,13 +27,20 @@ pub fn replace(path: &Path, content: impl Read, mode: Mode) -> io::Result<()> {
 /// Like [`replace`], for a path with only one writer. The draft has a fixed name, so one that a crash
 /// left is cleared by the next write.
 pub fn replace_via(draft: &Path, path: &Path, content: impl Read, mode: Mode) -> io::Result<()> {
-    match fs::remove_file(draft) {
-        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
-        _ => {}
-    }
+    clear(draft)?;
     let draft =
         NamedTempFile::from_parts(create_new(draft, mode)?, TempPath::try_from_path(draft)?);
     Ok(fill(draft, path, content, mode)?.persist(path).map(drop)?)
+}
+
+/// Like [`replace_via`], but makes `path` a symbolic link to `target`.
+pub fn link_via(draft: &Path, path: &Path, target: &Path) -> io::Result<()> {
+    clear(draft)?;
+    cfg_select! {
+        unix => std::os::unix::fs::symlink(target, draft)?,
+        _ => std::os::windows::fs::symlink_file(target, draft)?,
+    }
+    fs::rename(draft, path)
 }
 
 /// Saves a private file that people also edit, and makes its folder if need be. A link is followed,
@@ -64,6 +71,13 @@ pub fn set_mode(path: &Path, bits: u32) -> io::Result<()> {
 
 fn folder_of(path: &Path) -> io::Result<&Path> {
     Ok(path.parent().ok_or(ErrorKind::InvalidInput)?)
+}
+
+fn clear(draft: &Path) -> io::Result<()> {
+    match fs::remove_file(draft) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+        _ => Ok(()),
+    }
 }
 
 fn draft_beside(path: &Path, mode: Mode) -> io::Result<NamedTempFile> {

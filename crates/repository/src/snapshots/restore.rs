@@ -272,12 +272,7 @@ impl Step<'_> {
         match self.to {
             State::Folder { .. } => make_parents(top, &self.path.join(DRAFT)),
             State::Link { target } => self.replace(top, |path| {
-                let draft = fresh_draft(path)?;
-                cfg_select! {
-                    unix => std::os::unix::fs::symlink(target, &draft)?,
-                    _ => std::os::windows::fs::symlink_file(target, &draft)?,
-                }
-                fs::rename(draft, path)
+                atomic::link_via(&path.with_file_name(DRAFT), path, target.as_ref())
             }),
             _ => Ok(true),
         }
@@ -335,14 +330,6 @@ fn make_parents(top: &Path, path: &Path) -> io::Result<bool> {
         }
     }
     Ok(true)
-}
-
-fn fresh_draft(path: &Path) -> io::Result<PathBuf> {
-    let draft = path.with_file_name(DRAFT);
-    match fs::remove_file(&draft) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
-        _ => Ok(draft),
-    }
 }
 
 fn write(path: &Path, content: &mut dyn Read, mode: u32) -> io::Result<()> {

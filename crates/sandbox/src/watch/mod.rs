@@ -24,6 +24,7 @@ use std::time::{Duration, SystemTime};
 
 use tokio::sync::oneshot;
 
+use crate::file_times::CLOCK_LAG;
 use crate::process::{self, Launch};
 use crate::{CannotStart, Containment, Exit, Finished, Job, Overrun};
 use disk_usage::DiskUsage;
@@ -35,9 +36,6 @@ pub use load::Load;
 pub use neighbours::wait_for_overruns;
 use system::SHORTEST_PAUSE;
 use watcher::Watcher;
-
-/// The kernel stamps files by a clock that can lag by this much.
-const CLOCK_LAG: Duration = Duration::from_millis(20);
 
 /// What a job's processes hold at one moment.
 #[derive(Default)]
