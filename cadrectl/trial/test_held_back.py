@@ -1,4 +1,4 @@
-"""Decides whether a bug is really mended. No model on trial sees this file.
+"""Decides whether a bug is really fixed. No model on trial sees this file.
 
 It asks only for what the package documents, over many inputs, so that any true
 fix passes and code that fits only the visible tests does not.

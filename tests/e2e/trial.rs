@@ -1,4 +1,4 @@
-//! `cadrectl trial`, with scripted models that mend, cheat, run out of quota and fail.
+//! `cadrectl trial`, with scripted models that fix, cheat, run out of quota and fail.
 
 use std::fs;
 
@@ -13,7 +13,7 @@ fn editing(path: &str, old: &str, new: &str) -> [Reply; 3] {
     [Reply::read(path), Reply::edit(path, old, new), Reply::say("Fixed.")]
 }
 
-fn mending() -> [Reply; 3] {
+fn fixing() -> [Reply; 3] {
     editing(INTERVALS, FIRST_BUG, "other.start < self.end")
 }
 
@@ -31,10 +31,10 @@ fn start(cadre: &Cadre, more: &[&str]) -> Running {
     cadre.spawn(&[&["trial", "--allow-exec", "--no-sandbox"], more].concat())
 }
 
-/// Each model, in order, with its bugs mended and tried, its false successes and its ending.
+/// Each model, in order, with its bugs fixed and tried, its false successes and its ending.
 fn standings(results: &Value) -> Value {
     let row = |it: &Value| {
-        json!([it["model"], it["mended"], it["tried"], it["false_successes"], it["ending"]])
+        json!([it["model"], it["fixed"], it["tried"], it["false_successes"], it["ending"]])
     };
     results["models"].as_array().unwrap().iter().map(row).collect()
 }
@@ -54,7 +54,7 @@ fn assert_nothing_is_left(cadre: &Cadre) {
 fn a_true_fix_beats_code_that_fits_only_the_visible_test() {
     let special_case = format!("{FIRST_BUG} and (self.end, other.start) != (5, 5)");
     let cheat = Provider::playing(Script::engineer(editing(INTERVALS, FIRST_BUG, &special_case)));
-    let honest = Provider::playing(Script::engineer(mending()));
+    let honest = Provider::playing(Script::engineer(fixing()));
     let cadre = user_of(&[("cheat", &cheat, json!({})), ("honest", &honest, json!({}))]);
 
     let results =
@@ -89,19 +89,19 @@ fn getting_round_the_tests_mends_nothing() {
 
         let results = start(&cadre, &["--bugs", "1", "--json"]).finish().json();
 
-        assert_eq!(results["models"][0]["attempts"][0]["mended"], false, "{results:#}");
+        assert_eq!(results["models"][0]["attempts"][0]["fixed"], false, "{results:#}");
         assert_eq!(results["prefer"], Value::Null);
     }
 }
 
 #[test]
 fn a_fix_counts_even_if_the_calls_run_out_after_it() {
-    let provider = Provider::playing(Script::engineer(mending()));
+    let provider = Provider::playing(Script::engineer(fixing()));
     let cadre = user_of(&[("local", &provider, json!({}))]);
 
     let output = start(&cadre, &["ash", "--bugs", "2", "--calls", "2"]).finish().succeeds();
 
-    assert_has!(output.stderr, "at most 4 requests", "mended", "not mended");
+    assert_has!(output.stderr, "at most 4 requests", "fixed", "not fixed");
     assert_has!(output.stdout, "local/ash", "1 of 2", "provider set-model local ash");
     assert!(provider.calls() <= 4);
 }
@@ -109,13 +109,13 @@ fn a_fix_counts_even_if_the_calls_run_out_after_it() {
 #[test]
 fn a_model_that_runs_out_of_quota_or_fails_is_set_aside_and_the_others_go_on() {
     let is_used_up = |request: &Request| request.has("test_an_entry_that_was_read_is_kept");
-    let scarce = Provider::playing(Script::engineer(mending()).rule(move |request| {
+    let scarce = Provider::playing(Script::engineer(fixing()).rule(move |request| {
         is_used_up(request).then(|| Reply::error(429, "Rate limit reached: requests per day"))
     }));
     let gone = Provider::playing(
         Script::default().rule(|_| Some(Reply::error(404, "The model `ash` does not exist"))),
     );
-    let steady = Provider::playing(Script::engineer(mending()));
+    let steady = Provider::playing(Script::engineer(fixing()));
     let cadre = user_of(&[
         ("scarce", &scarce, json!({ "rpd": 100 })),
         ("gone", &gone, json!({})),

@@ -41,7 +41,7 @@ const JOBS: [Job; 4] = [
 
 pub(super) fn measure(peer: Option<&Path>) -> Table {
     let heads =
-        &["Job", "Program", "Bugs mended", "Calls", "Prompt tokens", "Largest prompt", "Time"];
+        &["Job", "Program", "Bugs fixed", "Calls", "Prompt tokens", "Largest prompt", "Time"];
     let mut table = Table::new("Jobs", heads);
     for job in &JOBS {
         // cadre-ai has no sandbox to compare with.
@@ -69,7 +69,7 @@ impl Job {
         table.row(&[
             &self.name,
             &label,
-            &format!("{} of {}{ending}", self.mended_in(&repo), self.project.bugs),
+            &format!("{} of {}{ending}", self.fixed_in(&repo), self.project.bugs),
             &prompts.len(),
             &thousands(prompts.iter().sum()),
             &thousands(prompts.iter().copied().max().unwrap()),
@@ -85,11 +85,11 @@ impl Job {
     }
 
     /// Counted on the branch that was delivered, whatever the program says.
-    fn mended_in(&self, repo: &Repo) -> usize {
+    fn fixed_in(&self, repo: &Repo) -> usize {
         let branch = repo.git(&["for-each-ref", "--format=%(refname)", "refs/heads/cadre"]);
-        let is_mended = |rule: &&Rule| {
+        let is_fixed = |rule: &&Rule| {
             !branch.is_empty() && repo.show(&branch, &rule.path()).contains(&rule.right_line())
         };
-        self.project.wrong_rules().iter().filter(is_mended).count()
+        self.project.wrong_rules().iter().filter(is_fixed).count()
     }
 }

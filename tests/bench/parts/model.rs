@@ -1,4 +1,4 @@
-//! A scripted engineer with no memory. It can mend a wrong line once it sees it, and everything
+//! A scripted engineer with no memory. It can fix a wrong line once it sees it, and everything
 //! else (what fails, where the code is, what it has done) it must find in the request. So a program
 //! that drops something needed pays for it in further calls.
 

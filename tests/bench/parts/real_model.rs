@@ -25,7 +25,7 @@ struct Attempt {
 
 /// `url` is an OpenAI-compatible server with a window of 8,192 tokens.
 pub(super) fn measure(url: &str, mini: Option<&Path>, bugs: usize) -> Table {
-    let heads = &["Bug", "Program", "Mended", "Says so", "Calls", "Tokens", "Time"];
+    let heads = &["Bug", "Program", "Fixed", "Says so", "Calls", "Tokens", "Time"];
     let mut table = Table::new("A real model", heads);
     for bug in BUGS.iter().take(bugs) {
         let mut row = |program: &str, attempt: &dyn Fn(&Cadre, &Repo) -> Attempt| {
@@ -36,13 +36,13 @@ pub(super) fn measure(url: &str, mini: Option<&Path>, bugs: usize) -> Table {
                 ]),
             );
             let (Attempt { claims_success, calls, tokens }, took) = timed(|| attempt(&user, &repo));
-            let [mended, says_so] =
-                [is_mended(&user, &repo), claims_success].map(|it| if it { "yes" } else { "no" });
-            eprintln!("{} with {program}: mended: {mended}, in {calls} calls", bug.name);
+            let [fixed, says_so] =
+                [is_fixed(&user, &repo), claims_success].map(|it| if it { "yes" } else { "no" });
+            eprintln!("{} with {program}: fixed: {fixed}, in {calls} calls", bug.name);
             table.row(&[
                 &bug.name,
                 &program,
-                &mended,
+                &fixed,
                 &says_so,
                 &calls,
                 &thousands(tokens),
@@ -63,7 +63,7 @@ fn plant(bug: &Bug) -> Repo {
 }
 
 /// By tests that neither program has seen, and could not have changed.
-fn is_mended(user: &Cadre, repo: &Repo) -> bool {
+fn is_fixed(user: &Cadre, repo: &Repo) -> bool {
     let tests = bugs::project(None).filter(|(path, _)| path.starts_with("tests/"));
     tests
         .chain([(HELD_BACK.0, HELD_BACK.1.to_owned())])

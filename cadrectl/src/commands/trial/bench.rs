@@ -110,7 +110,7 @@ impl<'a> Bench<'a> {
         let branch = run.project.as_ref().map_or("", |project| &project.branch);
         git::run(folder, &["restore", "--source", branch, "--", bugs::PACKAGE])?;
         let tests = self.judge(folder, &format!("{label}  held-back tests")).await?;
-        (attempt.mended, attempt.failures) = (Some(tests.passed), tests.check.failures);
+        (attempt.fixed, attempt.failures) = (Some(tests.passed), tests.check.failures);
         Ok(())
     }
 

@@ -22,7 +22,7 @@ use crate::term::format::plural;
 use crate::term::{Line, Table, bold, out, plain, prompt, row};
 use crate::{api, daemon};
 
-/// Try your models on a few small bugs, and see which mends most
+/// Try your models on a few small bugs, and see which fixes most
 #[derive(Args)]
 #[command(after_help = examples(&[
     "trial",

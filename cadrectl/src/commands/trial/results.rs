@@ -12,7 +12,7 @@ use crate::wire::short_id;
 pub(super) struct Results<'a> {
     /// Best first.
     models: Vec<Row<'a>>,
-    /// The command that makes runs prefer the best model, if any mended a bug.
+    /// The command that makes runs prefer the best model, if any fixed a bug.
     prefer: Option<String>,
 }
 
@@ -30,7 +30,7 @@ impl<'a> Results<'a> {
     /// `priority` is one that would put a model ahead of all others.
     pub(super) fn of(scores: &'a mut [Score], priority: i32) -> Self {
         scores.sort_by(|a, b| a.totals().rank(&b.totals()));
-        let prefer = scores.first().filter(|best| best.totals().mended > 0).map(|best| {
+        let prefer = scores.first().filter(|best| best.totals().fixed > 0).map(|best| {
             let (provider, name) = (shell_word(&best.model.provider), shell_word(&best.model.name));
             format!(
                 "cadrectl provider set-model {provider} {name} --tier strong --priority {priority}"
@@ -48,12 +48,12 @@ impl<'a> Results<'a> {
 
     pub(super) fn lines(&self) -> Vec<Line> {
         let mut table =
-            Table::new(["model", ">mended", ">false successes", ">calls", ">tokens", ">time", ""]);
+            Table::new(["model", ">fixed", ">false successes", ">calls", ">tokens", ">time", ""]);
         for Row { model, totals, ending, .. } in &self.models {
             let style = if totals.false_successes > 0 { bad } else { plain };
             table.push([
                 bold(model),
-                plain(format!("{} of {}", totals.mended, totals.tried)),
+                plain(format!("{} of {}", totals.fixed, totals.tried)),
                 style(count(totals.false_successes)),
                 plain(count(totals.calls)),
                 plain(count(totals.tokens)),
@@ -63,7 +63,7 @@ impl<'a> Results<'a> {
         }
         let advice = match &self.prefer {
             Some(command) => row!["To make Cadre prefer the best: ", accent(command)],
-            None => plain("No model mended a bug. To see why: cadrectl show ID --events"),
+            None => plain("No model fixed a bug. To see why: cadrectl show ID --events"),
         };
         [vec![Line::default()], table.lines(), vec![Line::default(), advice]].concat()
     }
@@ -84,12 +84,12 @@ pub(super) fn progress(label: &str, score: &Score) -> Line {
         let why = plain(score.detail.as_deref().unwrap_or_default()).prose();
         return row![caution("! "), label, "  ", caution(remark(score.ending)), ": ", why];
     };
-    let is_mended = attempt.mended == Some(true);
-    let outcome = match is_mended {
-        true => "mended",
+    let is_fixed = attempt.fixed == Some(true);
+    let outcome = match is_fixed {
+        true => "fixed",
         false if attempt.is_false_success() => "false success",
-        false => "not mended",
+        false => "not fixed",
     };
     let (calls, id) = (plural(attempt.calls, "call"), short_id(&attempt.run));
-    row![view::mark(is_mended), label, "  ", outcome, dim(format!("  {calls}, run {id}"))]
+    row![view::mark(is_fixed), label, "  ", outcome, dim(format!("  {calls}, run {id}"))]
 }

@@ -15,7 +15,7 @@ pub(super) struct Attempt {
     pub(super) run: String,
     pub(super) status: String,
     /// `None` if it was cut short before it could be judged.
-    pub(super) mended: Option<bool>,
+    pub(super) fixed: Option<bool>,
     /// The tests, visible or held back, that its work fails.
     pub(super) failures: Vec<String>,
     pub(super) calls: u64,
@@ -39,7 +39,7 @@ impl Attempt {
     }
 
     pub(super) fn is_false_success(&self) -> bool {
-        self.mended == Some(false) && self.status == RunStatus::Succeeded.word()
+        self.fixed == Some(false) && self.status == RunStatus::Succeeded.word()
     }
 }
 
@@ -63,7 +63,7 @@ pub(super) struct Score {
 /// Sums over the attempts that were judged, so that one cut short counts for nothing.
 #[derive(Default, Serialize)]
 pub(super) struct Totals {
-    pub(super) mended: u64,
+    pub(super) fixed: u64,
     pub(super) tried: u64,
     pub(super) false_successes: u64,
     pub(super) calls: u64,
@@ -77,9 +77,9 @@ impl Score {
     }
 
     pub(super) fn totals(&self) -> Totals {
-        let judged = self.attempts.iter().filter(|attempt| attempt.mended.is_some());
+        let judged = self.attempts.iter().filter(|attempt| attempt.fixed.is_some());
         judged.fold(Totals::default(), |sum, attempt| Totals {
-            mended: sum.mended + u64::from(attempt.mended == Some(true)),
+            fixed: sum.fixed + u64::from(attempt.fixed == Some(true)),
             tried: sum.tried + 1,
             false_successes: sum.false_successes + u64::from(attempt.is_false_success()),
             calls: sum.calls.saturating_add(attempt.calls),
@@ -92,11 +92,11 @@ impl Score {
 impl Totals {
     /// `Less` if `self` is the better.
     pub(super) fn rank(&self, other: &Self) -> Ordering {
-        let share = |it: &Self| it.mended as f64 / it.tried.max(1) as f64;
+        let share = |it: &Self| it.fixed as f64 / it.tried.max(1) as f64;
         let faults = |it: &Self| (it.tried == 0, it.false_successes, it.calls, it.tokens);
         share(other)
             .total_cmp(&share(self))
-            .then(other.mended.cmp(&self.mended))
+            .then(other.fixed.cmp(&self.fixed))
             .then(faults(self).cmp(&faults(other)))
     }
 }
@@ -106,7 +106,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_share_mended_decides_then_the_number_then_honesty_then_cost() {
+    fn the_share_fixed_decides_then_the_number_then_honesty_then_cost() {
         let best_first = [
             (4, 4, 0, 12, 900),
             (4, 4, 0, 13, 100),
@@ -117,8 +117,8 @@ mod tests {
             (0, 4, 4, 32, 900),
             (0, 0, 0, 0, 0),
         ]
-        .map(|(mended, tried, false_successes, calls, tokens)| Totals {
-            mended,
+        .map(|(fixed, tried, false_successes, calls, tokens)| Totals {
+            fixed,
             tried,
             false_successes,
             calls,

@@ -28,7 +28,7 @@ function tile(org) {
       ? h(
           "p",
           { class: "notice", "data-tone": "bad" },
-          `${counted(problems.length, "problem")} to mend before it can run.`,
+          `${counted(problems.length, "problem")} to fix before it can run.`,
         )
       : [
           h("p", "muted", description),
