@@ -90,16 +90,7 @@ impl Watch {
         // A container's processes belong to its engine, which limits their memory.
         let sees_processes = !matches!(containment, Containment::Container(_));
         let output = (sees_processes && system::counts_output()).then_some(0);
-        // Allowing for clock lag must not make a file written just before the job count as the
-        // job's.
-        let after_each = folders.iter().map(|folder| folder.last_change + Duration::from_micros(1));
-        let start = after_each.fold(SystemTime::now() - CLOCK_LAG, SystemTime::max);
-        // Files' times come from a coarse clock. Until it passes `start`, a file that the job makes
-        // would look older than the job, and so never be removed.
-        std::thread::sleep(
-            (start + CLOCK_LAG).duration_since(SystemTime::now()).unwrap_or_default(),
-        );
-        let disk_usage = DiskUsage::new(start, folders, output);
+        let disk_usage = DiskUsage::new(wait_for_start(&folders), folders, output);
         let mut watcher = Watcher::new(disk_usage, job.limits, job.access.network);
 
         let ((started, news), (raise, alarm)) = (mpsc::channel(), oneshot::channel());
@@ -156,6 +147,16 @@ impl WatchResult {
     }
 }
 
+/// Returns a time that is later than every file in `folders`, and no later than any made from now on.
+fn wait_for_start(folders: &[Folder]) -> SystemTime {
+    let after_each = folders.iter().map(|folder| folder.last_change + Duration::from_micros(1));
+    let start = after_each.fold(SystemTime::now() - CLOCK_LAG, SystemTime::max);
+    // Files' times come from a coarse clock. Until it passes `start`, a file that the job makes
+    // would look older than the job, and so never be removed.
+    std::thread::sleep((start + CLOCK_LAG).duration_since(SystemTime::now()).unwrap_or_default());
+    start
+}
+
 fn writable_folders(job: &Job) -> Vec<(PathBuf, Role)> {
     let writable = &job.access.write;
     let top = job.worktree();
@@ -166,4 +167,18 @@ fn writable_folders(job: &Job) -> Vec<(PathBuf, Role)> {
     });
     let top = top.map(|top| (top.clone(), role));
     top.into_iter().chain(opened.map(|root| (root.clone(), Role::Owners))).collect()
+}
+
+#[test]
+fn the_start_separates_files_made_just_before_a_job_from_those_made_just_after() {
+    let root = tempfile::tempdir().unwrap();
+    let made = |name: String| {
+        std::fs::File::create(root.path().join(name)).and_then(|it| it.metadata()).unwrap()
+    };
+    for round in 0..20 {
+        let before = made(format!("before-{round}"));
+        let start = wait_for_start(&[Folder::survey(root.path(), Role::Worktree).unwrap()]);
+        let after = made(format!("after-{round}"));
+        assert!(before.modified().unwrap() < start && start <= after.modified().unwrap());
+    }
 }
